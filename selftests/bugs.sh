@@ -4,10 +4,10 @@
 
 INJECT=/sys/kernel/debug/nmiwatch_inject
 
-# start CPU BUG [ARG]: returns once it is in place.
+# start CPU BUG [ARG]: returns once it is in place. It ends by itself after 30 s, or $BUG_MS.
 start() {
 	read -r begun <$INJECT
-	taskset -c "$1" sh -c "echo $2 0 ${3-} >$INJECT" &
+	taskset -c "$1" sh -c "echo $2 ${BUG_MS:-0} ${3-} >$INJECT" &
 	for _ in $(seq 1200); do
 		read -r now <$INJECT
 		[ "$now" = "$begun" ] || return 0

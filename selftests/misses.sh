@@ -4,6 +4,10 @@
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/lib.sh"
 
+# Beside stuck CPUs, a debug kernel can take ten seconds for a command.
+# shellcheck disable=SC2034
+BUG_MS=300000
+
 # The test's own shell is a subshell, which $$ is not.
 move_to_cpu() {
 	read -r self _ </proc/self/stat

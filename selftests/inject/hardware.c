@@ -75,10 +75,12 @@ static void mask_timer(bool masked)
 	int irq = irq_of_parse_and_map(timer, 2);
 
 	of_node_put(timer);
+	preempt_disable();
 	if (masked)
 		disable_percpu_irq(irq);
 	else
 		enable_percpu_irq(irq, IRQ_TYPE_NONE);
+	preempt_enable();
 }
 
 /* Stops the cycle counter behind perf's back, or if ARG is 1 only its interrupt. */
