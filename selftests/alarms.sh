@@ -49,17 +49,38 @@ test_setting_the_clock_adds_no_time() { # slow
 
 test_a_threshold_that_flips_between_its_ends_makes_no_report() { # slow
 	need_injector
+	# Emulated, a kernel with lockdep does keep interrupts off for 20 ms.
+	[ -e /proc/lockdep ] && lowest=$LOW_MS || lowest=20
 	load_to_panic
 	start 1 sections 200
 	for _ in $(seq 300); do
 		echo 60000 >$KNOBS/watchdog_thresh_ms
 		read -r _ <$STATUS
-		echo 20 >$KNOBS/watchdog_thresh_ms
+		echo "$lowest" >$KNOBS/watchdog_thresh_ms
 		read -r _ <$STATUS
 	done
 	echo $LOW_MS >$KNOBS/watchdog_thresh_ms
 	release
 	all_was_well
+}
+
+stall_until_we_dawdle() {
+	inject 1 spin 150
+	sleep 2
+	grep -q 'inject_dawdling_write' /proc/nmiwatch/incidents
+}
+
+test_our_own_printing_turns_no_stall_into_a_lockup() {
+	need_nmi
+	need_direct_printing
+	need_injector
+	set_sysctl printk 7
+	load watchdog_thresh_ms=500 stall_thresh_ms=40
+	BUG_MS=300000 start 1 dawdle 1500
+	wait_for stall_until_we_dawdle
+	release
+	lacks 'kind=lockup .* comm=nmiwatch/' /proc/nmiwatch/incidents
+	has 'kind=stall .* comm=nmiwatch/' /proc/nmiwatch/incidents
 }
 
 test_eight_busy_vcpus_may_wait_for_their_host() { # slow

@@ -194,15 +194,18 @@ static void wake_console_threads(void)
 /* Context: A CPU's own thread, or its heartbeat. */
 void nw_print_notices(void)
 {
+	struct nw_watch *watch = raw_cpu_ptr(nw_watches);
+	struct task_struct *interrupted = watch->printer;
 	bool have_console;
 	int desk;
 
-	WRITE_ONCE(raw_cpu_ptr(nw_watches)->summoned_ns, 0);
+	WRITE_ONCE(watch->summoned_ns, 0);
 	desk = READ_ONCE(attention) ? take_desk(nw_now()) : NR_DESKS;
 	if (desk == NR_DESKS)
 		return;
 	/* Pairs with post(). */
 	smp_store_mb(attention, false);
+	WRITE_ONCE(watch->printer, current);
 	/* With the console ours, it is written below rather than from an interrupt. */
 	have_console = desk == PRINTING && console_trylock();
 	nw_print_due(desks[desk]);
@@ -210,6 +213,7 @@ void nw_print_notices(void)
 	if (have_console)
 		console_unlock();
 	wake_console_threads();
+	WRITE_ONCE(watch->printer, interrupted);
 }
 
 /* From the stuck CPU's NMI: log the notices if no other CPU is going to. */

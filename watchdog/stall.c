@@ -169,6 +169,9 @@ static enum nw_evidence evidence(struct nw_watch *watch, const struct nw_limits 
 	/* Each can keep interrupts off for seconds and touch nothing, but can also hang. */
 	if (nw_system_in_transition() || nw_oops_is_under_way() || watch->starved)
 		return NW_EVIDENCE_DOUBTFUL;
+	/* Or what we print about a harmless stall could panic the machine. */
+	if (READ_ONCE(watch->printer) == current)
+		return NW_EVIDENCE_DOUBTFUL;
 	return evidence_of_wait(watch, limits, sample->time_ns);
 }
 

@@ -257,6 +257,7 @@ struct nw_selftest {
  * @stalled_ns: their sum
  * @stall_id: a stall that is due a line in the log; exchanged atomically
  * @summoned_ns: when it woke its thread to print, until that runs; its own
+ * @printer: the task, if any, in which it prints or has interrupted to print; its own
  * @selftest: see there
  */
 struct nw_watch {
@@ -282,6 +283,7 @@ struct nw_watch {
 	u64 stalled_ns;
 	u64 stall_id;
 	u64 summoned_ns;
+	struct task_struct *printer;
 	struct nw_selftest selftest;
 };
 

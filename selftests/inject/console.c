@@ -106,6 +106,38 @@ static void inject_wedge(const struct fault *fault)
 	unregister_console(&wedged_console);
 }
 
+static const struct fault *dawdle;
+
+static noinline void inject_dawdling_write(struct console *console, const char *text,
+					   unsigned int len)
+{
+	bool ours = strstarts(current->comm, "nmiwatch/");
+	const struct fault *fault = ours ? xchg(&dawdle, NULL) : NULL;
+	struct fault line;
+
+	if (!fault)
+		return;
+	line = fault_within(fault, fault->arg);
+	burn_until_over(&line);
+}
+
+static struct console dawdling_console = {
+	.name = "dawdling",
+	.write = inject_dawdling_write,
+	.flags = CON_ENABLED,
+};
+
+/* A console that takes ARG ms for the next line that a thread of nmiwatch's writes. */
+static void inject_dawdle(const struct fault *fault)
+{
+	register_console(&dawdling_console);
+	WRITE_ONCE(dawdle, fault);
+	inject_begun();
+	while (!fault_is_over(fault))
+		msleep(20);
+	unregister_console(&dawdling_console);
+}
+
 static void inject_listener_write(struct console *console, const char *text, unsigned int len)
 {
 	if (strnstr(text, " inject_write+", len))
@@ -131,6 +163,7 @@ static void inject_listen(const struct fault *fault)
 const struct bug console_bugs[] = {
 	{ "flood", inject_flood },
 	{ "wedge", inject_wedge },
+	{ "dawdle", inject_dawdle },
 	{ "listen", inject_listen },
 	{ "innocent", inject_innocent },
 	{}
