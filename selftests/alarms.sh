@@ -95,17 +95,15 @@ test_a_waiter_is_not_blamed_while_the_holders_vcpu_may_be_stopped() { # slow
 	need_cycle_nmi
 	! is_x86 || skip 'NMIs cannot be masked here'
 	need_injector 3
-	load_to_panic
-	start 2 hold_deaf
+	load watchdog_thresh_ms=$LOW_MS
+	BUG_MS=300000 start 2 hold_deaf
 	wait_for logged 'cpu 2 not responding'
-	start 1 wait
-	wait_for cell_is 1 state stalled
-	sleep 1
-	echo 0 >$KNOBS/hardlockup_panic
-	lacks kind=lockup /proc/nmiwatch/incidents
+	BUG_MS=300000 start 1 wait
 	# But not for ever.
-	wait_for grep -q 'kind=lockup cpu=1 ' /proc/nmiwatch/incidents
-	logged 'LOCKUP on cpu 2'
+	blamed="$HEADLINE 1|also locked up.* cpus 1"
+	wait_for logged "$blamed"
+	at_least "$(ms_between ' wait starts' "$blamed" <log)" 10000 'the delay'
+	has "$HEADLINE 2" text
 	has 'no live stack.* or its host is not running it' text
 }
 
@@ -173,6 +171,16 @@ test_time_with_interrupts_on_is_no_part_of_a_stall() { # slow
 	taskset -c 1 timeout 6 sh -c 'while :; do :; done' || true
 	at_least "$(cell 1 nmis)" 50 'the number of hurried NMIs'
 	lacks 'kind=stall cpu=1 ' /proc/nmiwatch/incidents
+}
+
+test_short_masked_sections_do_not_add_up_while_no_interrupt_gets_in() { # slow
+	need_cycle_nmi
+	! is_x86 || skip "the injector knows only arm64's interrupt controller"
+	need_injector
+	load_to_panic watchdog_thresh_ms=1000
+	inject 1 held_back 5000 50
+	wait_for grep -q ' cpu=1 .* ended=1 .* function=inject_held_back ' /proc/nmiwatch/incidents
+	lacks kind=lockup /proc/nmiwatch/incidents
 }
 
 test_no_unknown_nmi_comes_from_us_beside_another_sender_or_around_unload() { # slow

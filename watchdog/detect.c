@@ -86,8 +86,13 @@ void nw_trial_hear(struct nw_trial *trial, const struct nw_limits *limits, u64 s
 		return;
 	trial->present_ns += step_ns;
 	trial->gapless_ns += min(step_ns, nw_stall_period_ns(limits));
-	if (evidence == NW_EVIDENCE_PROVEN)
+	if (evidence == NW_EVIDENCE_PROVEN) {
 		trial->proven_ns += step_ns;
+	} else if (evidence == NW_EVIDENCE_UNMASKED &&
+		   !nw_was_told(trial->told, NW_VERDICT_LOCKUP)) {
+		trial->proven_ns = 0;
+		trial->gapless_ns = 0;
+	}
 }
 
 /* The CPU has given a sign of life, but what was announced has yet to be ended. */

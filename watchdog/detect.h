@@ -48,6 +48,8 @@ enum nw_evidence {
 	NW_EVIDENCE_ABSENT,
 	/* A healthy machine can look like this, but not for long. */
 	NW_EVIDENCE_DOUBTFUL,
+	/* Likewise, and interrupts were on: the masked section that was proven has ended. */
+	NW_EVIDENCE_UNMASKED,
 	NW_EVIDENCE_PROVEN,
 };
 
@@ -56,8 +58,8 @@ enum nw_evidence {
  * @total_ns: all of it that was witnessed
  * @unexcused_ns: the part since it was last excused
  * @present_ns: the part of that in which it may have been running
- * @proven_ns: the part of that which is beyond doubt
- * @gapless_ns: @present_ns, with no look counted for more than a hurried period
+ * @proven_ns: the part of that which is beyond doubt, since interrupts were last found on
+ * @gapless_ns: @present_ns since then, with no look counted for more than a hurried period
  * @period_ns: of the limits at the last look
  * @excused: at some time it was
  * @told: a bit for each verdict that has been announced

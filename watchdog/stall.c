@@ -165,7 +165,7 @@ static enum nw_evidence evidence(struct nw_watch *watch, const struct nw_limits 
 	if (watch->excused)
 		return NW_EVIDENCE_EXCUSED;
 	if (counter_finds_interrupts_on(sample))
-		return NW_EVIDENCE_DOUBTFUL;
+		return NW_EVIDENCE_UNMASKED;
 	/* Each can keep interrupts off for seconds and touch nothing, but can also hang. */
 	if (nw_system_in_transition() || nw_oops_is_under_way() || watch->starved)
 		return NW_EVIDENCE_DOUBTFUL;

@@ -112,7 +112,10 @@ static void __iomem *map_redistributors(void)
 	return redistributors;
 }
 
-/* Interrupts are on, but the GIC holds back all of this CPU's own except the PMU's. */
+/*
+ * Interrupts are on, but the GIC holds back all of this CPU's own except the PMU's.
+ * With ARG, they are off and on by turns, for that many ms each.
+ */
 static noinline void inject_held_back(const struct fault *fault)
 {
 	void __iomem *redistributors = map_redistributors();
@@ -125,7 +128,15 @@ static noinline void inject_held_back(const struct fault *fault)
 	usual = readl(redistributors + SET_ENABLE(cpu));
 	writel(usual & ~PMU_PPI, redistributors + CLEAR_ENABLE(cpu));
 	inject_begun();
-	burn_until_over(fault);
+	for (bool masked = false; !fault_is_over(fault); masked = !masked) {
+		struct fault turn = fault_within(fault, fault->arg);
+
+		if (masked)
+			local_irq_disable();
+		burn_until_over(&turn);
+		if (masked)
+			local_irq_enable();
+	}
 	writel(usual, redistributors + SET_ENABLE(cpu));
 	put_cpu();
 	iounmap(redistributors);

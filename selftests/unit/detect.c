@@ -142,4 +142,19 @@ TEST(a_lockup_of_a_day_gets_six_reminders)
 	EXPECT_EQ(count, 6);
 }
 
+TEST(masked_sections_with_interrupts_on_between_them_do_not_add_up)
+{
+	struct nw_limits limits = nw_make_limits(100, 0, true, 0);
+	struct nw_trial trial = {};
+
+	for (int i = 0; i < 99; i++) {
+		nw_trial_hear(&trial, &limits, 99 * MS, NW_EVIDENCE_PROVEN);
+		ASSERT_LT(nw_trial_verdict(&trial, &limits), NW_VERDICT_LOCKUP);
+		nw_trial_hear(&trial, &limits, MS, NW_EVIDENCE_UNMASKED);
+	}
+	/* But ten seconds without an interrupt are a lockup. */
+	nw_trial_hear(&trial, &limits, 100 * MS, NW_EVIDENCE_UNMASKED);
+	EXPECT_EQ(nw_trial_verdict(&trial, &limits), NW_VERDICT_PANIC);
+}
+
 TEST_HARNESS_MAIN

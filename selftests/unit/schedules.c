@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Properties of detection under random schedules of pulses, pauses, touches and threshold
- * changes. A simulated CPU knows the truth, which detect.c sees only through its pulses.
- * NMIWATCH_TEST_SEED picks other schedules.
+ * Properties of detection under random schedules of pulses, pauses, touches, threshold changes
+ * and moments with interrupts on. A simulated CPU knows the truth, which detect.c sees only
+ * through its pulses. NMIWATCH_TEST_SEED picks other schedules.
  */
 #include <linux/minmax.h>
 
@@ -21,8 +21,10 @@
  * @since_ns: when its stall began, or last touched the watchdog
  * @ran_ns: for how long it has run since then
  * @steady_ns: the part of that since the knobs last changed
+ * @masked_ns: the part of @ran_ns since it last had interrupts on
  * @pauses: since @since_ns
  * @touched: since the last pulse
+ * @unmasked: it has interrupts on, though it takes none
  * @reports: of each verdict, in this stall
  */
 struct cpu {
@@ -33,14 +35,16 @@ struct cpu {
 	u64 since_ns;
 	u64 ran_ns;
 	u64 steady_ns;
+	u64 masked_ns;
 	unsigned int pauses;
 	bool touched;
+	bool unmasked;
 	unsigned int reports[NW_VERDICT_PANIC + 1];
 };
 
 /* What went wrong, and how much there was to go wrong. */
 struct totals {
-	unsigned int early, late, lockups, overlong, panics, doubled, unended;
+	unsigned int early, late, lockups, overlong, panics, doubled, unended, withdrawn;
 };
 
 static bool one_in(unsigned int n)
@@ -64,26 +68,49 @@ static void touch(struct cpu *cpu)
 	cpu->since_ns = cpu->now;
 	cpu->ran_ns = 0;
 	cpu->steady_ns = 0;
+	cpu->masked_ns = 0;
 	cpu->pauses = 0;
+}
+
+static void unmask(struct cpu *cpu)
+{
+	cpu->unmasked = true;
+	cpu->masked_ns = 0;
+	cpu->steady_ns = 0;
 }
 
 /* A pause may count for three periods of the present limits. */
 static bool is_early(const struct cpu *cpu, u64 limit_ns)
 {
-	return cpu->now - cpu->since_ns < limit_ns ||
-	       cpu->ran_ns + cpu->pauses * 3 * cpu->limits.period_ns < cpu->limits.thresh_ns;
+	u64 length_ns = cpu->now - cpu->since_ns, counts_ns = cpu->masked_ns;
+
+	if (length_ns >= 10000 * MS || cpu->reports[NW_VERDICT_LOCKUP])
+		counts_ns = cpu->ran_ns;
+	return length_ns < limit_ns ||
+	       counts_ns + cpu->pauses * 3 * cpu->limits.period_ns < cpu->limits.thresh_ns;
+}
+
+static enum nw_evidence evidence(const struct cpu *cpu)
+{
+	if (cpu->touched)
+		return NW_EVIDENCE_EXCUSED;
+	return cpu->unmasked ? NW_EVIDENCE_UNMASKED : NW_EVIDENCE_PROVEN;
 }
 
 /* As in stall.c, where a report has to wait while the last is being printed. */
 static void pulse(struct cpu *cpu, struct totals *totals, bool printer_busy)
 {
 	const struct nw_limits *limits = &cpu->limits;
-	enum nw_verdict verdict;
+	bool settled = cpu->reports[NW_VERDICT_LOCKUP] && !cpu->touched &&
+		       limits->period_ns == cpu->trial.period_ns;
+	enum nw_verdict before = nw_trial_verdict(&cpu->trial, limits), verdict;
 
 	nw_trial_hear(&cpu->trial, limits, nw_witness_look(&cpu->witness, limits, cpu->now),
-		      cpu->touched ? NW_EVIDENCE_EXCUSED : NW_EVIDENCE_PROVEN);
+		      evidence(cpu));
 	cpu->touched = false;
+	cpu->unmasked = false;
 	verdict = nw_trial_verdict(&cpu->trial, limits);
+	totals->withdrawn += settled && verdict < before;
 	if (verdict >= NW_VERDICT_LOCKUP)
 		totals->early += !limits->thresh_ns || is_early(cpu, limits->thresh_ns);
 	if (verdict == NW_VERDICT_PANIC) {
@@ -104,7 +131,7 @@ static void stall(struct cpu *cpu, struct totals *totals)
 {
 	static const unsigned int odds[] = { 0, 0, 3, 30, 300 };
 	unsigned int pause_odds = odds[random() % 5], touch_odds = odds[random() % 5];
-	unsigned int knob_odds = odds[random() % 5], told;
+	unsigned int knob_odds = odds[random() % 5], unmask_odds = odds[random() % 5], told;
 
 	memset(cpu->reports, 0, sizeof(cpu->reports));
 	touch(cpu);
@@ -115,6 +142,7 @@ static void stall(struct cpu *cpu, struct totals *totals)
 
 		cpu->now += step_ns;
 		cpu->ran_ns += step_ns;
+		cpu->masked_ns += step_ns;
 		cpu->steady_ns += step_ns;
 		if (one_in(pause_odds)) {
 			cpu->now += (random() % 5000) * MS;
@@ -122,6 +150,8 @@ static void stall(struct cpu *cpu, struct totals *totals)
 		}
 		if (one_in(touch_odds))
 			touch(cpu);
+		if (one_in(unmask_odds))
+			unmask(cpu);
 		if (one_in(knob_odds))
 			turn_knobs(cpu);
 		pulse(cpu, totals, one_in(10));
@@ -166,6 +196,7 @@ TEST(each_lockup_gets_one_report_on_time_and_one_recovery)
 	EXPECT_GT(totals.overlong, 10);
 	EXPECT_EQ(totals.late, 0);
 	EXPECT_EQ(totals.doubled, 0);
+	EXPECT_EQ(totals.withdrawn, 0);
 	EXPECT_EQ(totals.unended, 0);
 }
 
