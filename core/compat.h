@@ -35,6 +35,12 @@
 #define nw_module_text_bytes(module) ((module)->mem[MOD_TEXT].size)
 #endif
 
+#ifdef CONFIG_MODULES
+#define nw_module_is_coming(state) ((state) == MODULE_STATE_COMING)
+#else
+#define nw_module_is_coming(state) false
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 6, 0)
 #define __apic_send_IPI_mask(mask, vector) apic->send_IPI_mask(mask, vector)
 /* These find the end of a table by its empty last entry. */

@@ -107,7 +107,7 @@ static int on_module_event(struct notifier_block *block, unsigned long state, vo
 	struct nw_module_queue *queue;
 	struct nw_listing *listing;
 
-	if (state != MODULE_STATE_COMING || list_empty(&queues))
+	if (!nw_module_is_coming(state) || list_empty(&queues))
 		return NOTIFY_DONE;
 	listing = new_listing(module);
 

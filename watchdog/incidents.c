@@ -149,7 +149,7 @@ static int show_incidents(struct seq_file *seq, void *unused)
 /* A module that has come to life is about to lose its init functions. */
 static int on_module_event(struct notifier_block *block, unsigned long state, void *module)
 {
-	if (state == MODULE_STATE_COMING || mutex_lock_killable(&lock))
+	if (nw_module_is_coming(state) || mutex_lock_killable(&lock))
 		return NOTIFY_DONE;
 	for (unsigned int slot = 0; slot < NW_SLOTS; slot++) {
 		read_slot(slot);

@@ -13,6 +13,15 @@
 
 #define PIN_AFTER_NS		NSEC_PER_SEC
 
+static bool runs_on(const struct task_struct *task, unsigned int cpu)
+{
+#ifdef CONFIG_SMP
+	return READ_ONCE(task->on_cpu) && task_cpu(task) == cpu;
+#else
+	return task == current;
+#endif
+}
+
 /* No CPU's current task is exported. The search is slow, and only made for a verdict. */
 static void find_task(struct nw_incident *incident)
 {
@@ -22,7 +31,7 @@ static void find_task(struct nw_incident *incident)
 	snprintf(incident->comm, sizeof(incident->comm), "swapper/%u", incident->cpu);
 	rcu_read_lock();
 	for_each_process_thread(process, thread) {
-		if (READ_ONCE(thread->on_cpu) && task_cpu(thread) == incident->cpu) {
+		if (runs_on(thread, incident->cpu)) {
 			incident->tid = thread->pid;
 			memcpy(incident->comm, thread->comm, NW_COMM_LEN - 1);
 			goto out;
