@@ -26,7 +26,7 @@ void nw_name_frame(char *buf, size_t size, u64 frame)
 
 static struct list_head *module_list;
 
-/* The list's head is not exported, but is the one entry that is in no module. */
+/* False for the list's head, and for a module that has yet to get its place in sysfs. */
 static bool is_module(struct list_head *entry)
 {
 	struct module *module = list_entry(entry, struct module, list), *self;
@@ -34,22 +34,32 @@ static bool is_module(struct list_head *entry)
 	return !get_kernel_nofault(self, &module->mkobj.mod) && self == module;
 }
 
+/* The head is not exported. While another module is being loaded, it cannot be told either. */
 static void find_module_list(struct module *module)
 {
-	struct list_head *entry = &module->list;
+	struct list_head *entry = &module->list, *head = NULL;
 
+	if (READ_ONCE(module_list))
+		return;
 	preempt_disable();
-	for (int steps = 0; steps < MAX_MODULES && is_module(entry); steps++)
+	for (int steps = 0; steps < MAX_MODULES; steps++) {
 		entry = READ_ONCE(entry->next);
-	if (!is_module(entry))
-		WRITE_ONCE(module_list, entry);
+		if (entry == &module->list) {
+			WRITE_ONCE(module_list, head);
+			break;
+		}
+		if (is_module(entry))
+			continue;
+		if (head)
+			break;
+		head = entry;
+	}
 	preempt_enable();
 }
 
 static int on_module_event(struct notifier_block *block, unsigned long state, void *module)
 {
-	if (state == MODULE_STATE_COMING && !READ_ONCE(module_list))
-		find_module_list(module);
+	find_module_list(module);
 	return NOTIFY_DONE;
 }
 
@@ -78,15 +88,21 @@ static size_t format_module(char *buf, size_t size, const struct module *module)
 /* The latest first. With preemption off, none is freed under us. */
 static void format_modules(char *buf, size_t size)
 {
-	struct list_head *entry = READ_ONCE(module_list);
+	struct list_head *head, *entry;
 	size_t len = 0;
 
+	if (__is_defined(MODULE))
+		find_module_list(THIS_MODULE);
+	head = READ_ONCE(module_list);
+	entry = head;
 	preempt_disable();
-	for (int steps = 0; entry && steps < MAX_MODULES; steps++) {
+	for (int steps = 0; head && steps < MAX_MODULES; steps++) {
 		entry = READ_ONCE(entry->next);
-		if (!is_module(entry))
+		if (entry == head)
 			break;
-		len += format_module(buf + len, size - len, list_entry(entry, struct module, list));
+		if (is_module(entry))
+			len += format_module(buf + len, size - len,
+					     list_entry(entry, struct module, list));
 	}
 	preempt_enable();
 }
