@@ -45,7 +45,7 @@ static inline enum nw_role nw_role_of(const char *name)
 		[NW_ROLE_LOCK] =
 			"queued_spin_lock_slowpath native_queued_spin_lock_slowpath __pv_queued_spin_lock_slowpath pv_wait_* queued_read_lock_slowpath queued_write_lock_slowpath _raw_spin_lock* _raw_read_lock* _raw_write_lock* do_raw_spin_lock do_raw_read_lock do_raw_write_lock raw_spin_rq_lock*",
 		[NW_ROLE_CALL] =
-			"smp_call_function* on_each_cpu* csd_lock_wait* __csd_lock_wait generic_exec_single multi_cpu_stop stop_machine_yield rcu_momentary_*",
+			"smp_call_function* __smp_call_function* on_each_cpu* csd_lock_wait* __csd_lock_wait generic_exec_single multi_cpu_stop stop_machine_yield rcu_momentary_*",
 		[NW_ROLE_CONSOLE] =
 			"console_unlock console_flush_all console_emit_next_record call_console_drivers console_trylock_spinning",
 		[NW_ROLE_DISPATCH] =

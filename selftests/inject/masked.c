@@ -167,13 +167,20 @@ static void inject_nothing(void *unused)
 {
 }
 
-/* Waits for CPU ARG to take an interrupt. */
+/* Waits for CPU ARG to take an interrupt, and keeps this CPU meanwhile. */
 static noinline void inject_call(const struct fault *fault)
+{
+	preempt_disable();
+	inject_begun();
+	smp_call_function_single(fault->arg, inject_nothing, NULL, true);
+	preempt_enable();
+}
+
+/* As any caller does: in Linux 7.3 the wait can be preempted. */
+static void inject_plain_call(const struct fault *fault)
 {
 	inject_begun();
 	smp_call_function_single(fault->arg, inject_nothing, NULL, true);
-	/* Or it is a tail call, and missing from the stack. */
-	barrier();
 }
 
 struct interrupt {
@@ -212,6 +219,7 @@ const struct bug masked_bugs[] = {
 	{ "back_to_back", inject_back_to_back },
 	{ "real_time", inject_real_time },
 	{ "call", inject_call },
+	{ "plain_call", inject_plain_call },
 	{ "handler", inject_interrupted },
 	{}
 };
