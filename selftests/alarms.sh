@@ -26,11 +26,20 @@ test_idle_cpus_are_not_stuck() {
 	all_was_well
 }
 
+has_child() {
+	grep -ls "^PPid:.$1$" /proc/[0-9]*/status >child || [ -s child ]
+}
+
 test_a_real_time_spinner_takes_interrupts() { # slow
 	need_injector
 	need_programs stress-ng
 	load_to_panic
-	stress-ng -q --cpu 1 --cpu-method loop --taskset 1 --sched fifo --sched-prio 99 -t 2
+	stress-ng -q --cpu 1 --cpu-method loop --taskset 1 --sched fifo --sched-prio 99 -t 600 &
+	wait_for has_child $!
+	sleep 2
+	# With PREEMPT_RT it starves the thread that its own alarm would come from.
+	kill -ALRM "$(cut -d / -f 3 child)"
+	wait $!
 	lacks kind=hog /proc/nmiwatch/incidents
 	all_was_well
 }
