@@ -115,6 +115,28 @@ test_three_locks_make_three_groups() {
 	same "$(grep -c "$HEADLINE" text)" 1
 }
 
+have_begun() {
+	[ "$(cat $INJECT)" -ge "$1" ]
+}
+
+test_a_waiter_that_is_stopped_within_a_pulse_keeps_its_lock() {
+	need_cycle_nmi
+	! is_x86 || skip "the injector's probe would stop the unwinder here"
+	[ -d /sys/kernel/debug/kprobes ] || skip 'no kprobes'
+	prepare 3
+	BUG_MS=300000
+	before=$(cat $INJECT)
+	start 0 pause_in_pose 1
+	start 2 hold
+	start 1 wait
+	wait_for have_begun $((before + 4))
+	pulses_grow_by 8 2
+	echo 300 >$KNOBS/watchdog_thresh_ms
+	wait_for logged '^nmiwatch: waiting for'
+	release
+	has '^nmiwatch: waiting for one lock.*: cpus 1 [(]lock ' text
+}
+
 test_a_cpu_that_waits_for_a_call_is_a_victim() {
 	prepare 4
 	provoke call

@@ -83,7 +83,7 @@ static void judge(struct nw_watch *watch, const struct nw_limits *limits,
 	if (watch->stall.known && watch->stall.c.incident.witness.seen_ns > limits->thresh_ns / 2)
 		return;
 	/* The report should show the hog, not an interrupt that it happens to take. */
-	if (watch->pose.time_ns != pulse->sample->time_ns ||
+	if (nw_last_look_ns(&watch->pose) != pulse->sample->time_ns ||
 	    !nw_claim(watch->soft, watch->cpu, nw_hog_thresh_ns(limits)))
 		return;
 	hog->reported = true;

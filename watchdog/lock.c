@@ -41,11 +41,12 @@ static bool is_contended(unsigned long address)
 	       (tail ? tail <= nr_cpu_ids : word - locked == PENDING);
 }
 
-static u64 find_spinlock(const struct nw_pose *pose, bool in_slow_path)
+static u64 find_spinlock(const struct nw_look *look, const struct nw_traces *traces,
+			 bool in_slow_path)
 {
-	unsigned long argument = regs_get_kernel_argument((struct pt_regs *)&pose->regs, 0);
-	unsigned int count = sizeof(pose->regs) / sizeof(long) + (in_slow_path ? 0 : PUSHED_WORDS);
-	unsigned long saved = nw_saved_register(&pose->regs), found = 0;
+	unsigned long argument = regs_get_kernel_argument((struct pt_regs *)&look->regs, 0);
+	unsigned int count = sizeof(look->regs) / sizeof(long) + (in_slow_path ? 0 : PUSHED_WORDS);
+	unsigned long saved = nw_saved_register(&look->regs), found = 0;
 
 	if (in_slow_path && is_contended(argument))
 		return argument;
@@ -57,27 +58,29 @@ static u64 find_spinlock(const struct nw_pose *pose, bool in_slow_path)
 
 	/* The others may be the caller's, and point at a lock that it holds. */
 	for (unsigned int i = 0; i < count; i++) {
-		if (pose->traces.own[i] == found || !is_contended(pose->traces.own[i]))
+		unsigned long word = READ_ONCE(traces->own[i]);
+
+		if (word == found || !is_contended(word))
 			continue;
 		if (found)
 			return 0;
-		found = pose->traces.own[i];
+		found = word;
 	}
 	return found;
 }
 
-static u64 find_rwlock(const struct nw_pose *pose)
+static u64 find_rwlock(const struct nw_look *look)
 {
-	unsigned long saved = nw_saved_register(&pose->regs);
+	unsigned long saved = nw_saved_register(&look->regs);
 	u32 word = word_at(saved), writer = word & LOCKED_BYTE;
 
 	return word && (!writer || writer == WRITE_LOCKED) ? saved : 0;
 }
 
 /* Zero if that cannot be told. */
-u64 nw_awaited_lock(const struct nw_pose *pose)
+u64 nw_awaited_lock(const struct nw_look *look, const struct nw_traces *traces)
 {
-	struct nw_walk walk = { pose->stack.frames, pose->stack.nr_frames };
+	struct nw_walk walk = { look->stack.frames, look->stack.nr_frames };
 	bool in_slow_path = false;
 	u64 queue;
 
@@ -88,9 +91,9 @@ u64 nw_awaited_lock(const struct nw_pose *pose)
 		if (!nw_name_is(walk.symbol.text, "queued_read_lock_* queued_write_lock_*"))
 			continue;
 		if (walk.next == 1)
-			return find_rwlock(pose);
-		queue = find_spinlock(pose, in_slow_path);
+			return find_rwlock(look);
+		queue = find_spinlock(look, traces, in_slow_path);
 		return queue ? queue - sizeof(u32) : 0;
 	}
-	return find_spinlock(pose, in_slow_path);
+	return find_spinlock(look, traces, in_slow_path);
 }

@@ -13,15 +13,17 @@
 
 #define REFRESH_NS	(NSEC_PER_MSEC / 2)
 
+/* Others read @to meanwhile, so what stays the same is never cleared. */
 static void copy_stack(unsigned long *to, size_t size, unsigned long from)
 {
 	unsigned long base = (unsigned long)current->stack;
 	unsigned long end = from - base < THREAD_SIZE ? base + THREAD_SIZE : PAGE_ALIGN(from + 1);
+	size_t len = min(size, end - from);
 
-	memset(to, 0, size);
 	/* On the way into the kernel, the stack pointer is still whatever user space chose. */
-	if (nw_is_ram(from))
-		copy_from_kernel_nofault(to, (void *)from, min(size, end - from));
+	if (!nw_is_ram(from) || copy_from_kernel_nofault(to, (void *)from, len))
+		len = 0;
+	memset((void *)to + len, 0, size - len);
 }
 
 void nw_take_traces(struct nw_traces *traces, struct pt_regs *regs, unsigned long outer_regs)
@@ -56,6 +58,7 @@ void nw_pose_pulse(struct nw_watch *watch, const struct nw_pulse *pulse)
 {
 	const struct nw_sample *sample = pulse->sample;
 	struct nw_pose *pose = &watch->pose;
+	struct nw_look *next = &pose->looks[(pose->seq + 1) % 2];
 	unsigned int outer;
 	bool nested, passing;
 
@@ -71,16 +74,15 @@ void nw_pose_pulse(struct nw_watch *watch, const struct nw_pulse *pulse)
 	pose->was_nested = nested;
 	note_waiting(pose, sample, outer);
 	if (passing || (!watch->stall.known && !watch->hog.lingering) ||
-	    sample->time_ns < pose->time_ns + REFRESH_NS)
+	    sample->time_ns < nw_last_look_ns(pose) + REFRESH_NS)
 		return;
 
-	WRITE_ONCE(pose->seq, pose->seq + 1);
-	/* Both pair with copy_pose(). */
+	/* Both pair with copy_look(). */
 	smp_wmb();
-	pose->time_ns = sample->time_ns;
-	pose->nested_lock = nested && (preempt_count() & PREEMPT_MASK) > PREEMPT_OFFSET;
-	nw_stack_of(&pose->stack, sample);
-	pose->regs = *pulse->regs;
+	next->time_ns = sample->time_ns;
+	next->nested_lock = nested && (preempt_count() & PREEMPT_MASK) > PREEMPT_OFFSET;
+	nw_stack_of(&next->stack, sample);
+	next->regs = *pulse->regs;
 	nw_take_traces(&pose->traces, pulse->regs, pulse->outer_regs);
 	smp_store_release(&pose->seq, pose->seq + 1);	/* as above */
 }

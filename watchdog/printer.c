@@ -26,7 +26,7 @@ struct nw_desk {
 	struct nw_suspect oops;
 	struct cpumask folded;
 	union {
-		struct nw_pose pose;
+		struct nw_look look;
 		struct nw_flood flood;
 		struct nw_sample sample;
 		struct nw_case stall;
@@ -123,7 +123,7 @@ static void investigate(struct nw_desk *desk, struct nw_notice *notice)
 	report->sample = &finding->sample;
 	report->regs = finding->live ? &finding->regs : NULL;
 	report->scene = &desk->scene;
-	report->subject = nw_survey(&desk->scene, finding, late, &desk->pose);
+	report->subject = nw_survey(&desk->scene, finding, late, &desk->look);
 	desk->scene.oops = !late && nw_latest_oops(&desk->oops) ? &desk->oops : NULL;
 	nw_blame(&desk->scene);
 	nw_find_cause(&desk->scene, report->subject, &report->cause);

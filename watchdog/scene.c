@@ -2,33 +2,33 @@
 /*
  * Looking at every CPU that is not scheduling, for a report.
  *
- * They go on taking pulses meanwhile, and cannot be waited for. A pose is copied
+ * They go on taking pulses meanwhile, and cannot be waited for. A look is copied
  * whole. A tally is read as it changes: its counts stay in range, and a frame is
  * only ever looked up, so the worst is a sample in the wrong place.
  */
 #include "symbol.h"
 #include "watchdog.h"
 
-#define POSE_TRIES 1000
+/* A try fails only if another look is completed during it. */
+#define LOOK_TRIES 16
 
-static bool copy_pose(struct nw_pose *to, const struct nw_pose *from)
+static bool copy_look(struct nw_look *to, const struct nw_pose *from)
 {
-	for (int try = 0; try < POSE_TRIES; try++) {
+	for (int try = 0; try < LOOK_TRIES; try++) {
 		/* Both pair with nw_pose_pulse(). */
 		unsigned int seq = smp_load_acquire(&from->seq);
 
 		/* A torn copy is caught below. */
-		data_race(*to = *from);
+		data_race(*to = from->looks[seq % 2]);
 		smp_rmb();	/* as above */
-		if (!(seq & 1) && READ_ONCE(from->seq) == seq)
+		if (READ_ONCE(from->seq) == seq)
 			return seq;
-		cpu_relax();
 	}
 	return false;
 }
 
 static noinline_for_stack void look_under_interrupt(struct nw_suspect *s,
-						    const struct nw_pose *pose)
+						    const struct nw_look *look)
 {
 	unsigned int outer = nw_interrupted_frame(s->stack.frames, s->stack.nr_frames);
 	struct nw_stack under = { .nr_frames = s->stack.nr_frames - outer };
@@ -40,24 +40,24 @@ static noinline_for_stack void look_under_interrupt(struct nw_suspect *s,
 	diagnosis = nw_diagnose_stack(&under);
 	s->interrupted_waits = diagnosis.symptom == NW_SYMPTOM_LOCK;
 	s->interrupted_may_hold = !s->interrupted_waits &&
-				  (pose->nested_lock || nw_interrupted_peer(s));
+				  (look->nested_lock || nw_interrupted_peer(s));
 }
 
 /* A CPU can have come to wait for a lock long after its incident began. */
-static void look_for_lock(struct nw_suspect *s, const struct nw_pose *pose)
+static void look_for_lock(struct nw_suspect *s, const struct nw_look *look, u64 waiting_ns)
 {
-	struct nw_diagnosis latest = nw_diagnose_stack(&pose->stack);
+	struct nw_diagnosis latest = nw_diagnose_stack(&look->stack);
 	struct nw_limits limits = nw_limits(s->cpu);
-	bool lasting = pose->waiting_ns && pose->time_ns >= pose->waiting_ns + limits.period_ns / 2;
+	bool lasting = waiting_ns && look->time_ns >= waiting_ns + limits.period_ns / 2;
 
 	if (latest.symptom != NW_SYMPTOM_LOCK ||
 	    (!lasting && s->diagnosis.symptom != NW_SYMPTOM_LOCK))
 		return;
 	s->diagnosis = latest;
-	s->stack = pose->stack;
-	s->waiting_ns = lasting ? pose->waiting_ns : s->start_ns;
-	s->lock = nw_awaited_lock(pose);
-	look_under_interrupt(s, pose);
+	s->stack = look->stack;
+	s->waiting_ns = lasting ? waiting_ns : s->start_ns;
+	s->lock = nw_awaited_lock(look, s->traces);
+	look_under_interrupt(s, look);
 }
 
 static void describe(struct nw_suspect *s, const struct nw_incident *incident, bool masked)
@@ -84,7 +84,7 @@ static void describe_case(struct nw_suspect *s, const struct nw_case *c)
 }
 
 static void add_what_is_live(struct nw_suspect *s, const struct nw_watch *watch, u64 now,
-			     struct nw_pose *pose)
+			     struct nw_look *look)
 {
 	u64 since_ns = READ_ONCE(watch->hog.since_ns);
 
@@ -93,9 +93,9 @@ static void add_what_is_live(struct nw_suspect *s, const struct nw_watch *watch,
 		return;
 	if (since_ns && since_ns < now)
 		s->unscheduled_ns = max(s->unscheduled_ns, now - since_ns);
-	if (copy_pose(pose, &watch->pose) && pose->time_ns >= s->start_ns) {
+	if (copy_look(look, &watch->pose) && look->time_ns >= s->start_ns) {
 		s->traces = &watch->pose.traces;
-		look_for_lock(s, pose);
+		look_for_lock(s, look, READ_ONCE(watch->pose.waiting_ns));
 	}
 }
 
@@ -136,7 +136,7 @@ static bool describe_other(struct nw_suspect *s, const struct nw_watch *watch)
 }
 
 struct nw_suspect *nw_survey(struct nw_scene *scene, const struct nw_finding *finding, bool late,
-			     struct nw_pose *scratch)
+			     struct nw_look *scratch)
 {
 	struct nw_suspect *subject = NULL;
 	unsigned int cpu;

@@ -116,28 +116,42 @@ struct nw_storm {
 };
 
 /**
- * struct nw_pose - the latest look at a CPU that is in a stall or lingers
- * @seq: odd while @time_ns to @traces are being written
+ * struct nw_look - a CPU in one pulse
  * @time_ns: when
  * @nested_lock: it is in an interrupt, with more than one lock taken or awaited
  * @stack: where
  * @regs: the registers
- * @traces: see there
+ */
+struct nw_look {
+	u64 time_ns;
+	bool nested_lock;
+	struct nw_stack stack;
+	struct pt_regs regs;
+};
+
+/**
+ * struct nw_pose - the latest look at a CPU that is in a stall or lingers
+ * @seq: how many looks are complete
+ * @looks: the latest, and room for the next. A vCPU can be stopped as it writes that.
+ * @traces: overwritten in place
  * @waiting_ns: since when its samples have been in lock functions; zero if they are not
  * @strays: how many in a row were not
  * @was_nested: the last sample was in an interrupt
  */
 struct nw_pose {
 	unsigned int seq;
-	u64 time_ns;
-	bool nested_lock;
-	struct nw_stack stack;
-	struct pt_regs regs;
+	struct nw_look looks[2];
 	struct nw_traces traces;
 	u64 waiting_ns;
 	unsigned int strays;
 	bool was_nested;
 };
+
+/* Only for the pose's own CPU. */
+static inline u64 nw_last_look_ns(const struct nw_pose *pose)
+{
+	return pose->looks[pose->seq % 2].time_ns;
+}
 
 /**
  * struct nw_silence - a missed heartbeat. Whoever holds @busy writes it.
@@ -383,10 +397,10 @@ void nw_print_last_words(struct nw_desk *desk, struct nw_watch *watch, u64 stuck
 
 /* scene.c: any context; @scratch is for its own use. Returns the finding's CPU in @scene. */
 struct nw_suspect *nw_survey(struct nw_scene *scene, const struct nw_finding *finding, bool late,
-			     struct nw_pose *scratch);
+			     struct nw_look *scratch);
 
 /* lock.c: any context */
-u64 nw_awaited_lock(const struct nw_pose *pose);
+u64 nw_awaited_lock(const struct nw_look *look, const struct nw_traces *traces);
 
 /* oops.c: the first two may sleep */
 int nw_oops_setup(void);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A tracer's script that makes every pulse slow. */
+/* Probes in nmiwatch that make its pulses slow. */
 #include <linux/delay.h>
+#include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/string.h>
 #include <linux/tracepoint.h>
@@ -57,7 +58,50 @@ static void inject_slow_probe(const struct fault *fault)
 }
 #endif
 
+#ifdef CONFIG_KPROBES
+#define CALLS_BEFORE_PAUSE 40
+
+struct pause {
+	struct kprobe probe;
+	const struct fault *fault;
+	unsigned int calls;
+};
+
+static int inject_pause(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct pause *pause = container_of(probe, struct pause, probe);
+
+	if (raw_smp_processor_id() == pause->fault->arg && ++pause->calls == CALLS_BEFORE_PAUSE) {
+		inject_begun();
+		burn_until_over(pause->fault);
+	}
+	return 0;
+}
+
+/*
+ * Stops CPU ARG, as a host can, while it writes down where it is stuck: on arm64 no other
+ * part of a pulse calls the probed function. The stop counts as a second beginning.
+ */
+static void inject_pause_in_pose(const struct fault *fault)
+{
+	struct pause pause = {
+		.probe = { .symbol_name = "nmiwatch:nw_is_ram", .pre_handler = inject_pause },
+		.fault = fault,
+	};
+
+	if (register_kprobe(&pause.probe))
+		return;
+	inject_begun();
+	while (!fault_is_over(fault))
+		msleep(100);
+	unregister_kprobe(&pause.probe);
+}
+#endif
+
 const struct bug probe_bugs[] = {
+#ifdef CONFIG_KPROBES
+	{ "pause_in_pose", inject_pause_in_pose },
+#endif
 #ifdef CONFIG_TRACEPOINTS
 	{ "slow_probe", inject_slow_probe },
 #endif
