@@ -53,9 +53,13 @@ test_neither_a_sleep_nor_a_cycle_of_one_period_skews_the_shares() {
 test_softirq_work_on_an_idle_cpu_is_shown_as_work() {
 	! is_preempt_rt || skip 'here softirqs run in threads'
 	need_injector
-	exits 0 nmiwatch record -C 1 -o p.folded -- sh -c "echo softirqs 600 1 >$INJECT"
-	found '^swapper/1;.*;inject_softirq_burst_\[k\]'
-	has '^Time in .*softirq ([3-9]|[1-9][0-9])\.' out
+	exits 0 nmiwatch record -C 1 -o p.folded -- sh -c "echo softirqs 2000 1 >$INJECT"
+	burst='^swapper/1;.*;inject_softirq_burst_\[k\]'
+	found "$burst"
+	# How much of the time the bursts take is up to the host, but all of it is softirq time.
+	least=$((1000 * $(samples p.folded "$burst") / $(samples p.folded .) / 2))
+	at_least "$(sed -n 's/^Time in .*softirq \([0-9]*\)[.]\([0-9]\)%.*/\1\2/p' out)" \
+		$((least + 1)) "softirqs' share in thousandths"
 }
 
 test_sampling_goes_on_or_names_the_gap_when_perfs_rate_limit_is_lowered() {
