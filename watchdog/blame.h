@@ -26,7 +26,7 @@ struct nw_traces {
  * @comm: that task's name
  * @masked: it is in a stall, or silent
  * @interrupted_may_hold: what it interrupted is likely to hold some lock
- * @interrupted_waits: what it interrupted was itself waiting for a lock
+ * @interrupted_waits: what an interrupt finds under it is itself a wait for a lock
  * @start_ns: when the incident began
  * @stuck_ns: how long it has lasted
  * @unscheduled_ns: how long the CPU has had no context switch

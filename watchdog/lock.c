@@ -19,9 +19,6 @@
 /* A queued rwlock is a word with this byte for a writer, and then a spinlock for its queue. */
 #define WRITE_LOCKED	0xff
 
-/* A hypervisor's wait has pushed the slow path's registers no further than this. */
-#define PUSHED_WORDS	16
-
 /* Zero if there is no such word. A register may point at a device, which must not be read. */
 static u32 word_at(unsigned long address)
 {
@@ -41,11 +38,10 @@ static bool is_contended(unsigned long address)
 	       (tail ? tail <= nr_cpu_ids : word - locked == PENDING);
 }
 
-static u64 find_spinlock(const struct nw_look *look, const struct nw_traces *traces,
-			 bool in_slow_path)
+static u64 find_spinlock(const struct nw_look *look, bool in_slow_path)
 {
 	unsigned long argument = regs_get_kernel_argument((struct pt_regs *)&look->regs, 0);
-	unsigned int count = sizeof(look->regs) / sizeof(long) + (in_slow_path ? 0 : PUSHED_WORDS);
+	unsigned int count = ARRAY_SIZE(look->words) - (in_slow_path ? NW_PUSHED_WORDS : 0);
 	unsigned long saved = nw_saved_register(&look->regs), found = 0;
 
 	if (in_slow_path && is_contended(argument))
@@ -58,13 +54,11 @@ static u64 find_spinlock(const struct nw_look *look, const struct nw_traces *tra
 
 	/* The others may be the caller's, and point at a lock that it holds. */
 	for (unsigned int i = 0; i < count; i++) {
-		unsigned long word = READ_ONCE(traces->own[i]);
-
-		if (word == found || !is_contended(word))
+		if (look->words[i] == found || !is_contended(look->words[i]))
 			continue;
 		if (found)
 			return 0;
-		found = word;
+		found = look->words[i];
 	}
 	return found;
 }
@@ -78,7 +72,7 @@ static u64 find_rwlock(const struct nw_look *look)
 }
 
 /* Zero if that cannot be told. */
-u64 nw_awaited_lock(const struct nw_look *look, const struct nw_traces *traces)
+u64 nw_awaited_lock(const struct nw_look *look)
 {
 	struct nw_walk walk = { look->stack.frames, look->stack.nr_frames };
 	bool in_slow_path = false;
@@ -92,8 +86,8 @@ u64 nw_awaited_lock(const struct nw_look *look, const struct nw_traces *traces)
 			continue;
 		if (walk.next == 1)
 			return find_rwlock(look);
-		queue = find_spinlock(look, traces, in_slow_path);
+		queue = find_spinlock(look, in_slow_path);
 		return queue ? queue - sizeof(u32) : 0;
 	}
-	return find_spinlock(look, traces, in_slow_path);
+	return find_spinlock(look, in_slow_path);
 }

@@ -80,9 +80,11 @@ void nw_pose_pulse(struct nw_watch *watch, const struct nw_pulse *pulse)
 	/* Both pair with copy_look(). */
 	smp_wmb();
 	next->time_ns = sample->time_ns;
+	next->nested = nested;
 	next->nested_lock = nested && (preempt_count() & PREEMPT_MASK) > PREEMPT_OFFSET;
 	nw_stack_of(&next->stack, sample);
-	next->regs = *pulse->regs;
 	nw_take_traces(&pose->traces, pulse->regs, pulse->outer_regs);
+	BUILD_BUG_ON(sizeof(next->words) > sizeof(pose->traces.own));
+	memcpy(next->words, pose->traces.own, sizeof(next->words));
 	smp_store_release(&pose->seq, pose->seq + 1);	/* as above */
 }

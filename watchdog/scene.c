@@ -34,6 +34,8 @@ static noinline_for_stack void look_under_interrupt(struct nw_suspect *s,
 	struct nw_stack under = { .nr_frames = s->stack.nr_frames - outer };
 	struct nw_diagnosis diagnosis;
 
+	/* The traces can be later than the look, and from an interrupt of this very wait. */
+	s->interrupted_waits = !look->nested;
 	if (!under.nr_frames)
 		return;
 	memcpy(under.frames, s->stack.frames + outer, under.nr_frames * sizeof(u64));
@@ -56,7 +58,7 @@ static void look_for_lock(struct nw_suspect *s, const struct nw_look *look, u64 
 	s->diagnosis = latest;
 	s->stack = look->stack;
 	s->waiting_ns = lasting ? waiting_ns : s->start_ns;
-	s->lock = nw_awaited_lock(look, s->traces);
+	s->lock = nw_awaited_lock(look);
 	look_under_interrupt(s, look);
 }
 

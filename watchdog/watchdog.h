@@ -115,18 +115,27 @@ struct nw_storm {
 	struct nw_case c;
 };
 
+/* A hypervisor's wait has pushed the registers of a lock's slow path no further than this. */
+#define NW_PUSHED_WORDS 16
+
 /**
  * struct nw_look - a CPU in one pulse
  * @time_ns: when
- * @nested_lock: it is in an interrupt, with more than one lock taken or awaited
+ * @nested: it is in an interrupt
+ * @nested_lock: and has more than one lock taken or awaited
  * @stack: where
  * @regs: the registers
+ * @words: those, and then the top of the stack
  */
 struct nw_look {
 	u64 time_ns;
+	bool nested;
 	bool nested_lock;
 	struct nw_stack stack;
-	struct pt_regs regs;
+	union {
+		struct pt_regs regs;
+		unsigned long words[sizeof(struct pt_regs) / sizeof(long) + NW_PUSHED_WORDS];
+	};
 };
 
 /**
@@ -400,7 +409,7 @@ struct nw_suspect *nw_survey(struct nw_scene *scene, const struct nw_finding *fi
 			     struct nw_look *scratch);
 
 /* lock.c: any context */
-u64 nw_awaited_lock(const struct nw_look *look, const struct nw_traces *traces);
+u64 nw_awaited_lock(const struct nw_look *look);
 
 /* oops.c: the first two may sleep */
 int nw_oops_setup(void);

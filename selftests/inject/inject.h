@@ -47,6 +47,9 @@ void inject_in_thread(void (*run)(const struct fault *fault), const struct fault
 /* Lockdep would report our deadlocks, and then turn itself off. */
 void inject_hide_locks(void);
 
+/* Whether a CPU has come to wait for one of our spinlocks. Context: Any. */
+bool inject_has_waiter(void);
+
 /* Unlock what deadlocked or dead holders cannot. */
 void inject_rescue(void);
 

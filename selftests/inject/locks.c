@@ -65,6 +65,11 @@ void inject_hide_locks(void)
 		lockdep_set_notrack_class(&inject_locks[i]);
 }
 
+bool inject_has_waiter(void)
+{
+	return atomic_read(&waiters);
+}
+
 void inject_rescue(void)
 {
 	for (int i = 0; i < NR_LOCKS; i++) {

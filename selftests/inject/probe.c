@@ -71,7 +71,10 @@ static int inject_pause(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct pause *pause = container_of(probe, struct pause, probe);
 
-	if (raw_smp_processor_id() == pause->fault->arg && ++pause->calls == CALLS_BEFORE_PAUSE) {
+	/* Setting the probe can be a stall too, in which every CPU waits for this one. */
+	if (raw_smp_processor_id() != pause->fault->arg || !inject_has_waiter())
+		return 0;
+	if (++pause->calls == CALLS_BEFORE_PAUSE) {
 		inject_begun();
 		burn_until_over(pause->fault);
 	}
