@@ -122,7 +122,7 @@ have_begun() {
 test_a_waiter_that_is_stopped_within_a_pulse_keeps_its_lock() {
 	need_cycle_nmi
 	! is_x86 || skip "the injector's probe would stop the unwinder here"
-	[ -d /sys/kernel/debug/kprobes ] || skip 'no kprobes'
+	need_kprobes
 	prepare 3
 	BUG_MS=300000
 	before=$(cat $INJECT)
@@ -209,10 +209,6 @@ test_a_task_that_drains_the_console_is_not_blamed_for_the_flood() {
 	lacks 'likely cause' text
 }
 
-heard() {
-	[ "$(cat $INJECT)" -ge "$1" ]
-}
-
 test_the_report_reaches_the_console_with_nothing_else_printing() {
 	prepare 2
 	set_sysctl printk 3
@@ -221,7 +217,7 @@ test_the_report_reaches_the_console_with_nothing_else_printing() {
 	wait_for cell_is 1 state stalled
 	before=$(cat $INJECT)
 	echo 300 >$KNOBS/watchdog_thresh_ms
-	wait_for heard $((before + 1))
+	wait_for have_begun $((before + 1))
 	has 'kind=lockup cpu=1 .* ended=0 ' /proc/nmiwatch/incidents
 }
 

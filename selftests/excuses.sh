@@ -6,17 +6,13 @@
 
 INCIDENTS=/proc/nmiwatch/incidents
 
-need_touches() {
-	[ -d /sys/kernel/debug/kprobes ] || skip 'no kprobes'
-}
-
 is_logged_as_excused() {
 	wait_for grep -qE "kind=(stall|silence) cpu=$1 .* ended=1 .*excused=1 " $INCIDENTS
 	lacks kind=lockup $INCIDENTS
 }
 
 test_a_stall_that_touches_is_logged_as_excused_and_is_no_lockup() {
-	need_touches
+	need_kprobes
 	need_injector
 	load_to_panic watchdog_thresh_ms=500 stall_thresh_ms=0
 	same "$(cell 1 touches)" seen
@@ -44,7 +40,7 @@ goes_on_for_six_thresholds() {
 }
 
 test_after_six_thresholds_it_gets_a_full_report_and_no_panic() {
-	need_touches
+	need_kprobes
 	need_injector
 	goes_on_for_six_thresholds touch
 }
@@ -56,7 +52,7 @@ test_so_does_a_section_that_a_module_excuses() {
 
 test_once_the_excuse_ends_the_clock_starts_afresh() { # slow
 	need_nmi
-	need_touches
+	need_kprobes
 	need_injector
 	load watchdog_thresh_ms=$LOW_MS
 	# Before the long stall's report, and after it.
@@ -72,7 +68,7 @@ test_once_the_excuse_ends_the_clock_starts_afresh() { # slow
 }
 
 test_the_kernels_test_lockup_is_excused_when_it_touches() { # slow
-	need_touches
+	need_kprobes
 	need_consent
 	modinfo test_lockup | grep -q . || skip 'no test_lockup module'
 	load_to_panic
@@ -82,7 +78,7 @@ test_the_kernels_test_lockup_is_excused_when_it_touches() { # slow
 }
 
 test_stop_machine_is_no_lockup_while_it_is_short_or_touches() { # slow
-	need_touches
+	need_kprobes
 	need_injector
 	load_to_panic watchdog_thresh_ms=500
 	inject 1 stop_machine 100
@@ -93,7 +89,7 @@ test_stop_machine_is_no_lockup_while_it_is_short_or_touches() { # slow
 }
 
 test_if_it_does_neither_its_worker_is_the_lockup_and_no_waiter_is() { # slow
-	need_touches
+	need_kprobes
 	need_cycle_nmi
 	need_injector
 	load watchdog_thresh_ms=$LOW_MS
@@ -105,7 +101,7 @@ test_if_it_does_neither_its_worker_is_the_lockup_and_no_waiter_is() { # slow
 
 test_a_flood_on_a_slow_console_that_touches_is_no_lockup() { # slow
 	need_direct_printing
-	need_touches
+	need_kprobes
 	need_injector 3
 	set_sysctl printk 2
 	load_to_panic
@@ -118,7 +114,7 @@ test_a_flood_on_a_slow_console_that_touches_is_no_lockup() { # slow
 }
 
 test_status_and_the_panic_knob_say_when_touches_cannot_be_seen() {
-	need_touches
+	need_kprobes
 	need_consent
 	load
 	set_knob hardlockup_panic 1

@@ -61,6 +61,10 @@ need_nmi() {
 	has_nmi || skip 'no NMI'
 }
 
+need_kprobes() {
+	[ -d /sys/kernel/debug/kprobes ] || skip 'no kprobes'
+}
+
 need_direct_printing() {
 	! is_preempt_rt || skip 'here only a thread writes to consoles'
 }
