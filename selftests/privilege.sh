@@ -24,6 +24,8 @@ has_no_say_and_learns_nothing() {
 	set_sysctl perf_event_paranoid 2
 	taskset -c 1 sh -c "printf secret >/proc/self/comm; echo spin 0 >$INJECT" &
 	wait_for cell_is 1 state stalled
+	# That shows before the stall is long enough to be an incident.
+	! has_nmi || pulses_grow_by 100
 	release
 	wait_for grep -q comm=secret /proc/nmiwatch/incidents
 
