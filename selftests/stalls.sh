@@ -180,9 +180,23 @@ test_selftest_is_seen_on_every_cpu_and_neither_logs_nor_panics() {
 	fi
 	set_knob watchdog_thresh_ms 20
 	exits 0 nmiwatch selftest
-	lacks nw_selftest $INCIDENTS
+	# A report of the host's own making may well show the selftest on another CPU.
+	lacks '^ nw_selftest' $INCIDENTS
 	read_log
-	lacks nw_selftest text
+	lacks 'stalled for .*nw_selftest' text
+}
+
+# With the softirq that waits behind it, the stall is longer than two thresholds.
+test_a_selftest_is_no_hog_once_the_threshold_is_back() { # slow
+	need_cycle_nmi
+	need_injector
+	load watchdog_thresh_ms=20
+	BUG_MS=300000
+	start 0 long_softirqs 1
+	for _ in $(seq 10); do
+		taskset -c 1 sh -ec "for _ in $(seq -s ' ' 20); do echo 1 >/proc/nmiwatch/selftest; done"
+		lacks '^ nw_selftest' $INCIDENTS
+	done
 }
 
 test_selftest_fails_where_a_lockup_would_be_missed() {

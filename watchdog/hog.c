@@ -98,10 +98,12 @@ void nw_hog_pulse(struct nw_watch *watch, const struct nw_limits *limits,
 	const struct nw_sample *sample = pulse->sample;
 	struct nw_hog *hog = &watch->hog;
 	struct nw_incident *incident = &hog->c.incident;
+	/* A selftest's stall would be held against its task once the usual limits are back. */
+	bool counts = is_in_kernel(sample) && limits->thresh_ns && !watch->selftest.spinning;
 
-	if (hog->switched || !is_in_kernel(sample) || !limits->thresh_ns)
+	if (hog->switched || !counts)
 		nw_hog_end(watch);
-	if (!is_in_kernel(sample) || !limits->thresh_ns)
+	if (!counts)
 		return;
 	if (!hog->since_ns) {
 		WRITE_ONCE(hog->since_ns, sample->time_ns);

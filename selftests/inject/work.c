@@ -6,7 +6,7 @@
 
 #include "inject.h"
 
-#define BURST_NS (2 * NSEC_PER_MSEC)
+static u64 burst_ns;
 
 /* With interrupts on. */
 static noinline void inject_toil(const struct fault *fault)
@@ -19,7 +19,7 @@ static noinline void inject_toil(const struct fault *fault)
 
 static noinline void inject_softirq_burst(struct tasklet_struct *tasklet)
 {
-	u64 end_ns = ktime_get_mono_fast_ns() + BURST_NS;
+	u64 end_ns = ktime_get_mono_fast_ns() + burst_ns;
 
 	while (ktime_get_mono_fast_ns() < end_ns)
 		burn();
@@ -33,17 +33,30 @@ static void inject_raise(void *unused)
 }
 
 /* Interrupts CPU ARG now and then, and leaves it a softirq to run. */
-static void inject_softirqs(const struct fault *fault)
+static void raise_bursts(const struct fault *fault, unsigned long burst_us, unsigned long every_us)
 {
+	burst_ns = burst_us * NSEC_PER_USEC;
+	inject_begun();
 	while (!fault_is_over(fault)) {
 		smp_call_function_single(fault->arg, inject_raise, NULL, true);
-		usleep_range(5000, 6000);
+		usleep_range(every_us, every_us + 1000);
 	}
 	tasklet_kill(&burst);
+}
+
+static void inject_softirqs(const struct fault *fault)
+{
+	raise_bursts(fault, 2000, 5000);
+}
+
+static void inject_long_softirqs(const struct fault *fault)
+{
+	raise_bursts(fault, 15000, 30000);
 }
 
 const struct bug work_bugs[] = {
 	{ "toil", inject_toil },
 	{ "softirqs", inject_softirqs },
+	{ "long_softirqs", inject_long_softirqs },
 	{}
 };
