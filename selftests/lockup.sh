@@ -4,9 +4,16 @@
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# The frames under a lockup's "Call Trace:", as bare names on one line.
+# The frames under the "Call Trace:" of CPU 1's lockup, as bare names on one line.
 trace() {
-	sed -n "/^$HEADLINE/,/^nmiwatch: while stuck/p" text | frames_under '^Call Trace:'
+	sed -n "/^$HEADLINE 1/,/^nmiwatch: while stuck/p" text | frames_under '^Call Trace:'
+}
+
+# At a low threshold a slow machine adds reports of its own, which must not end the wait.
+await_whole_report() {
+	wait_for logged "$HEADLINE 1"
+	release
+	wait_for logged 'cpu 1 recovered'
 }
 
 test_a_lockup_is_reported_once_and_not_early_and_so_is_its_end() {
@@ -59,7 +66,7 @@ test_a_trace_crosses_from_an_interrupt_to_what_it_interrupted() {
 	need_injector
 	load watchdog_thresh_ms=100
 	inject 1 handler 0 &
-	wait_for logged 'ksys_write'
+	await_whole_report
 	trace >frames
 	has 'inject_handler .*</IRQ> .*inject_interrupted inject_write' frames
 }
@@ -126,7 +133,8 @@ test_a_cpu_that_is_not_watched_is_not_reported() {
 	load watchdog_thresh_ms=100 watchdog_cpumask=0
 	inject 1 spin 600
 	read_log
-	lacks 'LOCKUP|cpu 1 not responding' text
+	lacks 'LOCKUP on cpu 1|cpu 1 not responding' text
+	same "$(cell 1 lockups)" 0
 }
 
 test_beside_a_stuck_cpu_everything_returns_and_rmmod_fails() {
@@ -169,7 +177,7 @@ test_a_tasks_name_cannot_start_a_line() {
 	need_injector
 	load watchdog_thresh_ms=100
 	taskset -c 1 sh -c "printf 'a\\nforged\\033' >/proc/self/comm; echo spin 0 >$INJECT" &
-	wait_for logged '^Call Trace'
+	await_whole_report
 	has 'Comm: a\\x0aforged\\x1b ' text
 	lacks '^forged' text
 }
