@@ -17,6 +17,15 @@ static bool is_in_kernel(const struct nw_sample *sample)
 	       sample->context == NMIWATCH_CONTEXT_HARDIRQ;
 }
 
+/*
+ * Its stall would be held against its task once the usual limits are back.
+ * The interrupts that have waited for it are no part of it, and can hang.
+ */
+static bool is_selftest(const struct nw_watch *watch, const struct nw_sample *sample)
+{
+	return watch->selftest.spinning && sample->context == NMIWATCH_CONTEXT_TASK;
+}
+
 static bool may_hold_lock(const struct nw_sample *sample)
 {
 	return is_in_kernel(sample) && (!IS_ENABLED(CONFIG_PREEMPT_COUNT) ||
@@ -98,8 +107,7 @@ void nw_hog_pulse(struct nw_watch *watch, const struct nw_limits *limits,
 	const struct nw_sample *sample = pulse->sample;
 	struct nw_hog *hog = &watch->hog;
 	struct nw_incident *incident = &hog->c.incident;
-	/* A selftest's stall would be held against its task once the usual limits are back. */
-	bool counts = is_in_kernel(sample) && limits->thresh_ns && !watch->selftest.spinning;
+	bool counts = is_in_kernel(sample) && limits->thresh_ns && !is_selftest(watch, sample);
 
 	if (hog->switched || !counts)
 		nw_hog_end(watch);
