@@ -36,14 +36,16 @@ u32 nw_thresh_ms(void)
 struct nw_limits nw_limits(unsigned int cpu)
 {
 	u32 ms = cpumask_test_cpu(cpu, &watched) ? nw_thresh_ms() : 0;
-	u32 least_ms = READ_ONCE(stall_ms);
+	bool selftest = ms && READ_ONCE(nw_watch(cpu)->selftest.running);
+	struct nw_limits limits;
 
 	/* A selftest's stall must be seen, and must not be a lockup. */
-	if (ms && READ_ONCE(nw_watch(cpu)->selftest.running)) {
+	if (selftest)
 		ms = max(ms, NW_SELFTEST_THRESH_MS);
-		least_ms = min_not_zero(least_ms, NW_SELFTEST_STALL_MS);
-	}
-	return nw_make_limits(ms, least_ms, may_panic(), READ_ONCE(panic_ms));
+	limits = nw_make_limits(ms, READ_ONCE(stall_ms), may_panic(), READ_ONCE(panic_ms));
+	if (selftest)
+		limits.period_ns = min_t(u64, limits.period_ns, NW_SELFTEST_PERIOD_NS);
+	return limits;
 }
 
 u64 nw_stall_thresh_ns(void)
