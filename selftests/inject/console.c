@@ -65,6 +65,8 @@ static noinline void inject_innocent(const struct fault *fault)
 	inject_begun();
 	do {
 		pr_alert("one innocent line\n");
+		/* That returns at once if another CPU keeps the console. Do not outdo the flood. */
+		mdelay(LINE_MS);
 	} while (!fault_is_over(fault));
 	local_irq_enable();
 }
