@@ -9,6 +9,13 @@
 #define LINE_MS		20
 #define FIRST_BURST	150
 
+static void add_console(struct console *console)
+{
+	/* Unregistering clears this. */
+	console->flags = CON_ENABLED;
+	register_console(console);
+}
+
 static const struct fault *flood;
 static bool draining;
 
@@ -27,7 +34,6 @@ static void inject_console_write(struct console *console, const char *text, unsi
 static struct console slow_console = {
 	.name = "inject",
 	.write = inject_console_write,
-	.flags = CON_ENABLED,
 };
 
 /* As from an NMI or the scheduler: whoever has the console keeps it. */
@@ -43,7 +49,7 @@ static __printf(1, 2) void log_deferred(const char *fmt, ...)
 /* Starts once something is being printed. The console touches the watchdog if ARG is 1. */
 static void inject_flood(const struct fault *fault)
 {
-	register_console(&slow_console);
+	add_console(&slow_console);
 	WRITE_ONCE(draining, false);
 	WRITE_ONCE(flood, fault);
 	inject_begun();
@@ -89,14 +95,13 @@ static noinline void inject_wedged_write(struct console *console, const char *te
 static struct console wedged_console = {
 	.name = "wedged",
 	.write = inject_wedged_write,
-	.flags = CON_ENABLED,
 };
 
 /* Stuck inside one write to a console; if ARG is 1, that of the first line of a panic. */
 static void inject_wedge(const struct fault *fault)
 {
 	wedged_cpu = raw_smp_processor_id();
-	register_console(&wedged_console);
+	add_console(&wedged_console);
 	local_irq_disable();
 	WRITE_ONCE(wedge, fault);
 	if (fault->arg)
@@ -126,13 +131,12 @@ static noinline void inject_dawdling_write(struct console *console, const char *
 static struct console dawdling_console = {
 	.name = "dawdling",
 	.write = inject_dawdling_write,
-	.flags = CON_ENABLED,
 };
 
 /* A console that takes ARG ms for the next line that a thread of nmiwatch's writes. */
 static void inject_dawdle(const struct fault *fault)
 {
-	register_console(&dawdling_console);
+	add_console(&dawdling_console);
 	WRITE_ONCE(dawdle, fault);
 	inject_begun();
 	while (!fault_is_over(fault))
@@ -149,13 +153,12 @@ static void inject_listener_write(struct console *console, const char *text, uns
 static struct console listener = {
 	.name = "listener",
 	.write = inject_listener_write,
-	.flags = CON_ENABLED,
 };
 
 /* No bug, but it counts as one more each time that a trace of one reaches the consoles. */
 static void inject_listen(const struct fault *fault)
 {
-	register_console(&listener);
+	add_console(&listener);
 	inject_begun();
 	while (!fault_is_over(fault))
 		msleep(20);
