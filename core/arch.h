@@ -25,9 +25,15 @@ void nw_arch_cpu_online(void);
  * nw_arch_send_nmi() - pulse another CPU, unless our last NMI is still on its way
  * @cpu: an online CPU
  *
- * Context: Hard interrupt.
+ * Context: Hard interrupt or NMI.
  */
 void nw_arch_send_nmi(unsigned int cpu);
+
+/* Whether such an NMI is on its way to this CPU, or is yet to reach our handler. */
+bool nw_arch_nmi_is_posted(void);
+
+/* In a kprobe on perf_sample_event_took(): have it add no time. Returns as the handler must. */
+int nw_arch_cancel_timing(struct pt_regs *regs);
 
 bool nw_arch_masked(const struct pt_regs *regs);
 

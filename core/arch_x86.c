@@ -61,17 +61,47 @@ bool nw_probe_is_in_nmi(void)
 	return nmi_count() > NMI_OFFSET;
 }
 
+/*
+ * This NMI may have interrupted another sender. Sending to a mask of CPUs would use its
+ * scratch space, and an xAPIC has it write the destination first and the command then.
+ */
+static void send_from_nmi(unsigned int cpu)
+{
+	bool two_steps = !x2apic_enabled();
+	u32 destination = two_steps ? apic->read(APIC_ICR2) : 0;
+
+	apic->send_IPI(cpu, NMI_VECTOR);
+	if (two_steps) {
+		apic->safe_wait_icr_idle();
+		apic->write(APIC_ICR2, destination);
+	}
+}
+
 void nw_arch_send_nmi(unsigned int cpu)
 {
 	struct mailbox *box = per_cpu_ptr(&mailboxes, cpu);
 
 	atomic_inc(&box->senders);
 	if (!atomic_xchg(&box->posted, 1)) {
-		__apic_send_IPI_mask(cpumask_of(cpu), NMI_VECTOR);
+		if (in_nmi())
+			send_from_nmi(cpu);
+		else
+			__apic_send_IPI_mask(cpumask_of(cpu), NMI_VECTOR);
 		WRITE_ONCE(box->active_ns, nw_now());
 	}
 	/* Pairs with the acquire in spend_credit(). */
 	atomic_dec_return_release(&box->senders);
+}
+
+bool nw_arch_nmi_is_posted(void)
+{
+	return atomic_read(&this_cpu_ptr(&mailboxes)->posted);
+}
+
+int nw_arch_cancel_timing(struct pt_regs *regs)
+{
+	regs->di = 0;
+	return 0;
 }
 
 static int claim_nmi(unsigned int type, struct pt_regs *regs)
@@ -242,6 +272,13 @@ unsigned int nw_interrupt_count(void)
 bool nw_is_between_interrupts(void)
 {
 	return false;
+}
+
+/* A buddy's NMI wakes a waiter that has halted. */
+unsigned int nw_find_waiter(const struct task_struct *task, unsigned int cpu, u64 *frames,
+			    unsigned int max)
+{
+	return 0;
 }
 
 void nw_format_code(const struct pt_regs *regs, char *buf, size_t size)

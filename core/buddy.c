@@ -2,6 +2,9 @@
 /*
  * The CPUs that have a heartbeat form a ring. Each is the buddy of the next,
  * its ward, and takes over the wards of those that are overdue.
+ *
+ * One that is stuck has no heartbeat to do that from. But if it has a counter, it
+ * still sends NMIs from its own, so that no CPU has to be healthy.
  */
 #include <linux/panic_notifier.h>
 #include <linux/suspend.h>
@@ -71,11 +74,29 @@ bool nw_has_buddy(unsigned int cpu, u64 now)
 	return healthy_other(cpu, now) < nr_cpu_ids;
 }
 
+static bool counter_is_alive(const struct nw_cpu *c, u64 now)
+{
+	return READ_ONCE(c->source) == NW_SOURCE_CYCLES &&
+	       now <= READ_ONCE(c->cycles.overflow_ns) +
+		      MISSED_PERIODS * max(nw_period_ns(c), READ_ONCE(c->watch_ns));
+}
+
+static bool has_sender(unsigned int cpu, u64 now)
+{
+	unsigned int other;
+
+	for_each_cpu(other, &ring) {
+		if (other != cpu && (nw_is_healthy(other, now) || counter_is_alive(nw_cpu(other), now)))
+			return true;
+	}
+	return false;
+}
+
 bool nw_takes_nmis(unsigned int cpu)
 {
 	if (nw_source(cpu) != NW_SOURCE_TIMER)
 		return nw_source(cpu) == NW_SOURCE_CYCLES;
-	return nw_arch_can_send_nmi && nw_has_buddy(cpu, nw_now());
+	return nw_arch_can_send_nmi && has_sender(cpu, nw_now());
 }
 
 void nw_rouse_buddy(void)
@@ -141,14 +162,9 @@ void nw_buddy_announce(struct nw_cpu *c)
 /* How often @ward needs an NMI from us; zero at rest. */
 static u64 nmi_period_ns(const struct nw_cpu *ward, bool overdue, u64 now)
 {
-	u64 period_ns = overdue ? nw_period_ns(ward) : nw_fast_period_ns(ward);
-
-	if (READ_ONCE(ward->source) != NW_SOURCE_CYCLES)
-		return period_ns;
-	if (overdue && now > READ_ONCE(ward->cycles.overflow_ns) +
-			     MISSED_PERIODS * max(period_ns, READ_ONCE(ward->watch_ns)))
-		return period_ns;
-	return 0;
+	if (overdue)
+		return counter_is_alive(ward, now) ? 0 : nw_period_ns(ward);
+	return READ_ONCE(ward->source) == NW_SOURCE_CYCLES ? 0 : nw_fast_period_ns(ward);
 }
 
 static u64 send_nmis(struct nw_cpu *c, struct nw_cpu *ward, bool overdue, u64 now)
@@ -228,6 +244,28 @@ u64 nw_buddy_walk(struct nw_cpu *c, u64 now, bool *alone)
 		visited++;
 	}
 	return max(next_ns, now + visited * REST_PER_WARD_NS);
+}
+
+/**
+ * nw_buddy_stand_in() - send the NMIs that this CPU's heartbeat would, were it not stuck
+ * @c: this CPU
+ * @now: the time
+ *
+ * Context: Its counter's NMI. The walk ends at a ward that can do the same.
+ */
+void nw_buddy_stand_in(struct nw_cpu *c, u64 now)
+{
+	unsigned int cpu = c->cpu;
+
+	if (!nw_arch_can_send_nmi || nw_system_in_transition())
+		return;
+	for (unsigned int step = 0; step < nr_cpu_ids; step++) {
+		cpu = next_in_ring(cpu);
+		if (cpu >= nr_cpu_ids || cpu == c->cpu || !nw_is_overdue(cpu, now) ||
+		    counter_is_alive(nw_cpu(cpu), now))
+			return;
+		send_nmis(c, nw_cpu(cpu), true, now);
+	}
 }
 
 static int on_power_event(struct notifier_block *block, unsigned long event, void *unused)

@@ -11,6 +11,13 @@
 #define NW_MIN_KHZ	50000U
 #define NW_MAX_KHZ	100000000U
 
+/* The speed of @cycles in @ns, which is not zero. */
+static inline u32 nw_khz(u64 cycles, u64 ns)
+{
+	return clamp_t(u64, div64_u64(min_t(u64, cycles, 1ULL << 43) * 1000000, ns), NW_MIN_KHZ,
+		       NW_MAX_KHZ);
+}
+
 /**
  * nw_calibrate() - the next estimate of the counter's speed
  * @khz: the present one
@@ -26,10 +33,7 @@
  */
 static inline u32 nw_calibrate(u32 khz, u64 cycles, u64 ns, bool busy)
 {
-	u64 seen = div64_u64(min_t(u64, cycles, 1ULL << 43) * 1000000, ns);
-
-	seen = clamp_t(u64, seen, busy ? khz / 2 : khz, khz + khz / 4);
-	return clamp_t(u64, seen, NW_MIN_KHZ, NW_MAX_KHZ);
+	return clamp_t(u32, nw_khz(cycles, ns), busy ? khz / 2 : khz, khz + khz / 4);
 }
 
 #endif

@@ -112,13 +112,25 @@ static bool is_housekeeper(unsigned int cpu)
 	       housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN);
 }
 
+/* Which of them has a heartbeat just now must not matter, or the choice would be a race. */
+static bool may_have_buddy(const struct nw_cpu *c)
+{
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu) {
+		if (cpu != c->cpu && READ_ONCE(nw_cpu(cpu)->online) && is_housekeeper(cpu))
+			return true;
+	}
+	return false;
+}
+
 static bool wants_counter(const struct nw_cpu *c)
 {
 	unsigned int wish = READ_ONCE(nw_wish);
 
 	if (wish != NW_WISH_AUTO)
 		return wish == NW_WISH_CYCLES;
-	return !nw_arch_counter_hides_nmis(c->cpu) || !nw_has_buddy(c->cpu, nw_now());
+	return !nw_arch_counter_hides_nmis(c->cpu) || !may_have_buddy(c);
 }
 
 static enum nw_source start_source(struct nw_cpu *c, const struct nw_demand *demand)
@@ -273,6 +285,7 @@ int nw_cpus_setup(void)
 		goto err_threads;
 	hotplug_state = err;
 	nw_buddy_setup();
+	nw_perf_limit_setup();
 	nw_counters_setup();
 	return 0;
 
@@ -291,6 +304,7 @@ void nw_cpus_shutdown(void)
 	nw_counters_shutdown();
 	nw_buddy_shutdown();
 	nw_arch_shutdown();
+	nw_perf_limit_shutdown();
 	smpboot_unregister_percpu_thread(&thread_desc);
 	free_percpu(nw_cpus);
 }

@@ -13,6 +13,12 @@
 
 #define NW_HISTORY_LEN 8
 
+/* A gap between pulses is this CPU's own work, and no paused VM, up to this length at least. */
+#define NW_MIN_PAUSE_NS	(20 * NSEC_PER_MSEC)
+
+/* How many times slower than was last measured a CPU's clock may be. */
+#define NW_MAX_SLOWDOWN	6
+
 /* The source knob. */
 enum nw_wish {
 	NW_WISH_AUTO,
@@ -35,6 +41,23 @@ enum nw_fault {
 };
 
 /**
+ * struct nw_speed - how fast a counter counts; speed.c writes it, on the counter's CPU
+ * @khz: the estimate
+ * @known_ns: when that was last put to the test
+ * @window: the start of the interval between overflows that is being measured, and whether
+ *	the counter has run through all of it so far
+ */
+struct nw_speed {
+	u32 khz;
+	u64 known_ns;
+	struct {
+		u64 ns;
+		u64 count;
+		bool fair;
+	} window;
+};
+
+/**
  * struct nw_cycles - the cycles source. Only its own CPU writes it.
  * @event: the counter; written by the thread
  * @fault: why there is none; written by the thread
@@ -45,10 +68,12 @@ enum nw_fault {
  * @nmi: that overflow was an NMI
  * @throttled: perf has throttled @event
  * @running: the period that is being counted, or zero if perf has loaded another
- * @khz: how fast it is thought to count
  * @seed: for nw_jitter()
- * @window: the start of the interval that is being measured for @khz, and whether its
- *	first pulse was slow
+ * @last: where the last overflow found the CPU
+ * @stayed: it had been there since the one before
+ * @late_ns: how much later it came than the slowest clock explains
+ * @handler_ns: how long its handler took
+ * @speed: see there
  */
 struct nw_cycles {
 	struct perf_event *event;
@@ -64,16 +89,16 @@ struct nw_cycles {
 	bool nmi;
 	bool throttled;
 	u64 running;
-	u32 khz;
 	u32 seed;
 	struct {
-		u64 ns;
-		u64 count;
-		unsigned long switches;
 		pid_t tid;
+		unsigned long switches;
 		unsigned int stuck_seq;
-		bool slow;
-	} window;
+	} last;
+	bool stayed;
+	u64 late_ns;
+	u64 handler_ns;
+	struct nw_speed speed;
 };
 
 /**
@@ -97,7 +122,10 @@ struct nw_cycles {
  * @seed: for the heartbeat's nw_jitter()
  * @next_nmi_ns: when a buddy is to send it an NMI; written by buddies, and two
  *	that overlap cost one early or late NMI
+ * @heartbeat_sp: the stack pointer in the last heartbeat, which is on the IRQ stack
  * @cycles: the cycles source
+ * @idle: the kernel's count of idle time at the last heartbeat, when that was last seen to
+ *	grow, and the part of it that pulses have stood for
  * @pulse_seq: odd in a pulse and while pulses are held off
  * @last_pulse_ns: time of the last pulse
  * @weighed_ns: time of the last pulse that had a weight
@@ -128,8 +156,14 @@ struct nw_cpu {
 	u64 next_own_ns;
 	u32 seed;
 	u64 next_nmi_ns;
+	unsigned long heartbeat_sp;
 
 	struct nw_cycles cycles;
+	struct {
+		u64 total_ns;
+		u64 seen_ns;
+		u64 weighed_ns;
+	} idle;
 
 	unsigned int pulse_seq;
 	u64 last_pulse_ns;
@@ -193,6 +227,18 @@ void nw_cycles_stop(struct nw_cpu *c);
 void nw_cycles_check(struct nw_cpu *c, u64 now);
 bool nw_cycles_need_attention(const struct nw_cpu *c, u64 now);
 
+/* speed.c and idle.c: on the CPU itself, with interrupts off */
+void nw_speed_overflow(struct nw_cpu *c, struct perf_event *event, u64 period_ns, u64 now);
+void nw_speed_measure(struct nw_cycles *cy);
+bool nw_speed_is_stale(const struct nw_cpu *c, u64 now);
+void nw_idle_start(struct nw_cpu *c);
+u64 nw_idle_sample(struct nw_cpu *c, struct pt_regs *regs, u64 now);
+
+/* perf_limit.c: the first in an overflow's handler; the others may sleep */
+void nw_perf_limit_exempt(void);
+void nw_perf_limit_setup(void);
+void nw_perf_limit_shutdown(void);
+
 /* timer.c: on the CPU itself, but for the first */
 void nw_timer_init(struct nw_cpu *c);
 void nw_timer_start(struct nw_cpu *c);
@@ -207,6 +253,7 @@ bool nw_any_cpu_stuck(u64 now);
 unsigned int nw_buddy_of(unsigned int cpu);
 void nw_buddy_announce(struct nw_cpu *c);
 u64 nw_buddy_walk(struct nw_cpu *c, u64 now, bool *alone);
+void nw_buddy_stand_in(struct nw_cpu *c, u64 now);
 
 /* knock.c: hard interrupt; the second may sleep, once nothing can call the first */
 void nw_knock(unsigned int cpu);

@@ -16,15 +16,13 @@
 #define THROTTLED_MARK		(~0ULL)
 
 /*
- * Most PMUs stand still in their handler. With pulses faster than this, or hurried,
- * that would pass for a slower CPU, shorten the period, and end with the CPU starved.
+ * The clock can fall fivefold at any moment, also as a stall begins. Overflows at rest come
+ * this much more often than was asked, so that even then no gap is two periods long.
  */
-#define MIN_FAIR_PERIOD_NS	(400 * NSEC_PER_USEC)
+#define OVERFLOWS_PER_PERIOD	3
+#define MIN_RESTING_NS		(1ULL * NSEC_PER_MSEC)
 
-/* So would a handler that takes more than this part of a period, as a tracer can make it. */
-#define FAIR_PERIOD_PER_HANDLER	4
-
-/* One that counts on there would overflow again before a slow handler had returned. */
+/* A PMU that counts on in its handler would overflow again before a slow handler had returned. */
 #define PERIOD_PER_HANDLER	3
 #define MAX_BACK_OFF_NS		(1ULL * NSEC_PER_MSEC)
 
@@ -32,7 +30,6 @@
 #define PROBE_CYCLES		200000
 #define PROBE_SPIN_US		200
 #define PROBE_TRIES		500
-#define CALIBRATION_NS		(2 * NSEC_PER_MSEC)
 #define RETRY_NS		(2ULL * NSEC_PER_SEC)
 #define BOOT_RETRY_NS		(50 * NSEC_PER_MSEC)
 #define MAX_RETRY_DOUBLINGS	5U
@@ -49,33 +46,50 @@ void nw_use_raw_event(u64 config)
 	event_config = config;
 }
 
-static __always_inline u64 next_period_cycles(struct nw_cpu *c, u64 least_ns)
+/* The mean time between overflows. */
+static __always_inline u64 overflow_period_ns(const struct nw_cpu *c)
 {
-	u64 fast_ns = nw_fast_period_ns(c), ns = min_not_zero(fast_ns, READ_ONCE(c->watch_ns));
+	u64 watch_ns = READ_ONCE(c->watch_ns);
 
-	if (fast_ns)
-		ns = nw_jitter(&c->cycles.seed, max(ns, least_ns));
-	return max_t(u64, div_u64(ns * c->cycles.khz, NSEC_PER_MSEC), MIN_PERIOD_CYCLES);
+	return min_not_zero(nw_fast_period_ns(c),
+			    max(watch_ns / OVERFLOWS_PER_PERIOD, min(watch_ns, MIN_RESTING_NS)));
 }
 
-static void calibrate(struct nw_cpu *c, u64 count, u64 now)
+static __always_inline u64 next_period_cycles(struct nw_cpu *c, u64 least_ns)
+{
+	u64 ns = overflow_period_ns(c);
+
+	if (nw_fast_period_ns(c))
+		ns = nw_jitter(&c->cycles.seed, max(ns, least_ns));
+	return max_t(u64, div_u64(ns * READ_ONCE(c->cycles.speed.khz), NSEC_PER_MSEC),
+		     MIN_PERIOD_CYCLES);
+}
+
+/* Whether the CPU has been in one task since the last overflow, and so has not slept. */
+static bool has_stayed(struct nw_cpu *c)
+{
+	typeof(c->cycles.last) *last = &c->cycles.last;
+	unsigned long switches = current->nvcsw + current->nivcsw;
+	bool stayed = current->pid == last->tid && switches == last->switches &&
+		      (!is_idle_task(current) || (nw_is_stuck(c) && c->stuck_seq == last->stuck_seq));
+
+	last->tid = current->pid;
+	last->switches = switches;
+	last->stuck_seq = c->stuck_seq;
+	return stayed;
+}
+
+/* The clock is right at any speed. But it also runs in idle, where only the counter will do. */
+static u64 weigh(struct nw_cpu *c, u64 cycles, u64 now)
 {
 	struct nw_cycles *cy = &c->cycles;
-	unsigned long switches = current->nvcsw + current->nivcsw;
-	bool awake = !is_idle_task(current) ||
-		     (nw_is_stuck(c) && c->stuck_seq == cy->window.stuck_seq);
-	bool busy = awake && current->pid == cy->window.tid &&
-		    switches == cy->window.switches && nw_period_ns(c) >= MIN_FAIR_PERIOD_NS &&
-		    !c->hurry_ns && !cy->window.slow;
+	u64 counted_ns = div_u64(cycles * NSEC_PER_MSEC, cy->speed.khz);
+	u64 longest_ns = NW_MAX_SLOWDOWN * counted_ns, gap_ns = now - min(now, c->weighed_ns);
 
-	if (cy->window.ns)
-		cy->khz = nw_calibrate(cy->khz, count - cy->window.count, now - cy->window.ns,
-				       busy);
-	cy->window.ns = now;
-	cy->window.count = count;
-	cy->window.switches = switches;
-	cy->window.tid = current->pid;
-	cy->window.stuck_seq = c->stuck_seq;
+	cy->late_ns = cy->stayed ? gap_ns - min(gap_ns, longest_ns) : 0;
+	if (!cy->stayed)
+		return counted_ns;
+	return clamp_t(u64, gap_ns, 1, max_t(u64, longest_ns, NW_MIN_PAUSE_NS));
 }
 
 static void overflow(struct perf_event *event, struct perf_sample_data *data,
@@ -85,8 +99,9 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data,
 	struct nw_cycles *cy = &c->cycles;
 	/* Before 7.3, most of x86's drivers put the next period in @data. */
 	u64 counted = READ_ONCE(cy->running) ?: data->period;
-	u64 now = nw_now(), period_ns = nw_period_ns(c), least_ns = 0;
+	u64 now = nw_now(), period_ns = overflow_period_ns(c), least_ns = 0;
 
+	nw_perf_limit_exempt();
 	/*
 	 * perf throttles by a count that only the tick resets, and a stuck CPU
 	 * has no tick. But once perf has throttled, the tick needs that mark to
@@ -102,15 +117,23 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data,
 
 	if (READ_ONCE(c->source) != NW_SOURCE_CYCLES || !period_ns)
 		return;
-	if (now >= cy->window.ns + CALIBRATION_NS)
-		calibrate(c, local64_read(&event->count), now);
-	nw_pulse_cycles(c, regs, now, period_ns, div_u64(counted * NSEC_PER_MSEC, cy->khz));
-	if (cy->window.ns == now)
-		cy->window.slow = FAIR_PERIOD_PER_HANDLER * (nw_now() - now) > period_ns;
+	cy->stayed = has_stayed(c);
+	nw_speed_overflow(c, event, period_ns, now);
+	nw_pulse_cycles(c, regs, now, period_ns, weigh(c, counted, now));
+	if (nw_is_stuck(c))
+		nw_buddy_stand_in(c, now);
+	cy->handler_ns = nw_now() - now;
 	if (nw_arch_counts_in_handler)
-		least_ns = min(PERIOD_PER_HANDLER * (nw_now() - now), MAX_BACK_OFF_NS);
+		least_ns = min(PERIOD_PER_HANDLER * cy->handler_ns, MAX_BACK_OFF_NS);
 	/* The next period is already loaded: this is the one after it. */
 	event->hw.sample_period = next_period_cycles(c, least_ns);
+}
+
+u64 nw_own_lag_ns(void)
+{
+	const struct nw_cycles *cy = &nw_this_cpu()->cycles;
+
+	return max(cy->late_ns, cy->handler_ns);
 }
 
 static enum nw_fault health(const struct nw_cycles *cy)
@@ -136,6 +159,8 @@ void nw_cycles_check(struct nw_cpu *c, u64 now)
 
 	if (!event || c->source != NW_SOURCE_CYCLES || health(cy))
 		return;
+	if (nw_speed_is_stale(c, now))
+		nw_speed_measure(cy);
 	if (overflow_ns != cy->checkup.overflow_ns) {
 		cy->checkup.overflow_ns = overflow_ns;
 		cy->checkup.strikes = 0;
@@ -187,8 +212,7 @@ static enum nw_fault create(struct nw_cpu *c)
 	cy->throttled = false;
 	cy->running = 0;
 	cy->checkup.strikes = 0;
-	cy->window.ns = 0;
-	cy->khz = cy->khz ?: NW_FIRST_KHZ;
+	cy->speed = (struct nw_speed) { .khz = cy->speed.khz ?: NW_FIRST_KHZ };
 	cy->seed += c->cpu;
 
 	event = perf_event_create_kernel_counter(&attr, c->cpu, NULL, overflow, NULL);
@@ -266,6 +290,11 @@ bool nw_cycles_start(struct nw_cpu *c)
 
 void nw_cycles_set_period(struct nw_cpu *c)
 {
+	local_irq_disable();
+	if (!health(&c->cycles))
+		nw_speed_measure(&c->cycles);
+	nw_idle_start(c);
+	local_irq_enable();
 	perf_event_period(c->cycles.event, next_period_cycles(c, 0));
 	WRITE_ONCE(c->cycles.running, 0);
 }

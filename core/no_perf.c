@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Stands in for cycles.c and counters.c in a kernel without perf events. */
+/* Stands in for the files that need perf events, in a kernel without them. */
 #include "cpu.h"
 
 bool nw_counters_wanted;
@@ -7,6 +7,13 @@ bool nw_counters_wanted;
 void nw_use_raw_event(u64 config) { }
 void nw_cycles_set_period(struct nw_cpu *c) { }
 void nw_cycles_check(struct nw_cpu *c, u64 now) { }
+void nw_perf_limit_setup(void) { }
+void nw_perf_limit_shutdown(void) { }
+
+u64 nw_own_lag_ns(void)
+{
+	return 0;
+}
 
 bool nw_cycles_start(struct nw_cpu *c)
 {

@@ -9,7 +9,6 @@
 
 /* A longer gap between timed pulses is a paused VM, not work of this CPU's. */
 #define MAX_GAP_PERIODS	4
-#define MIN_MAX_GAP_NS	(20 * NSEC_PER_MSEC)
 
 #define HISTORY_TRIES	4
 
@@ -181,6 +180,8 @@ static void pulse(struct nw_cpu *c, struct pt_regs *regs, u64 now, u64 period_ns
 		WRITE_ONCE(c->nmi_pulses, c->nmi_pulses + 1);
 	if (weight_ns)
 		c->weighed_ns = now;
+	if (sample->context == NMIWATCH_CONTEXT_IDLE)
+		WRITE_ONCE(c->idle.weighed_ns, c->idle.weighed_ns + weight_ns);
 
 	for (const struct nw_user *const *user = nw_users; *user; user++)
 		(*user)->pulse(&p);
@@ -196,7 +197,7 @@ void nw_pulse_cycles(struct nw_cpu *c, struct pt_regs *regs, u64 now, u64 period
 void nw_pulse_timed(struct nw_cpu *c, struct pt_regs *regs, u64 now)
 {
 	u64 period_ns = nw_period_ns(c);
-	s64 max_gap_ns = max_t(u64, MAX_GAP_PERIODS * period_ns, MIN_MAX_GAP_NS);
+	s64 max_gap_ns = max_t(u64, MAX_GAP_PERIODS * period_ns, NW_MIN_PAUSE_NS);
 
 	pulse(c, regs, now, period_ns, clamp_t(s64, now - c->weighed_ns, 1, max_gap_ns), 0);
 }

@@ -76,8 +76,8 @@ static void show_cpu(struct seq_file *seq, unsigned int cpu)
 	const struct nw_cpu *c = nw_cpu(cpu);
 	bool pending = nw_is_pending(cpu);
 	enum nw_source source = nw_source(cpu);
-	bool has_buddy = nw_has_buddy(cpu, nw_now());
 	bool timer = source == NW_SOURCE_TIMER;
+	bool has_buddy = nw_has_buddy(cpu, nw_now()) || (timer && nw_takes_nmis(cpu));
 	bool covered = READ_ONCE(c->watch_ns) && (!timer || has_buddy);
 	const char *reasons[MAX_REASONS];
 	/* The watchdog, if there is one, says otherwise. */

@@ -61,8 +61,11 @@ static enum hrtimer_restart heartbeat(struct hrtimer *timer)
 	bool alone;
 	u64 next_ns = min(now + c->beat_ns, nw_buddy_walk(c, now, &alone));
 
+	WRITE_ONCE(c->heartbeat_sp, (unsigned long)__builtin_frame_address(0));
 	if (regs && fast_ns && c->source == NW_SOURCE_TIMER && (alone || !nw_arch_can_send_nmi))
 		next_ns = min(next_ns, sample_self(c, regs, fast_ns, now));
+	if (regs && c->sample_ns && c->source == NW_SOURCE_CYCLES)
+		next_ns = min(next_ns, nw_idle_sample(c, regs, now));
 	if (regs && history_is_stale(c, now))
 		nw_pulse_unweighted(c, regs, now);
 	nw_cycles_check(c, now);

@@ -197,6 +197,9 @@ bool nw_history(unsigned int cpu, unsigned int age, struct nw_sample *sample);
 /* Context: In a pulse, which has age zero. Returns NULL if there is no such sample. */
 const struct nw_sample *nw_own_history(unsigned int age);
 
+/* Context: In a counter's pulse. How long its NMIs seem to keep this CPU, each. */
+u64 nw_own_lag_ns(void);
+
 /* Context: Any, on the way from the exception that saved @regs. Returns as for outer_regs. */
 unsigned long nw_take_sample(struct nw_sample *sample, struct pt_regs *regs);
 
@@ -281,6 +284,18 @@ unsigned long nw_saved_register(const struct pt_regs *regs);
 
 /* How many interrupts this CPU has taken, ticks and heartbeats included. Interrupts are off. */
 unsigned int nw_interrupt_count(void);
+
+/**
+ * nw_find_waiter() - the stack of a CPU whose counter stands still as it waits for a spinlock
+ * @task: the one on that CPU; under RCU
+ * @cpu: which gives no pulse
+ * @frames: where to, as in a sample
+ * @max: how many at most
+ *
+ * Return: How many frames; zero if its memory shows no such wait.
+ */
+unsigned int nw_find_waiter(const struct task_struct *task, unsigned int cpu, u64 *frames,
+			    unsigned int max);
 
 /* In a kprobe's handler: whether the probed code runs in an NMI. */
 bool nw_probe_is_in_nmi(void);

@@ -30,7 +30,7 @@ has_child() {
 	grep -ls "^PPid:.$1$" /proc/[0-9]*/status >child || [ -s child ]
 }
 
-test_a_real_time_spinner_takes_interrupts() { # slow
+test_a_real_time_spinner_takes_interrupts() {
 	need_injector
 	need_programs stress-ng
 	load_to_panic
@@ -44,7 +44,7 @@ test_a_real_time_spinner_takes_interrupts() { # slow
 	all_was_well
 }
 
-test_setting_the_clock_adds_no_time() { # slow
+test_setting_the_clock_adds_no_time() {
 	need_injector
 	load_to_panic
 	start 1 back_to_back 5000
@@ -56,7 +56,7 @@ test_setting_the_clock_adds_no_time() { # slow
 	all_was_well
 }
 
-test_a_threshold_that_flips_between_its_ends_makes_no_report() { # slow
+test_a_threshold_that_flips_between_its_ends_makes_no_report() {
 	need_injector
 	# Emulated, a kernel with lockdep does keep interrupts off for 20 ms.
 	[ -e /proc/lockdep ] && lowest=$LOW_MS || lowest=20
@@ -92,7 +92,7 @@ test_our_own_printing_turns_no_stall_into_a_lockup() {
 	has 'kind=stall .* comm=nmiwatch/' /proc/nmiwatch/incidents
 }
 
-test_eight_busy_vcpus_may_wait_for_their_host() { # slow
+test_eight_busy_vcpus_may_wait_for_their_host() {
 	need_injector 8
 	need_programs stress-ng
 	load_to_panic
@@ -100,59 +100,68 @@ test_eight_busy_vcpus_may_wait_for_their_host() { # slow
 	all_was_well
 }
 
-test_a_waiter_is_not_blamed_while_the_holders_vcpu_may_be_stopped() { # slow
+test_a_waiter_is_not_blamed_while_the_holders_vcpu_may_be_stopped() {
 	need_cycle_nmi
 	! is_x86 || skip 'NMIs cannot be masked here'
 	need_injector 3
 	load watchdog_thresh_ms=$LOW_MS
 	BUG_MS=300000 start 2 hold_deaf
-	wait_for logged 'cpu 2 not responding'
+	await 'cpu 2 not responding'
 	BUG_MS=300000 start 1 wait
 	# But not for ever.
 	blamed="$HEADLINE 1|also locked up.* cpus 1"
-	wait_for logged "$blamed"
+	await "$blamed"
 	at_least "$(ms_between ' wait starts' "$blamed" <log)" 10000 'the delay'
 	has "$HEADLINE 2" text
 	has 'no live stack.* or its host is not running it' text
 }
 
-test_a_counter_five_times_slower_or_faster_than_assumed_is_never_early() { # slow
+# slowly BUG MS: on CPU 1, with its counter at a fifth of its speed. BUG is toil or spin.
+slowly() {
+	if is_x86; then
+		set_speed 400
+		inject 1 "$1" "$2"
+		set_speed 2000
+	else
+		inject 1 slow_pmu "$2" "$([ "$1" = spin ] && echo 1)"
+	fi
+}
+
+test_a_counter_five_times_slower_or_faster_than_assumed_is_never_early() {
 	need_cycle_nmi
-	! is_x86 || skip "the injector knows only arm64's counters"
-	need_injector
+	if is_x86; then need_speeds; else need_injector; fi
 	load_to_panic watchdog_thresh_ms=1000
-	inject 1 slow_pmu 700 1
+	slowly spin 700
 	# Now the slow speed is the one that is assumed.
-	inject 1 slow_pmu 1000
+	slowly toil 500
 	inject 1 spin 700
 	set_knob hardlockup_panic 0
-	for bug in 'slow_pmu 1' spin; do
-		inject 1 slow_pmu 1000
+	for bug in 'slowly spin 0' 'inject 1 spin 0'; do
+		slowly toil 500
 		mark_log
-		# shellcheck disable=SC2086
-		start 1 $bug
-		wait_for logged "$HEADLINE 1"
-		release
+		$bug &
+		await_whole_report
 		has 'source cycles' text
-		echo "$bug: reported after $(ms_between ' starts' LOCKUP <log) ms"
-		at_least "$(ms_between ' starts' LOCKUP <log)" 1000 'the delay'
+		at_least "$(ms_between ' starts' LOCKUP <log)" 1000 "the delay after '$bug'"
 	done
 }
 
-test_a_challenge_whose_interrupt_is_lost_is_answered_all_the_same() {
+need_lost_interrupts() {
 	need_cycle_nmi
-	! is_x86 || skip "the injector knows only arm64's interrupt controller"
+	! is_x86 || skip 'an APIC cannot be made to lose an interrupt'
 	need_injector
+}
+
+test_a_challenge_whose_interrupt_is_lost_is_answered_all_the_same() {
+	need_lost_interrupts
 	load_to_panic watchdog_thresh_ms=2000 stall_thresh_ms=100
 	inject 1 lost_ipi 600
 	taskset -c 1 timeout 3 sh -c 'while :; do :; done' || true
 	has 'kind=stall cpu=1 .* ended=1 ' /proc/nmiwatch/incidents
 }
 
-test_a_cpu_goes_offline_while_a_challenge_is_lost() { # slow
-	need_cycle_nmi
-	! is_x86 || skip "the injector knows only arm64's interrupt controller"
-	need_injector
+test_a_cpu_goes_offline_while_a_challenge_is_lost() {
+	need_lost_interrupts
 	load watchdog_thresh=60 stall_thresh_ms=100
 	echo 'echo 1 >/sys/devices/system/cpu/cpu1/online' >>undo
 	inject 1 lost_ipi 400
@@ -160,20 +169,16 @@ test_a_cpu_goes_offline_while_a_challenge_is_lost() { # slow
 	has 'kind=stall cpu=1 .* ended=1 ' /proc/nmiwatch/incidents
 }
 
-test_code_that_runs_after_a_lost_interrupt_is_not_blamed_for_the_stall() { # slow
-	need_cycle_nmi
-	! is_x86 || skip "the injector knows only arm64's interrupt controller"
-	need_injector
+test_code_that_runs_after_a_lost_interrupt_is_not_blamed_for_the_stall() {
+	need_lost_interrupts
 	load watchdog_thresh=20 stall_thresh_ms=100
 	inject 1 lost_ipi 400
 	taskset -c 1 timeout 6 dd if=/dev/zero of=/dev/null bs=1M || true
 	has 'kind=stall cpu=1 .* function=inject_lost_ipi ' /proc/nmiwatch/incidents
 }
 
-test_time_with_interrupts_on_is_no_part_of_a_stall() { # slow
-	need_cycle_nmi
-	! is_x86 || skip "the injector knows only arm64's interrupt controller"
-	need_injector
+test_time_with_interrupts_on_is_no_part_of_a_stall() {
+	need_lost_interrupts
 	# The challenge stays open until the heartbeat, 5 s after this.
 	load watchdog_thresh=20 stall_thresh_ms=2000
 	inject 1 lost_ipi 1100
@@ -182,9 +187,8 @@ test_time_with_interrupts_on_is_no_part_of_a_stall() { # slow
 	lacks 'kind=stall cpu=1 ' /proc/nmiwatch/incidents
 }
 
-test_short_masked_sections_do_not_add_up_while_no_interrupt_gets_in() { # slow
+test_short_masked_sections_do_not_add_up_while_no_interrupt_gets_in() {
 	need_cycle_nmi
-	! is_x86 || skip "the injector knows only arm64's interrupt controller"
 	need_injector
 	load_to_panic watchdog_thresh_ms=1000
 	inject 1 held_back 5000 50
@@ -192,7 +196,7 @@ test_short_masked_sections_do_not_add_up_while_no_interrupt_gets_in() { # slow
 	lacks kind=lockup /proc/nmiwatch/incidents
 }
 
-test_no_unknown_nmi_comes_from_us_beside_another_sender_or_around_unload() { # slow
+test_no_unknown_nmi_comes_from_us_beside_another_sender_or_around_unload() {
 	is_x86 || skip 'a buddy cannot send NMIs here'
 	need_injector 3
 	set_sysctl unknown_nmi_panic 1

@@ -40,5 +40,5 @@ blames() {
 	# A hog's report can come before the lockup's.
 	grep -e 'likely cause' -e 'cause not found' text | grep -v " $guilty .* on cpu $1," >others ||
 		true
-	lacks . others
+	is_empty others
 }

@@ -60,6 +60,49 @@ test_a_holder_with_interrupts_off_is_the_cause_whoever_is_reported() {
 	has '^nmiwatch: likely holder: cpu 3, .* interrupts off' text
 }
 
+need_wfe() {
+	need_cycle_nmi
+	! is_x86 || skip 'only arm64 has WFE'
+}
+
+# has_its_counter CPU
+has_its_counter() {
+	wait_for cell_is "$1" state watching
+	finds_a_lockup_on "$1"
+	same "$(cell "$1" source)" cycles
+}
+
+test_waiters_whose_counters_stop_in_wfe_are_waiters_and_keep_their_counters() {
+	need_wfe
+	need_injector 4
+	load watchdog_thresh=1
+	BUG_MS=300000
+	start 3 hog
+	start 1 wait_in_wfe
+	start 2 handler_in_wfe
+	await "$HEADLINE [12]"
+	release
+	await 'cpu [12] recovered'
+	sed -n "/$HEADLINE/,\$p" text >report
+	has "^nmiwatch: kind: waiting for a lock, in inject_wait_in_wfe $OURS" report
+	has "^nmiwatch: likely cause: inject_hold $OURS on cpu 3, which holds the lock" report
+	has "^nmiwatch: waiting for a lock, in inject_wait_in_wfe $OURS: cpus 1,2$" report
+	lacks 'likely cause: inject_wait' text
+	has_its_counter 1
+}
+
+test_a_holder_that_takes_no_nmi_is_not_taken_for_a_waiter() {
+	need_wfe
+	need_injector 3
+	load watchdog_thresh_ms=400
+	start 2 hold_deaf
+	await 'cpu 2 not responding'
+	start 1 spin
+	await_whole_report
+	has '^nmiwatch: also not responding: cpus 2$' text
+	lacks 'waiting for a lock' text
+}
+
 test_a_reader_is_blamed_for_a_writers_wait() {
 	! is_preempt_rt || skip 'here a writer sleeps'
 	prepare 4
@@ -132,7 +175,7 @@ test_a_waiter_that_is_stopped_within_a_pulse_keeps_its_lock() {
 	wait_for have_begun $((before + 4))
 	pulses_grow_by 8 2
 	echo 300 >$KNOBS/watchdog_thresh_ms
-	wait_for logged '^nmiwatch: waiting for'
+	await '^nmiwatch: waiting for'
 	release
 	has '^nmiwatch: waiting for one lock.*: cpus 1 [(]lock ' text
 }
@@ -148,10 +191,10 @@ test_a_cpu_that_waits_for_a_call_is_a_victim() {
 storm_names_its_handler() {
 	prepare 2
 	provoke "$1"
-	wait_for logged 'likely cause|cause not found|no interrupt line'
+	await 'likely cause|cause not found|no interrupt line'
 	release
 	! grep 'no interrupt line' text || skip 'no interrupt line to spare'
-	wait_for logged '^nmiwatch: cpu 1 storm ended after [0-9]+ ms'
+	await '^nmiwatch: cpu 1 storm ended after [0-9]+ ms'
 	has '^nmiwatch: interrupt storm on cpu 1$' text
 	blames 1 'whose interrupt comes back'
 	lacks LOCKUP text
@@ -201,7 +244,7 @@ test_a_task_that_drains_the_console_is_not_blamed_for_the_flood() {
 	provoke flood
 	pulses_grow_by 8
 	echo 300 >$KNOBS/watchdog_thresh_ms
-	wait_for logged '^nmiwatch: most repeated message'
+	await '^nmiwatch: most repeated message'
 	dmesg -n 1
 	release
 	has '^nmiwatch: kind: draining the console' text

@@ -19,8 +19,8 @@ column_sum() {
 
 lock_up() {
 	provoke spin
-	wait_for logged "$HEADLINE 1"
-	wait_for logged '^nmiwatch: counted on cpu 1 in'
+	await "$HEADLINE 1"
+	await '^nmiwatch: counted on cpu 1 in'
 	release
 }
 
@@ -80,7 +80,7 @@ test_the_knob_neither_waits_for_a_stuck_cpu_nor_makes_another_wait() {
 	echo cs >$KNOBS/counters
 	pulses_grow_by 200
 	echo 300 >$KNOBS/watchdog_thresh_ms
-	wait_for logged '^nmiwatch: counted on cpu 1 .*: page-faults not counted throughout'
+	await '^nmiwatch: counted on cpu 1 .*: page-faults not counted throughout'
 	lacks 'waiting for a call to be answered' text
 }
 
@@ -98,7 +98,7 @@ test_an_evicted_counter_is_said_to_be_and_the_pulse_stays() {
 	has '"cycles:k":null' out
 	lacks '"cycles:k":[0-9]' out
 	provoke spin
-	wait_for logged ' ms: cycles:k not counted throughout; cpu-clock [1-9]'
+	await ' ms: cycles:k not counted throughout; cpu-clock [1-9]'
 	has 'source cycles' text
 }
 
@@ -146,8 +146,7 @@ test_a_series_adds_up_and_has_no_jump_at_a_hotplug() {
 	wait_for sh -c "[ \$(wc -l <out) -ge $(($(wc -l <out) + 20)) ]"
 	kill $!
 	wait
-	at_least "$(column_sum 6)" 2000 'the number of faults'
-	at_least 3000 "$(column_sum 6)" 'their limit'
+	between "$(column_sum 6)" 2000 3000 'the number of faults'
 	at_least $(($(column_sum 3) * 11 / 10)) $(($(column_sum 5) / 1000000)) 'the time that passed'
 }
 

@@ -31,7 +31,7 @@ test_each_event_has_its_own_profile_weighted_by_its_count() {
 	has 'cpu-clock with period' names
 }
 
-test_an_event_of_one_process_leaves_out_the_others() { # slow on x86
+test_an_event_of_one_process_leaves_out_the_others() {
 	mkfifo go
 	sh -c "read -r _ <go; $COUNTED faults 30" &
 	exits 0 nmiwatch record -p $! -e page-faults:u -o p.folded -- \
@@ -118,11 +118,11 @@ test_events_do_not_wait_for_a_stuck_cpu() {
 test_events_that_share_a_counter_say_so_and_leave_the_watchdog_its_own() {
 	need_cycle_nmi
 	need_consent
-	is_x86 && skip 'uses the event numbers of arm64'
+	raw=$(raw_cycles)
 	load source=cycles
 	wait_for settled
-	exits 0 nmiwatch record -C 1 -F 100 -e r0,r11,r11:u,r11:k,cycles,cycles:u,cycles:k,r0:u -- \
-		taskset -c 1 sh -c "$BUSY calls 300; cp $STATUS status"
+	exits 0 nmiwatch record -C 1 -F 100 -e "r0,$raw,$raw:u,$raw:k,cycles,cycles:u,cycles:k,r0:u" \
+		-- taskset -c 1 sh -c "$BUSY calls 300; cp $STATUS status"
 	has 'Multiplexed: it had a counter for [0-9.]+% of the time' out
 	has '^ *1 +cycles .* watching' status
 }
@@ -137,7 +137,7 @@ test_counters_on_samples_add_up_to_what_perf_counts() {
 	at_least "$ours" 2000
 	near "$ours" "$(awk -F , '/page-faults/ { print $1 }' theirs)" 5 'the number of faults'
 	same "$(awk '$1 ~ /^[0-9]+$/ { sum += $4 } END { print sum }' out)" "$ours"
-	at_least 500 "$(count_in leaf)" 'the most faults for a function that has none'
+	at_most "$(count_in leaf)" 500 'the number of faults in a function that has none'
 	zcat p.pb.gz | strings >names
 	has page-faults names
 }

@@ -18,7 +18,7 @@ test_a_stall_that_touches_is_logged_as_excused_and_is_no_lockup() {
 	same "$(cell 1 touches)" seen
 	inject 1 touch 1800
 	is_logged_as_excused 1
-	wait_for logged 'cpu 1 stalled for [0-9]+ ms with interrupts off, excused: pid'
+	await 'cpu 1 stalled for [0-9]+ ms with interrupts off, excused: pid'
 	exits 0 nmiwatch incidents --json
 	has '"excused": ?true' out
 }
@@ -26,9 +26,9 @@ test_a_stall_that_touches_is_logged_as_excused_and_is_no_lockup() {
 goes_on_for_six_thresholds() {
 	load_to_panic
 	start 1 "$1"
-	wait_for logged '^Call Trace:'
+	await '^Call Trace:'
 	release
-	wait_for logged 'cpu 1 excused stall ended after'
+	await 'cpu 1 excused stall ended after'
 	has '^nmiwatch: long excused stall on cpu 1$' text
 	at_least "$(ms_between "$1 starts" 'long excused' <log)" $((6 * LOW_MS)) 'the delay'
 	lacks 'LOCKUP|hog on' text
@@ -50,7 +50,7 @@ test_so_does_a_section_that_a_module_excuses() {
 	goes_on_for_six_thresholds excuse
 }
 
-test_once_the_excuse_ends_the_clock_starts_afresh() { # slow
+test_once_the_excuse_ends_the_clock_starts_afresh() {
 	need_nmi
 	need_kprobes
 	need_injector
@@ -59,25 +59,22 @@ test_once_the_excuse_ends_the_clock_starts_afresh() { # slow
 	for case in touch:500 excuse:2500; do
 		mark_log
 		start 1 ${case%:*} ${case#*:}
-		wait_for logged "$HEADLINE 1"
-		release
-		wait_for logged 'cpu 1 recovered'
+		await_whole_report
 		at_least "$(ms_between ' starts' LOCKUP <log)" $((${case#*:} + LOW_MS - 10)) 'the delay'
 		lacks 'while stuck.*touch_[a-z]*_watchdog' text
 	done
 }
 
-test_the_kernels_test_lockup_is_excused_when_it_touches() { # slow
+test_the_kernels_test_lockup_is_excused_when_it_touches() {
 	need_kprobes
-	need_consent
-	modinfo test_lockup | grep -q . || skip 'no test_lockup module'
+	need_test_lockup
 	load_to_panic
 	taskset -c 1 modprobe test_lockup iterations=40 time_nsecs=20000000 disable_irq=1 \
 		touch_hardlockup=1 || true
 	is_logged_as_excused 1
 }
 
-test_stop_machine_is_no_lockup_while_it_is_short_or_touches() { # slow
+test_stop_machine_is_no_lockup_while_it_is_short_or_touches() {
 	need_kprobes
 	need_injector
 	load_to_panic watchdog_thresh_ms=500
@@ -88,18 +85,18 @@ test_stop_machine_is_no_lockup_while_it_is_short_or_touches() { # slow
 	! has_cycle_nmi || is_logged_as_excused 0
 }
 
-test_if_it_does_neither_its_worker_is_the_lockup_and_no_waiter_is() { # slow
+test_if_it_does_neither_its_worker_is_the_lockup_and_no_waiter_is() {
 	need_kprobes
 	need_cycle_nmi
 	need_injector
 	load watchdog_thresh_ms=$LOW_MS
 	inject 1 stop_machine 2000
-	wait_for logged 'cpu 1 recovered'
+	await 'cpu 1 recovered'
 	has "^nmiwatch: likely cause: inject_stopper $OURS on cpu 1" text
 	same "$(grep -c kind=lockup $INCIDENTS)" 1
 }
 
-test_a_flood_on_a_slow_console_that_touches_is_no_lockup() { # slow
+test_a_flood_on_a_slow_console_that_touches_is_no_lockup() {
 	need_direct_printing
 	need_kprobes
 	need_injector 3
@@ -131,7 +128,7 @@ test_shadow_mode_reports_but_neither_panics_nor_alerts_a_monitor() {
 	need_injector
 	load_to_panic shadow=1
 	start 1 spin
-	wait_for logged '^nmiwatch: while stuck'
+	await '^nmiwatch: while stuck'
 	release
 	has '^nmiwatch: shadow report on cpu 1$' text
 	grep -v '^Modules linked in' text >report

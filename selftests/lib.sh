@@ -9,6 +9,8 @@ here=$(cd "$(dirname "$0")" && pwd)
 . "$here/../kselftest/ktap_helpers.sh"
 # shellcheck source=selftests/bugs.sh
 . "$here/bugs.sh"
+# shellcheck source=selftests/checks.sh
+. "$here/checks.sh"
 # shellcheck source=selftests/choice.sh
 . "$here/choice.sh"
 # shellcheck source=selftests/timing.sh
@@ -16,14 +18,11 @@ here=$(cd "$(dirname "$0")" && pwd)
 
 KNOBS=/proc/sys/nmiwatch
 STATUS=/proc/nmiwatch/status
+SPEED=/sys/module/nmiwatch_inject/parameters/speed
+PATIENCE=60
 CPUS=$(grep -c ^processor /proc/cpuinfo)
 # shellcheck disable=SC2034
 HEADLINE='NMI watchdog: Watchdog detected hard LOCKUP on cpu'
-
-fail() {
-	echo "$*"
-	exit 1
-}
 
 skip() {
 	echo "$*"
@@ -57,6 +56,20 @@ need_cycle_nmi() {
 	has_cycle_nmi || skip 'no cycle counter whose overflow is an NMI'
 }
 
+is_amd() {
+	grep -qE '^vendor_id.*(AuthenticAMD|HygonGenuine)' /proc/cpuinfo
+}
+
+# best_source CPU: what source=auto should give it, with two CPUs or more online.
+best_source() {
+	if has_cycle_nmi && ! { [ "$1" = 0 ] && is_amd; }; then echo cycles; else echo timer; fi
+}
+
+# The raw event for cycles.
+raw_cycles() {
+	if ! is_x86; then echo r11; elif is_amd; then echo r76; else echo r3c; fi
+}
+
 need_nmi() {
 	has_nmi || skip 'no NMI'
 }
@@ -67,6 +80,16 @@ need_kprobes() {
 
 need_direct_printing() {
 	! is_preempt_rt || skip 'here only a thread writes to consoles'
+}
+
+need_test_lockup() {
+	need_consent "$@"
+	modinfo test_lockup | grep -q . || skip 'no test_lockup module'
+}
+
+# Upper bounds on time hold only where no host can take the CPU away.
+need_steady_time() {
+	[ "${NMIWATCH_TEST_STEADY-}" = 1 ] || skip 'measures time: set NMIWATCH_TEST_STEADY=1'
 }
 
 need_programs() {
@@ -94,27 +117,16 @@ need_injector() {
 	[ -e $INJECT ] || modprobe nmiwatch_inject || fail 'nmiwatch_inject is not installed'
 }
 
-# Assertions
-
-same() {
-	[ "$1" = "$2" ] || fail "got '$1', not '$2'"
+# set_speed MHZ [MASK]: of the emulated counters of these CPUs, or of all, until the test ends.
+set_speed() {
+	echo "echo $((0xffff << 32)) >$SPEED" >>"$scratch/undo"
+	echo "$((${2:-0xffff} << 32 | $1))" >$SPEED
 }
 
-at_least() {
-	[ "${1:-0}" -ge "$2" ] || fail "${3:-it} is ${1:-nothing}, less than $2"
-}
-
-# near A B PERCENT WHAT
-near() {
-	at_least $(($2 * $3 / 100)) $(($1 > $2 ? $1 - $2 : $2 - $1)) "$3% of $4, which is $1 for $2,"
-}
-
-has() {
-	grep -qE -e "$1" "$2" || fail "no '$1' in $2: $(head -n 60 "$2")"
-}
-
-lacks() {
-	! grep -E -e "$1" "$2" || fail "'$1' is in $2"
+need_speeds() {
+	need_cycle_nmi
+	need_injector
+	[ "$(cat $SPEED 2>/dev/null || echo 0)" != 0 ] || skip "the counters' speed cannot be set"
 }
 
 # exits STATUS COMMAND...: what it prints is left in "out".
@@ -125,12 +137,26 @@ exits() {
 	[ $got = "$wanted" ] || fail "'$*' exited with $got, not $wanted: $(cat out)"
 }
 
+# Sets $uptime, in hundredths of a second.
+read_uptime() {
+	read -r uptime _ </proc/uptime
+	uptime=$((${uptime%.*} * 100 + 1${uptime#*.} - 100))
+}
+
+# wait_for COMMAND...: for what the log tells, "await" is quicker.
 wait_for() {
-	deadline=$(($(date +%s) + 60))
-	until "$@"; do
-		[ "$(date +%s)" -lt $deadline ] || fail "waited in vain for: $*"
-		sleep 0.05
+	read_uptime
+	set -- $((uptime + 100 * PATIENCE)) "$@"
+	until succeeds "$@"; do
+		read_uptime
+		[ $uptime -lt "$1" ] || { shift && fail "waited in vain for: $*"; }
+		sleep 0.02
 	done
+}
+
+succeeds() {
+	shift
+	"$@"
 }
 
 # The module
@@ -207,6 +233,12 @@ set_sysctl() {
 	echo "$2" >"/proc/sys/kernel/$1"
 }
 
+# The test's own shell is a subshell, which $$ is not.
+move_to_cpu() {
+	read -r self _ </proc/self/stat
+	taskset -p $((1 << $1)) "$self" >/dev/null
+}
+
 # inject CPU BUG MS [ARG]
 inject() {
 	cpu=$1
@@ -219,22 +251,40 @@ release() {
 	wait
 }
 
-# Starts the part of the kernel's log that read_log reads. A short log is quicker to poll.
+# Starts the part of the kernel's log that read_log and await read. A short log is quicker.
 mark_log() {
-	[ "${NMIWATCH_TEST_CLEAR_LOG-}" != 1 ] || dmesg -c >/dev/null
-	mark="nmiwatch test $(cat /proc/sys/kernel/random/uuid)"
+	[ "${NMIWATCH_TEST_CLEAR_LOG-}" != 1 ] || dmesg -c >>"$scratch/cleared"
+	read -r mark </proc/sys/kernel/random/uuid
+	mark="nmiwatch test $mark"
 	echo "<7>$mark" >/dev/kmsg
 }
 
 # Writes this test's part of the kernel's log to "log", and without times to "text".
 read_log() {
-	dmesg | sed -n "/$mark\$/,\$p" >log
-	sed 's/^\[[^]]*\] //' log >text
+	dmesg | sed -n -e "/$mark\$/,\$!d" -e 'w log' -e 's/^\[[^]]*\] //; w text'
+	[ -s log ] || fail "the log has overrun this test's start"
 }
 
 logged() {
 	read_log
 	grep -qE -e "$1" text
+}
+
+await() {
+	"$here/await_log" $PATIENCE "$mark" "$1"
+	read_log
+}
+
+# At a low threshold a slow machine adds reports of its own, which must not end the wait.
+await_whole_report() {
+	await "$HEADLINE 1"
+	release
+	await 'cpu 1 recovered'
+}
+
+# tolerate PATTERN: the test provokes a complaint of the kernel's, in the lines that match.
+tolerate() {
+	echo "$1" >"$scratch/tolerated"
 }
 
 # The frames on standard input under the line that matches, as bare names on one line.
@@ -266,9 +316,25 @@ run_test() {
 	# Whatever it has left running. The trap runs in the same subshell, which has the list.
 	trap 'jobs -p >"$scratch/jobs"; xargs -r kill <"$scratch/jobs" 2>/dev/null || true' EXIT
 	"$1"
-	read_log
-	! grep -E -A 40 'WARNING:|BUG:|Oops|unknown reason|] watchdog: Watchdog' log ||
-		fail 'the kernel complained'
+}
+
+warnings() {
+	[ ! -e /sys/kernel/warn_count ] || cat /sys/kernel/warn_count
+}
+
+# All that was logged since the last test, set-up and tear-down too, and whatever a flood hid.
+kernel_was_quiet() {
+	if [ "${NMIWATCH_TEST_CLEAR_LOG-}" = 1 ]; then
+		dmesg -c
+	else
+		dmesg | sed -n "/$mark\$/,\$p"
+	fi >>"$scratch/cleared"
+	if [ -e "$scratch/tolerated" ]; then
+		has_no_complaint "$scratch/cleared" "$(cat "$scratch/tolerated")"
+	else
+		has_no_complaint "$scratch/cleared"
+		[ "$(warnings)" = "$1" ] || fail 'the kernel has counted a warning'
+	fi
 }
 
 run_tests() {
@@ -281,22 +347,27 @@ run_tests() {
 		exit "$KSFT_SKIP"
 	fi
 	taskset -p 1 $$ >/dev/null
-	names=$(chosen_tests "$0" "$(uname -m)")
+	names=$(chosen_tests "$0")
 	ktap_set_plan "$(echo "$names" | wc -w)"
 
 	for name in $names; do
 		scratch=$(mktemp -d)
+		warned=$(warnings)
+		read_uptime
+		started=$uptime
 		mark_log
 		(run_test "$name") >"$scratch/why" 2>&1
 		result=$?
-		[ $result != 1 ] || dmesg | tail -n 100 >>"$scratch/why"
-		(tidy_up) >>"$scratch/why" 2>&1 || result=1
-		sed 's/^/# /' "$scratch/why"
+		[ $result = 0 ] || [ $result = "$KSFT_SKIP" ] || dmesg | tail -n 100 >>"$scratch/why"
+		(tidy_up && kernel_was_quiet "$warned") >>"$scratch/why" 2>&1 || result=1
+		[ ! -s "$scratch/why" ] || sed 's/^/# /' "$scratch/why"
 		title=$(echo "${name#test_}" | tr _ ' ')
+		read_uptime
+		took="$(((uptime - started) / 100)).$(((uptime - started) / 10 % 10)) s"
 		case $result in
-		0) ktap_test_pass "$title" ;;
+		0) ktap_test_pass "$title # $took" ;;
 		"$KSFT_SKIP") ktap_test_skip "$title" ;;
-		*) ktap_test_fail "$title" ;;
+		*) ktap_test_fail "$title # $took" ;;
 		esac
 		rm -rf "$scratch"
 	done

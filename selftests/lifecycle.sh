@@ -14,7 +14,7 @@ traces() {
 	! has_cycle_nmi || ! command -v perf >/dev/null || free_counters
 }
 
-test_after_20_rounds_of_hotplug_a_cpu_is_still_watched_and_sampled() { # slow
+test_after_20_rounds_of_hotplug_a_cpu_is_still_watched_and_sampled() {
 	need_injector
 	load watchdog_thresh_ms=300
 	source=$(cell 1 source)
@@ -30,13 +30,13 @@ test_after_20_rounds_of_hotplug_a_cpu_is_still_watched_and_sampled() { # slow
 	same "$(cell 1 source) $(cell 1 covered)" "$source yes"
 	inject 1 sections 500 200
 	inject 1 spin 1500
-	wait_for logged "$HEADLINE 1|cpu 1 not responding"
+	await "$HEADLINE 1|cpu 1 not responding"
 	rm running
 	wait $!
 	at_least "$(samples p.folded inject_sections)" 5 'the number of samples'
 }
 
-test_the_watchdog_comes_and_goes_without_a_gap_in_a_session() { # slow on x86
+test_the_watchdog_comes_and_goes_without_a_gap_in_a_session() {
 	need_injector
 	load
 	cat >flip <<-EOF
@@ -62,7 +62,7 @@ test_sessions_come_and_go_without_a_gap_in_the_watchdog() {
 	inject 1 spin 0 &
 	wait_for cell_is 1 state stalled
 	kill -KILL $recorder
-	wait_for logged "$HEADLINE 1"
+	await "$HEADLINE 1"
 	# Nor does its death make a second CPU wait.
 	has 'kind=lockup cpu=1 .* ended=0 ' /proc/nmiwatch/incidents
 	lacks 'waiting for a call' text
@@ -106,7 +106,7 @@ need_faults() {
 	done
 }
 
-test_a_set_up_that_fails_at_any_allocation_unwinds_completely() { # slow
+test_a_set_up_that_fails_at_any_allocation_unwinds_completely() {
 	need_injector
 	need_faults
 	traces >before
@@ -119,7 +119,7 @@ test_a_set_up_that_fails_at_any_allocation_unwinds_completely() { # slow
 	traces | diff before -
 }
 
-test_a_counter_that_cannot_be_made_is_done_without_and_then_made() { # slow
+test_a_counter_that_cannot_be_made_is_done_without_and_then_made() {
 	need_cycle_nmi
 	need_consent
 	need_faults
@@ -146,7 +146,7 @@ counted_in_a_stall() {
 	grep -q '^counter name=cpu-clock .* count=' /proc/nmiwatch/incidents
 }
 
-test_so_is_a_further_counter() { # slow
+test_so_is_a_further_counter() {
 	need_nmi
 	need_injector
 	need_faults

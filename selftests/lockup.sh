@@ -9,22 +9,15 @@ trace() {
 	sed -n "/^$HEADLINE 1/,/^nmiwatch: while stuck/p" text | frames_under '^Call Trace:'
 }
 
-# At a low threshold a slow machine adds reports of its own, which must not end the wait.
-await_whole_report() {
-	wait_for logged "$HEADLINE 1"
-	release
-	wait_for logged 'cpu 1 recovered'
-}
-
 test_a_lockup_is_reported_once_and_not_early_and_so_is_its_end() {
 	need_nmi
 	need_injector
 	load watchdog_thresh_ms=300
 	inject 1 spin 0 &
-	wait_for logged "$HEADLINE 1"
+	await "$HEADLINE 1"
 	sleep 0.7
 	release
-	wait_for logged 'cpu 1 recovered'
+	await 'cpu 1 recovered'
 
 	sed -n "/^$HEADLINE/,/^Hardware name:/p" text >top
 	has '^nmiwatch: cpu 1 stuck for [0-9]+ ms with interrupts off \(threshold 300 ms, source (cycles|timer)\)$' top
@@ -58,7 +51,7 @@ test_a_cpu_that_has_halted_with_interrupts_off_is_reported() {
 	need_nmi
 	load watchdog_thresh_ms=200
 	start 1 halt
-	wait_for logged "$HEADLINE 1"
+	await "$HEADLINE 1"
 }
 
 test_a_trace_crosses_from_an_interrupt_to_what_it_interrupted() {
@@ -76,18 +69,17 @@ test_max_stack_cuts_a_trace_and_says_so() {
 	need_injector
 	load watchdog_thresh_ms=100 max_stack=3
 	inject 1 spin 0 &
-	wait_for logged '^ \(cut short by max_stack\)'
+	await '^ \(cut short by max_stack\)'
 	lacks ksys_write text
 }
 
 test_the_kernels_test_lockup_is_reported_with_its_stack() {
 	need_nmi
-	need_consent
-	modinfo test_lockup | grep -q . || skip 'no test_lockup module'
+	need_test_lockup
 	load watchdog_thresh_ms=200
 	# It always refuses to stay loaded.
 	taskset -c 1 modprobe test_lockup time_secs=2 disable_irq=1 || true
-	wait_for logged 'cpu 1 recovered after [0-9]+ ms'
+	await 'cpu 1 recovered after [0-9]+ ms'
 	has "$HEADLINE 1" text
 	has '^CPU: 1 .* Comm: (modprobe|exe) ' text
 	has '^ test_[a-z_.0-9]*\+0x.* \[test_lockup\]' text
@@ -98,12 +90,12 @@ test_without_nmis_silence_is_logged_and_after_10_s_is_a_lockup() {
 	need_injector
 	load watchdog_thresh_ms=500 source=timer
 	inject 1 spin 0 &
-	wait_for logged 'cpu 1 not responding for'
+	await 'cpu 1 not responding for'
 	lacks LOCKUP text
 	same "$(cell 1 state)" stalled
-	wait_for logged 'cpu 1, [0-9]+ ms ago'
+	await 'cpu 1, [0-9]+ ms ago'
 	release
-	wait_for logged 'cpu 1 recovered after [0-9]{5} ms'
+	await 'cpu 1 recovered after [0-9]{5} ms'
 	has '^CPU: 1 PID: [1-9][0-9]* Comm: sh ' text
 	has 'no live stack' text
 	at_least "$(ms_between 'spin starts' 'cpu 1 not responding' <log)" 500 'the first delay'
@@ -115,9 +107,9 @@ test_a_buddy_walks_past_a_stuck_cpu_to_the_next() {
 	need_injector 3
 	load watchdog_thresh_ms=200 source=timer
 	inject 1 spin 0 &
-	wait_for logged "$HEADLINE 1"
+	await "$HEADLINE 1"
 	inject 2 spin 0 &
-	wait_for logged "$HEADLINE 2"
+	await "$HEADLINE 2"
 }
 
 test_a_cpu_that_is_not_watched_still_serves_as_a_buddy() {
@@ -125,7 +117,7 @@ test_a_cpu_that_is_not_watched_still_serves_as_a_buddy() {
 	need_injector
 	load watchdog_thresh_ms=100 watchdog_cpumask=1
 	inject 1 spin 0 &
-	wait_for logged "$HEADLINE 1"
+	await "$HEADLINE 1"
 }
 
 test_a_cpu_that_is_not_watched_is_not_reported() {
@@ -141,7 +133,7 @@ test_beside_a_stuck_cpu_everything_returns_and_rmmod_fails() {
 	need_injector
 	load watchdog_thresh_ms=200
 	inject 1 spin 0 &
-	wait_for logged "$HEADLINE 1|cpu 1 not responding"
+	await "$HEADLINE 1|cpu 1 not responding"
 	exits 1 nmiwatch status
 	has '^cpu 1: stalled' out
 	exits 1 rmmod nmiwatch
@@ -151,7 +143,7 @@ test_beside_a_stuck_cpu_everything_returns_and_rmmod_fails() {
 	exits 0 nmiwatch record -d 0.2
 	release
 	wait_for cell_is 1 state off
-	wait_for logged 'cpu 1 recovered'
+	await 'cpu 1 recovered'
 }
 
 test_a_lower_threshold_holds_at_once_for_a_cpu_that_is_already_stuck() {
@@ -161,7 +153,7 @@ test_a_lower_threshold_holds_at_once_for_a_cpu_that_is_already_stuck() {
 	inject 1 spin 0 &
 	wait_for cell_is 1 state stalled
 	echo 100 >$KNOBS/watchdog_thresh_ms
-	wait_for logged 'cpu 1 stuck for .*threshold 100 ms'
+	await 'cpu 1 stuck for .*threshold 100 ms'
 }
 
 test_all_cpu_backtrace_adds_the_other_cpus() {
@@ -169,7 +161,7 @@ test_all_cpu_backtrace_adds_the_other_cpus() {
 	need_injector
 	load watchdog_thresh_ms=200 hardlockup_all_cpu_backtrace=1
 	inject 1 spin 0 &
-	wait_for logged '^nmiwatch: cpu 0, [0-9]+ ms ago: pid'
+	await '^nmiwatch: cpu 0, [0-9]+ ms ago: pid'
 }
 
 test_a_tasks_name_cannot_start_a_line() {

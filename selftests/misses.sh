@@ -8,24 +8,18 @@
 # shellcheck disable=SC2034
 BUG_MS=300000
 
-# The test's own shell is a subshell, which $$ is not.
-move_to_cpu() {
-	read -r self _ </proc/self/stat
-	taskset -p $((1 << $1)) "$self" >/dev/null
-}
-
-test_one_cpu_after_another_is_found_cpu_0_too() { # slow
+test_one_cpu_after_another_is_found_cpu_0_too() {
 	need_injector 4
 	load watchdog_thresh_ms=$LOW_MS
 	for stuck in 1 2 3 0 1; do
 		move_to_cpu $(((stuck + 2) % 4))
 		mark_log
 		finds_a_lockup_on $stuck
-		wait_for logged "cpu $stuck recovered"
+		await "cpu $stuck recovered"
 	done
 }
 
-test_all_cpus_but_one_are_found() { # slow
+test_all_cpus_but_one_are_found() {
 	need_injector
 	load watchdog_thresh_ms=$LOW_MS
 	for stuck in $(seq 1 $((CPUS - 1))); do
@@ -48,17 +42,16 @@ test_a_cpu_that_was_offline_at_load_is_found_as_soon_as_it_is_online() {
 test_a_cpu_whose_apic_holds_interrupts_back_is_found() {
 	is_x86 || skip 'no APIC'
 	need_injector
-	load watchdog_thresh_ms=$LOW_MS
+	load watchdog_thresh_ms=$LOW_MS source=timer
 	start 1 held_back
 	wait_for grep -q 'kind=lockup cpu=1 .* function=inject_held_back ' /proc/nmiwatch/incidents
 }
 
-test_a_stall_in_which_the_gic_holds_interrupts_back_is_logged() { # slow
+test_under_cycles_interrupts_that_are_held_back_make_a_stall() {
 	need_cycle_nmi
-	! is_x86 || skip 'no GIC'
 	need_injector
 	load watchdog_thresh_ms=1000
-	inject 1 held_back 4000
+	inject 1 held_back 2500
 	wait_for grep -q 'kind=stall cpu=1 .* function=inject_held_back ' /proc/nmiwatch/incidents
 }
 
@@ -75,11 +68,10 @@ test_backtraces_of_a_stuck_cpu_do_not_excuse_it() {
 
 counter_dies() {
 	need_cycle_nmi
-	! is_x86 || skip "the injector knows only arm64's counters"
 	need_injector
 	load watchdog_thresh=1
 	start 1 dead_pmu "$1"
-	wait_for logged 'cpu 1: degraded: the cycle counter has stopped'
+	await 'cpu 1: degraded: the cycle counter has stopped'
 	echo "noticed after $(ms_between 'dead_pmu starts' 'cpu 1: degraded' <log) ms"
 	wait_for grep -qE '^1 +timer .* degraded +yes ' $STATUS
 	release
@@ -87,15 +79,15 @@ counter_dies() {
 	finds_a_lockup_on 1
 }
 
-test_a_counter_that_stops_is_replaced_and_taken_back() { # slow
+test_a_counter_that_stops_is_replaced_and_taken_back() {
 	counter_dies 0
 }
 
-test_so_is_one_that_loses_its_interrupt() { # slow
+test_so_is_one_that_loses_its_interrupt() {
 	counter_dies 1
 }
 
-test_a_dead_timer_is_no_lockup_and_its_buddy_stands_in() { # slow
+test_a_dead_timer_is_no_lockup_and_its_buddy_stands_in() {
 	need_injector
 	for source in auto timer; do
 		load_to_panic source=$source

@@ -45,14 +45,14 @@ test_32_bit_bpf_and_guest_code_are_told_for_what_they_are() {
 	has ' bpf_prog_[0-9a-f]+_busy_filter$' printed
 }
 
-test_200_runs_of_a_20_ms_program_are_named_though_it_has_exited() { # slow on x86
+test_200_runs_of_a_20_ms_program_are_named_though_it_has_exited() {
 	# shellcheck disable=SC2016
 	record 'for i in $(seq 200); do busy calls 20; done'
 	at_least "$(samples p.folded '^busy;.*;main;outer;middle;leaf')" 200 'the named samples'
 	lacks '^busy;(\[unknown\][; ]|.*busy\+0x[^;]*;busy\+0x)' p.folded
 }
 
-test_a_program_that_is_replaced_or_deleted_keeps_its_own_names() { # slow on x86
+test_a_program_that_is_replaced_or_deleted_keeps_its_own_names() {
 	cp "$BUSY" old
 	./old calls 60000 &
 	wait_for grep -q /old "/proc/$!/maps"
@@ -110,8 +110,7 @@ test_it_names_code_from_inside_a_pid_namespace() {
 }
 
 test_a_module_is_named_though_it_came_and_went_while_the_reader_stood_still() {
-	need_consent
-	modinfo test_lockup | grep -q . || skip 'no test_lockup module'
+	need_test_lockup
 	# shellcheck disable=SC2016
 	record 'kill -STOP $PPID
 		modprobe test_lockup time_nsecs=200000000 || true
@@ -119,7 +118,7 @@ test_a_module_is_named_though_it_came_and_went_while_the_reader_stood_still() {
 	found ';do_one_initcall_\[k\];test_lockup_init_\[k\];test_lockup'
 }
 
-test_programs_on_a_cpu_that_was_offline_are_named() { # slow
+test_programs_on_a_cpu_that_was_offline_are_named() {
 	need_consent
 	echo 'echo 1 >/sys/devices/system/cpu/cpu1/online' >>undo
 	# The reader stands still until the program has gone, so /proc is of no help.
@@ -133,7 +132,7 @@ test_programs_on_a_cpu_that_was_offline_are_named() { # slow
 	found '^busy;.*;outer;middle;leaf'
 }
 
-test_perf_reads_the_same_samples_whatever_a_task_is_called() { # slow on x86
+test_perf_reads_the_same_samples_whatever_a_task_is_called() {
 	need_injector
 	need_programs perf objdump
 	printf 'a;b c[d]\ntwo~lines\n<script>\n\033[31m\n\377\300\\\n' >names

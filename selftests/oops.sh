@@ -12,6 +12,7 @@ test_a_dead_holder_is_cited_and_no_bystander_is_blamed() {
 	start 2 hold 1
 	provoke dead_holder
 	dmesg -n 2
+	tolerate 'BUG: kernel NULL pointer|Oops|WARNING: .*(do_exit|exit[.]c|still held|still has)'
 	mark_log
 	report 1 2
 	has "^nmiwatch: likely cause: $guilty $OURS on cpu 3, which oopsed" text

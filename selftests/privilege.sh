@@ -35,7 +35,7 @@ has_no_say_and_learns_nothing() {
 	# shellcheck disable=SC2016
 	as "$1" sh -c 'while read -r file; do true 2>/dev/null >>"$file" && echo "$file"; done; true' \
 		<files >writable
-	lacks . writable
+	is_empty writable
 	as "$1" xargs cat <files >seen 2>denied || true
 	has '^cpu +source' seen
 	lacks "$KERNEL_ADDRESS|secret|inject_" seen
@@ -92,13 +92,8 @@ names_are_hidden() {
 	lacks "_\\[k\\]|$KERNEL_ADDRESS" named
 }
 
-need_test_lockup() {
-	need_consent 1
-	modinfo test_lockup | grep -q . || skip 'no test_lockup module'
-}
-
 test_cap_perfmon_alone_samples_but_gets_no_symbols_and_no_say() {
-	need_test_lockup
+	need_test_lockup 1
 	load
 	set_sysctl kptr_restrict 1
 	open_the_device_to_all
@@ -108,7 +103,7 @@ test_cap_perfmon_alone_samples_but_gets_no_symbols_and_no_say() {
 }
 
 test_kptr_restrict_hides_symbols_from_root_at_2_and_not_at_1() {
-	need_test_lockup
+	need_test_lockup 1
 	load
 	set_sysctl kptr_restrict 2
 	names_are_hidden

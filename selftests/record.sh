@@ -82,7 +82,7 @@ test_a_lockup_shows_in_both_the_report_and_the_profile() {
 	need_injector
 	load watchdog_thresh_ms=200
 	exits 0 nmiwatch record -o p.folded -- taskset -c 1 sh -c "echo spin 1500 >$INJECT"
-	wait_for logged "$HEADLINE 1"
+	await "$HEADLINE 1"
 	at_least "$(samples p.folded 'inject_write_\[k\];inject_spin')" 30 'its samples'
 }
 
@@ -126,7 +126,7 @@ test_a_signal_finishes_the_files() {
 }
 
 # At this rate a ring has 128 KiB, which is 250 of these samples.
-test_a_stopped_reader_counts_what_it_loses_and_says_so() { # slow on x86
+test_a_stopped_reader_counts_what_it_loses_and_says_so() {
 	need_consent
 	load nmi_watchdog=0
 	taskset -c 1 "$BUSY" deep 60000 &
@@ -146,7 +146,7 @@ test_a_stopped_reader_counts_what_it_loses_and_says_so() { # slow on x86
 	at_least "$(samples p.folded '^busy;\[truncated\](;descend|;sink){50}')" 50 'the cut stacks'
 }
 
-test_p_follows_threads_and_children_and_ends_with_them() { # slow
+test_p_follows_threads_and_children_and_ends_with_them() {
 	mkfifo go
 	cp "$BUSY" bystander
 	"$BUSY" family 200 <go &
@@ -167,7 +167,7 @@ two_turns() {
 	[ "$(grep -c 'samples taken' out)" -ge 2 ]
 }
 
-test_every_rotates_and_loses_nothing_between_files() { # slow on x86
+test_every_rotates_and_loses_nothing_between_files() {
 	need_consent
 	need_programs perf
 	load nmi_watchdog=0
@@ -188,7 +188,7 @@ test_every_rotates_and_loses_nothing_between_files() { # slow on x86
 	same "$(wc -l <printed)" "$(taken | sed -n 2p)"
 }
 
-test_a_full_disk_is_an_error_and_leaves_the_old_file() { # slow
+test_a_full_disk_is_an_error_and_leaves_the_old_file() {
 	need_consent
 	mkdir small
 	mount -t tmpfs -o size=16k none small
@@ -209,7 +209,7 @@ test_it_starts_and_ends_beside_a_cpu_that_stays_stuck() {
 	need_injector
 	load watchdog_thresh_ms=200
 	inject 1 spin 0 &
-	wait_for logged "$HEADLINE 1"
+	await "$HEADLINE 1"
 	# CPU 1 recovers and gets an event, and is stuck again when that is to be closed.
 	exits 0 nmiwatch record -F 100 -d 25 -o p.folded -- sh -c "
 		sleep 0.2

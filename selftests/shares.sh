@@ -32,7 +32,7 @@ test_user_kernel_and_masked_time_get_the_shares_that_the_clock_gives() {
 	found ';share_masked;write;.*;inject_spin_\[k\] '
 }
 
-test_irqs_off_keeps_only_masked_samples() { # slow on x86
+test_irqs_off_keeps_only_masked_samples() {
 	need_nmi
 	need_injector
 	exits 0 nmiwatch record --irqs-off -C 1 -o p.folded -- taskset -c 1 "$BUSY" shares 400

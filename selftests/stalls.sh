@@ -26,7 +26,7 @@ test_a_stall_is_logged_with_its_task_time_length_and_stack() {
 	load stall_thresh_ms=100
 	before=$(date +%s)
 	stall 1 spin 150
-	wait_for logged "^nmiwatch: cpu 1 stalled for [0-9]+ ms with interrupts off: pid $! \(sh\), .* inject_spin"
+	await "^nmiwatch: cpu 1 stalled for [0-9]+ ms with interrupts off: pid $! \(sh\), .* inject_spin"
 	lacks 'LOCKUP|Call Trace' text
 	has "^incident .*kind=stall cpu=1 pid=$! comm=sh .* ended=1 .* function=inject_spin " $INCIDENTS
 	has '^ inject_spin\+0x.* \[nmiwatch_inject\]$' $INCIDENTS
@@ -49,7 +49,7 @@ test_the_true_length_lies_within_the_uncertainty() {
 		/proc/nmiwatch/histogram)" 1 'its bucket'
 }
 
-test_none_shorter_than_the_setting_is_logged() { # slow on x86
+test_none_shorter_than_the_setting_is_logged() {
 	need_nmi
 	need_injector
 	load stall_thresh_ms=400
@@ -65,12 +65,12 @@ stalls_dropped() {
 	grep -q '^dropped lockups=0 stalls=[1-9]' $INCIDENTS
 }
 
-test_a_flood_of_stalls_evicts_no_lockup_and_is_counted_but_not_printed() { # slow
+test_a_flood_of_stalls_evicts_no_lockup_and_is_counted_but_not_printed() {
 	need_nmi
 	need_injector
 	load watchdog_thresh_ms=100
 	provoke spin
-	wait_for logged "$HEADLINE 1"
+	await "$HEADLINE 1"
 	release
 	set_knob watchdog_thresh 10
 	set_knob stall_thresh_ms 8
@@ -81,7 +81,7 @@ test_a_flood_of_stalls_evicts_no_lockup_and_is_counted_but_not_printed() { # slo
 	same $((64 + $(sed -n 's/^dropped.* stalls=//p' $INCIDENTS))) \
 		"$(awk 'NR == 1 { for (i = 1; $i != "stalls"; i++); } NR > 1 { n += $i } END { print n }' $STATUS)"
 	read_log
-	at_least 10 "$(grep -c 'stalled for' text)" 'the limit of lines'
+	between "$(grep -c 'stalled for' text)" 1 10 'the number of lines'
 }
 
 test_the_tracepoints_tell_of_a_stall_a_lockup_and_its_end() {
@@ -94,7 +94,7 @@ test_the_tracepoints_tell_of_a_stall_a_lockup_and_its_end() {
 	stall 1 loop 100
 	set_knob watchdog_thresh_ms 100
 	provoke spin
-	wait_for logged "$HEADLINE 1"
+	await "$HEADLINE 1"
 	release
 	trace-cmd extract >/dev/null 2>&1
 	trace-cmd report >events
@@ -187,7 +187,7 @@ test_selftest_is_seen_on_every_cpu_and_neither_logs_nor_panics() {
 }
 
 # With the softirq that waits behind it, the stall is longer than two thresholds.
-test_a_selftest_is_no_hog_once_the_threshold_is_back() { # slow
+test_a_selftest_is_no_hog_once_the_threshold_is_back() {
 	need_cycle_nmi
 	need_injector
 	load watchdog_thresh_ms=20

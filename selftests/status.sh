@@ -4,6 +4,13 @@
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/lib.sh"
 
+leave_cpu_0_alone() {
+	for cpu in $(seq 1 $((CPUS - 1))); do
+		echo "echo 1 >/sys/devices/system/cpu/cpu$cpu/online" >>undo
+		set_online "$cpu" 0
+	done
+}
+
 test_status_does_not_load_the_module() {
 	exits 1 nmiwatch status
 	has 'not loaded.*modprobe nmiwatch' out
@@ -14,15 +21,30 @@ test_every_cpu_gets_the_best_source_there_is() {
 	[ "$CPUS" -ge 2 ] || skip 'needs 2 CPUs'
 	load watchdog_cpumask=0-N
 	exits 0 nmiwatch status
-	if has_cycle_nmi; then
-		row='cycles +visible +watching'
-	elif is_x86; then
-		row='timer +visible +watching'
-	else
-		row='timer +unseen +degraded'
-		has 'no live stack.*not an NMI' out
-	fi
-	same "$(grep -cE "^[0-9]+ +$row" out)" "$CPUS"
+	for cpu in $(seq 0 $((CPUS - 1))); do
+		if has_nmi; then
+			has "^$cpu +$(best_source "$cpu") +visible +watching" out
+		else
+			has "^$cpu +timer +unseen +degraded" out
+			has 'no live stack.*not an NMI' out
+		fi
+	done
+}
+
+test_on_amd_cpu_0_has_a_counter_only_while_it_is_alone() {
+	need_cycle_nmi
+	is_amd || skip 'only on AMD'
+	need_consent
+	for _ in $(seq 20); do
+		load
+		same "$(cell 0 source) $(cell 1 source)" 'timer cycles'
+		wait_for unload
+	done
+	load
+	leave_cpu_0_alone
+	wait_for cell_is 0 source cycles
+	set_online 1 1
+	wait_for cell_is 0 source timer
 }
 
 test_a_cpu_outside_the_mask_is_a_finding() {
@@ -47,10 +69,7 @@ test_either_knob_turns_detection_off() {
 test_the_timer_without_a_buddy_is_not_cover() {
 	need_consent
 	load source=timer
-	for cpu in $(seq 1 $((CPUS - 1))); do
-		echo "echo 1 >/sys/devices/system/cpu/cpu$cpu/online" >>undo
-		set_online "$cpu" 0
-	done
+	leave_cpu_0_alone
 	wait_for settled
 	exits 1 nmiwatch status
 	has '^cpu 0: degraded: no healthy CPU is left as its buddy' out
@@ -88,7 +107,7 @@ test_without_a_free_counter_the_timer_stands_in_until_there_is_one() {
 	wait_for grep -qs cycles counts
 	load watchdog_thresh=1
 	has '^1 +timer .* degraded +yes .*every PMU counter is taken' $STATUS
-	same "$(cell 0 source)" cycles
+	same "$(cell 0 source)" "$(best_source 0)"
 	kill $!
 	wait_for cell_is 1 source cycles
 }
@@ -109,12 +128,11 @@ test_a_throttled_counter_is_replaced_and_taken_back() {
 
 test_a_raw_event_is_used_and_one_that_never_counts_is_noticed() {
 	need_cycle_nmi
-	! is_x86 || skip "the event numbers are arm64's"
-	load nmi_watchdog=r11
+	load source=cycles nmi_watchdog="$(raw_cycles)"
 	same "$(cell 0 source)" cycles
 	unload
-	# SW_INCR, which nothing increments.
-	load nmi_watchdog=r0
+	# No event on x86. On arm64 it is SW_INCR, which nothing increments.
+	load source=cycles nmi_watchdog=r0
 	wait_for grep -qE '^0 +timer .* degraded .*never overflows' $STATUS
 }
 

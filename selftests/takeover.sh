@@ -105,7 +105,7 @@ test_settings_are_carried_over_once_and_release_puts_all_back() {
 	has '^Nothing has been taken over' out
 }
 
-test_the_module_is_loaded_if_need_be_and_then_unloaded() { # slow
+test_the_module_is_loaded_if_need_be_and_then_unloaded() {
 	prepare
 	exits 0 nmiwatch takeover --dry-run
 	[ ! -d $KNOBS ]
@@ -133,7 +133,7 @@ test_a_setting_in_a_file_wins_even_if_it_is_the_default() {
 		hardlockup_all_cpu_backtrace=1
 }
 
-test_files_are_read_however_they_were_saved() { # slow
+test_files_are_read_however_they_were_saved() {
 	prepare
 	files=/run/sysctl.d/nmiwatch-test
 	configure $files-crlf.conf "$(printf '\tnmiwatch.max_stack\t=\t9 \r')"
@@ -148,7 +148,7 @@ test_files_are_read_however_they_were_saved() { # slow
 	expect max_stack=9 stall_thresh_ms=300 watchdog_thresh=7 panic_thresh_ms=40000
 }
 
-test_a_knob_set_by_hand_wins_and_outlasts_the_release() { # slow
+test_a_knob_set_by_hand_wins_and_outlasts_the_release() {
 	prepare
 	load watchdog_thresh=7
 	exits 0 nmiwatch takeover
@@ -160,7 +160,7 @@ test_a_knob_set_by_hand_wins_and_outlasts_the_release() { # slow
 	expect watchdog_thresh=7 panic_thresh_ms=5000
 }
 
-test_shadow_yields_to_an_explicit_setting_and_to_a_takeover() { # slow
+test_shadow_yields_to_an_explicit_setting_and_to_a_takeover() {
 	prepare
 	for place in '/etc/modprobe.d/nmiwatch-test.conf:options nmiwatch shadow=0' \
 		/run/sysctl.d/nmiwatch-test.conf:nmiwatch.shadow=0; do
@@ -175,7 +175,7 @@ test_shadow_yields_to_an_explicit_setting_and_to_a_takeover() { # slow
 	expect shadow=0
 }
 
-test_a_module_that_record_loaded_is_turned_on() { # slow
+test_a_module_that_record_loaded_is_turned_on() {
 	need_detector
 	exits 0 nmiwatch record -d 0.01
 	exits 0 nmiwatch takeover
@@ -186,7 +186,7 @@ test_a_module_that_record_loaded_is_turned_on() { # slow
 	expect nmi_watchdog=1 shadow=1
 }
 
-test_the_kernels_counter_is_freed_and_given_back() { # slow
+test_the_kernels_counter_is_freed_and_given_back() {
 	need_programs perf
 	need_detector
 	exits 0 nmiwatch shadow
@@ -198,7 +198,7 @@ test_the_kernels_counter_is_freed_and_given_back() { # slow
 	same "$(free_counters) $(cell 1 source)" "$free cycles"
 }
 
-test_the_last_counter_changes_hands_both_ways() { # slow
+test_the_last_counter_changes_hands_both_ways() {
 	need_programs perf
 	need_detector
 	free=$(free_counters)
@@ -217,7 +217,7 @@ test_the_last_counter_changes_hands_both_ways() { # slow
 	same "$(free_counters)" "$free"
 }
 
-test_the_kernel_stays_in_charge_of_cpus_that_would_be_worse_off() { # slow
+test_the_kernel_stays_in_charge_of_cpus_that_would_be_worse_off() {
 	need_detector
 	set_sysctl hardlockup_panic 1
 	load shadow=1 watchdog_cpumask=0
@@ -241,7 +241,7 @@ test_the_kernel_stays_in_charge_where_masked_code_is_unseen() {
 	stays_on 'no NMI reaches it'
 }
 
-test_the_kernel_stays_in_charge_if_a_panic_could_not_be_excused() { # slow
+test_the_kernel_stays_in_charge_if_a_panic_could_not_be_excused() {
 	[ -e /sys/kernel/debug/kprobes/enabled ] || skip 'no kprobes to disarm'
 	need_detector
 	exits 0 nmiwatch shadow
@@ -265,7 +265,7 @@ test_the_kernel_stays_in_charge_unless_a_stall_is_really_seen() {
 	expect shadow=1
 }
 
-test_a_stuck_cpu_hangs_neither_takeover_nor_release() { # slow
+test_a_stuck_cpu_hangs_neither_takeover_nor_release() {
 	need_injector
 	need_detector
 	load watchdog_thresh=1 shadow=1
@@ -304,7 +304,7 @@ test_follow_carries_later_changes_until_the_release() {
 	same "$(grep -c 'hardlockup_panic: 1 -> 0' followed)" 1
 }
 
-test_follow_hands_back_while_cover_is_lost_and_when_the_module_goes() { # slow
+test_follow_hands_back_while_cover_is_lost_and_when_the_module_goes() {
 	need_detector
 	exits 0 nmiwatch shadow
 	follow
@@ -320,7 +320,7 @@ test_follow_hands_back_while_cover_is_lost_and_when_the_module_goes() { # slow
 	kernel_is 1
 }
 
-test_a_threshold_of_zero_turns_ours_off_until_there_is_one() { # slow
+test_a_threshold_of_zero_turns_ours_off_until_there_is_one() {
 	need_detector
 	set_sysctl watchdog_thresh 0
 	follow
@@ -333,7 +333,7 @@ test_a_threshold_of_zero_turns_ours_off_until_there_is_one() { # slow
 	wait_for knobs_are watchdog_thresh=0
 }
 
-test_release_needs_neither_the_follower_nor_the_same_module() { # slow
+test_release_needs_neither_the_follower_nor_the_same_module() {
 	need_detector
 	follow
 	kill -KILL $follower
@@ -344,7 +344,7 @@ test_release_needs_neither_the_follower_nor_the_same_module() { # slow
 	expect watchdog_thresh=20
 }
 
-test_a_restart_shows_no_incident_twice() { # slow
+test_a_restart_shows_no_incident_twice() {
 	need_injector
 	load watchdog_thresh_ms=100
 	for round in 1 2; do
@@ -362,7 +362,7 @@ test_a_restart_shows_no_incident_twice() { # slow
 	has 'would overwrite' out
 }
 
-test_mistakes_are_named() { # slow
+test_mistakes_are_named() {
 	need_consent
 	exits 2 nmiwatch takeover --dry-run --follow
 	exits 2 nmiwatch release now

@@ -8,7 +8,7 @@ shows() {
 	grep -qE -e "$1" out
 }
 
-test_it_loads_the_module_with_the_watchdog_off_and_prints_plain_updates() { # slow on x86
+test_it_loads_the_module_with_the_watchdog_off_and_prints_plain_updates() {
 	exits 0 nmiwatch top -n 2 -I 200
 	same "$(cat $KNOBS/nmi_watchdog)" 0
 	same "$(grep -cE '^[0-9:]{8}  [0-9.]+ s at 997 Hz' out)" 2
@@ -33,7 +33,7 @@ test_it_shows_masked_time_and_its_function_while_a_record_runs() {
 		wait_for shows ' nmiwatch_inject +inject_masked_section$'
 		lacks inject_open_section out
 	else
-		wait_for logged 'sections starts'
+		await 'sections starts'
 		wait_for shows '^   1 unseen$'
 	fi
 	kill $!

@@ -79,7 +79,8 @@ static void count(struct profile *profile, struct cpu_time *cpu,
 		  const struct nmiwatch_sample *sample)
 {
 	uint64_t masked_ns = is_masked_work(sample) ? sample->weight_ns : 0;
-	bool by_nmi = sample->flags & NMIWATCH_SAMPLE_NMI;
+	/* Under cycles, only idle time is sampled without an NMI. */
+	bool by_nmi = sample->flags & (NMIWATCH_SAMPLE_NMI | NMIWATCH_SAMPLE_CYCLES);
 
 	cpu->sampled_ns += sample->weight_ns;
 	cpu->masked_ns += masked_ns;

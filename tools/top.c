@@ -73,7 +73,7 @@ static void put_cell(char *cell, const struct top_cpu *cpu, uint64_t duration_ns
 			 time->sampled_ns ? "unseen" : "no samples");
 		return;
 	}
-	/* A cycle counter stops in idle, so its samples can cover less than the interval. */
+	/* Samples that were lost cover nothing. */
 	share = (double)time->masked_ns /
 		(double)(time->sampled_ns > duration_ns ? time->sampled_ns : duration_ns);
 	snprintf(cell, CELL_WIDTH + 1, "%4u %5.1f%% [%-*.*s]  ", cpu->cpu, 100 * share, BAR_WIDTH,

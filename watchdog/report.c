@@ -124,6 +124,12 @@ static void say_trace(struct nw_text *text, const struct nw_report *report)
 	size_t taken = text->used + PROFILE_BYTES + (alone ? 0 : OTHERS_BYTES);
 
 	nw_line(text, "Call Trace:");
+	if (!report->regs && report->subject->diagnosis.symptom == NW_SYMPTOM_LOCK) {
+		nw_say_frames(text, report->subject->stack.frames, report->subject->stack.nr_frames,
+			      TRACE_BYTES);
+		nw_line(text, " (read from its memory: its counter stands still in such a wait)");
+		return;
+	}
 	if (!report->regs) {
 		nw_line(text, " (no live stack: no NMI reaches this CPU; it is stuck, or its host is not running it)");
 		if (!report->sample->time_ns)

@@ -85,26 +85,31 @@ static void describe_case(struct nw_suspect *s, const struct nw_case *c)
 		s->stack = c->tally.stacks[0].stack;
 }
 
+/* Its lock is unknown: the address is in a register. */
+static void add_silent_wait(struct nw_suspect *s, const struct nw_silence *silence)
+{
+	if (s->start_ns != READ_ONCE(silence->incident.start_ns))
+		return;
+	data_race(s->stack = silence->wait);
+	s->diagnosis = nw_diagnose_stack(&s->stack);
+}
+
 static void add_what_is_live(struct nw_suspect *s, const struct nw_watch *watch, u64 now,
 			     struct nw_look *look)
 {
 	u64 since_ns = READ_ONCE(watch->hog.since_ns);
 
 	s->free_ns = READ_ONCE(watch->hog.free_ns);
-	if (!s->stack.nr_frames)
+	if (!s->stack.nr_frames) {
+		add_silent_wait(s, &watch->silence);
 		return;
+	}
 	if (since_ns && since_ns < now)
 		s->unscheduled_ns = max(s->unscheduled_ns, now - since_ns);
 	if (copy_look(look, &watch->pose) && look->time_ns >= s->start_ns) {
 		s->traces = &watch->pose.traces;
 		look_for_lock(s, look, READ_ONCE(watch->pose.waiting_ns));
 	}
-}
-
-static bool is_silent(const struct nw_watch *watch)
-{
-	return READ_ONCE(watch->silence.deadline_ns) &&
-	       READ_ONCE(watch->silence.trial.total_ns) >= nw_limits(watch->cpu).thresh_ns / 2;
 }
 
 /* A CPU that has long been in one loop is not to be blamed for the interrupt of the moment. */
@@ -127,7 +132,7 @@ static bool describe_other(struct nw_suspect *s, const struct nw_watch *watch)
 		describe_case(s, &watch->stall.c);
 	else if (READ_ONCE(watch->storm.reported))
 		describe_case(s, &watch->storm.c);
-	else if (is_silent(watch))
+	else if (nw_is_silent(watch))
 		describe(s, &watch->silence.incident, true);
 	else if (READ_ONCE(watch->hog.lingering))
 		describe_case(s, &watch->hog.c);

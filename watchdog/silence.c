@@ -22,11 +22,24 @@ static bool runs_on(const struct task_struct *task, unsigned int cpu)
 #endif
 }
 
-/* No CPU's current task is exported. The search is slow, and only made for a verdict. */
-static void find_task(struct nw_incident *incident)
+/* Code that spins would take its counter's NMIs, so a wait that is on this stack is not stale. */
+static void find_wait(struct nw_silence *silence, const struct task_struct *task)
 {
+	unsigned int cpu = silence->incident.cpu;
+	struct nw_stack wait = { .context = NMIWATCH_CONTEXT_TASK };
+
+	if (nw_source(cpu) == NW_SOURCE_CYCLES)
+		wait.nr_frames = nw_find_waiter(task, cpu, wait.frames, NW_STACK_DEPTH);
+	silence->wait = wait;
+}
+
+/* No CPU's current task is exported. The search is slow, and only made for a report. */
+static void find_task(struct nw_silence *silence)
+{
+	struct nw_incident *incident = &silence->incident;
 	struct task_struct *process, *thread;
 
+	silence->searched = true;
 	incident->tid = 0;
 	snprintf(incident->comm, sizeof(incident->comm), "swapper/%u", incident->cpu);
 	rcu_read_lock();
@@ -34,9 +47,12 @@ static void find_task(struct nw_incident *incident)
 		if (runs_on(thread, incident->cpu)) {
 			incident->tid = thread->pid;
 			memcpy(incident->comm, thread->comm, NW_COMM_LEN - 1);
+			find_wait(silence, thread);
 			goto out;
 		}
 	}
+	if (READ_ONCE(nw_watch(incident->cpu)->idle_task))
+		find_wait(silence, nw_watch(incident->cpu)->idle_task);
 out:
 	rcu_read_unlock();
 }
@@ -53,7 +69,7 @@ static void announce_report(struct nw_watch *watch, const struct nw_limits *limi
 		return;
 	nw_trial_tell(&watch->silence.trial, verdict);
 	notice->remind_ns = nw_next_reminder_ns(incident->witness.seen_ns);
-	find_task(incident);
+	find_task(&watch->silence);
 	if (lockup) {
 		incident->kind = NW_KIND_LOCKUP;
 		WRITE_ONCE(watch->lockups, watch->lockups + 1);
@@ -77,9 +93,15 @@ static void announce_silence(struct nw_watch *watch)
 	if (test_bit(NW_CLAIMED, &watch->hard->bits))
 		return;
 	nw_trial_tell(trial, NW_VERDICT_SILENT);
-	find_task(&silence->incident);
+	find_task(silence);
 	nw_post_silent(watch->hard, &silence->incident.witness,
 		       trial->present_ns < trial->unexcused_ns / 2);
+}
+
+bool nw_is_silent(const struct nw_watch *watch)
+{
+	return READ_ONCE(watch->silence.deadline_ns) &&
+	       READ_ONCE(watch->silence.trial.total_ns) >= nw_limits(watch->cpu).thresh_ns / 2;
 }
 
 static void judge(struct nw_watch *watch, const struct nw_limits *limits)
@@ -90,6 +112,9 @@ static void judge(struct nw_watch *watch, const struct nw_limits *limits)
 
 	if (verdict || silence->trial.total_ns >= PIN_AFTER_NS)
 		nw_pin(&silence->pinned);
+	/* From here on it is in the reports on other CPUs. */
+	if (!silence->searched && nw_is_silent(watch) && nw_source(watch->cpu) == NW_SOURCE_CYCLES)
+		find_task(silence);
 
 	if (nw_has_lockup(&silence->trial))
 		nw_post_progress(watch->hard, length);
@@ -140,6 +165,12 @@ static void end_if_over(struct nw_watch *watch)
 	WRITE_ONCE(silence->deadline_ns, 0);
 }
 
+static void forget_wait(struct nw_silence *silence)
+{
+	silence->searched = false;
+	WRITE_ONCE(silence->wait.nr_frames, 0);
+}
+
 static void begin(struct nw_watch *watch, u64 deadline_ns, u64 heard_ns, u64 now)
 {
 	struct nw_silence *silence = &watch->silence;
@@ -153,6 +184,7 @@ static void begin(struct nw_watch *watch, u64 deadline_ns, u64 heard_ns, u64 now
 		.lead_ns = now - min(heard_ns ?: deadline_ns, deadline_ns),
 	};
 	nw_witness_start(&silence->incident.witness, now);
+	forget_wait(silence);
 	nw_was_excused(watch->cpu, &silence->touches);
 	WRITE_ONCE(silence->deadline_ns, deadline_ns);
 }
@@ -165,6 +197,7 @@ static void note_answer(struct nw_watch *watch, u64 heard_ns, u64 now)
 
 	silence->heard_ns = heard_ns;
 	nw_trial_restart(&silence->trial);
+	forget_wait(silence);
 	if (answers >= NW_DEAD_TIMER_ANSWERS) {
 		conclude(watch);
 		begin(watch, silence->deadline_ns, heard_ns, now);

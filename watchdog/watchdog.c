@@ -29,7 +29,7 @@
 /* Hurried pulses leave the CPU this many times what they seem to take from it. */
 #define SLACK_PER_LAG		4
 
-/* In hurried periods. It allows for a CPU that has become several times slower. */
+/* In hurried periods. */
 #define STARVING_LAG		8
 
 struct nw_watch __percpu *nw_watches __read_mostly;
@@ -58,10 +58,9 @@ static void note_lag(struct nw_watch *watch, const struct nw_limits *limits,
 
 	if (!(pulse->sample->flags & NMIWATCH_SAMPLE_NMI))
 		return;
-	/* It also does in idle, which can have come between only if no stretch is under way. */
 	if (pulse->sample->flags & NMIWATCH_SAMPLE_CYCLES &&
 	    (watch->stall.open || watch->storm.hurried || watch->hog.pinned))
-		late_ns = watch->hog.gap_ns - min(watch->hog.gap_ns, pulse->weight_ns);
+		late_ns = nw_own_lag_ns();
 	watch->lag_ns = min(late_ns, watch->late_ns);
 	watch->late_ns = late_ns;
 	WRITE_ONCE(watch->starved, watch->lag_ns > STARVING_LAG * nw_stall_period_ns(limits));
@@ -159,6 +158,8 @@ static void watchdog_beat(void)
 {
 	struct nw_watch *watch = this_cpu_ptr(nw_watches);
 
+	if (is_idle_task(current))
+		WRITE_ONCE(watch->idle_task, current);
 	/* This answers a challenge too, in case its own interrupt has been lost. */
 	if (in_hardirq() && watch->stall.open)
 		irq_work_run();

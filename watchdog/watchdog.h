@@ -170,6 +170,8 @@ static inline u64 nw_last_look_ns(const struct nw_pose *pose)
  * @heard_ns: the CPU's last pulse, when we last looked
  * @incident: since it was first seen to be overdue
  * @trial: since then, or since its last pulse
+ * @searched: its task has been looked for since its last pulse
+ * @wait: where that waits for a lock, by nw_find_waiter(); no frames if it does not
  * @touches: for nw_was_excused()
  * @answers: how many pulses in a row found it taking interrupts
  * @pinned: we hold a reference to the module for it
@@ -180,6 +182,8 @@ struct nw_silence {
 	u64 heard_ns;
 	struct nw_incident incident;
 	struct nw_trial trial;
+	bool searched;
+	struct nw_stack wait;
 	unsigned int touches;
 	unsigned int answers;
 	bool pinned;
@@ -260,9 +264,10 @@ struct nw_selftest {
 /**
  * struct nw_watch - one CPU
  * @cpu: its number
+ * @idle_task: its own, once its heartbeat has interrupted that
  * @touches: for its pulses' nw_was_excused()
  * @excused: what that said at the current pulse
- * @late_ns: how long after its time the current pulse came
+ * @late_ns: nw_own_lag_ns() at the current pulse
  * @lag_ns: the less of that and the same for the pulse before
  * @starved: that is so much that our NMIs may be all that it gets to run
  * @rest_until_ns: pulses before this are passed over
@@ -286,6 +291,7 @@ struct nw_selftest {
  */
 struct nw_watch {
 	unsigned int cpu;
+	struct task_struct *idle_task;
 	unsigned int touches;
 	bool excused;
 	u64 late_ns;
@@ -378,6 +384,7 @@ void nw_pose_pulse(struct nw_watch *watch, const struct nw_pulse *pulse);
 void nw_take_traces(struct nw_traces *traces, struct pt_regs *regs, unsigned long outer_regs);
 
 /* silence.c: interrupts off, not NMI */
+bool nw_is_silent(const struct nw_watch *watch);
 u64 nw_silence_look(struct nw_watch *watch, u64 now);
 void nw_silence_settle(struct nw_watch *watch);
 

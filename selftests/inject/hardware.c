@@ -14,9 +14,24 @@
 
 #define SLICE_US 100
 
+/* Interrupts are on, or with ARG off and on by turns, for that many ms each. */
+static __always_inline void mask_by_turns(const struct fault *fault)
+{
+	for (bool masked = false; !fault_is_over(fault); masked = !masked) {
+		struct fault turn = fault_within(fault, fault->arg);
+
+		if (masked)
+			local_irq_disable();
+		burn_until_over(&turn);
+		if (masked)
+			local_irq_enable();
+	}
+}
+
 #ifdef CONFIG_X86
 #include <asm/apic.h>
 #include <asm/nmi.h>
+#include <asm/perf_event.h>
 
 static void mask_timer(bool masked)
 {
@@ -28,7 +43,7 @@ static void mask_timer(bool masked)
 		apic->send_IPI_self(LOCAL_TIMER_VECTOR);
 }
 
-/* Interrupts are on, but the APIC holds them all back. */
+/* The APIC holds back all interrupts. */
 static noinline void inject_held_back(const struct fault *fault)
 {
 	u32 usual = apic->read(APIC_TASKPRI);
@@ -36,9 +51,49 @@ static noinline void inject_held_back(const struct fault *fault)
 	preempt_disable();
 	apic->write(APIC_TASKPRI, APIC_TPRI_MASK);
 	inject_begun();
-	burn_until_over(fault);
+	mask_by_turns(fault);
 	apic->write(APIC_TASKPRI, usual);
 	preempt_enable();
+}
+
+/* Of the PMU in ../vm/qemu/pmu.c. Any other QEMU reads it as zero. */
+#define MSR_SPEED 0x4e570000
+
+static int set_speed(const char *text, const struct kernel_param *param)
+{
+	u64 value;
+
+	return kstrtou64(text, 0, &value) ?:
+	       native_write_msr_safe(MSR_SPEED, lower_32_bits(value), upper_32_bits(value));
+}
+
+static int get_speed(char *buf, const struct kernel_param *param)
+{
+	int err;
+
+	return sprintf(buf, "%llu\n", native_read_msr_safe(MSR_SPEED, &err));
+}
+
+static const struct kernel_param_ops speed_ops = { .set = set_speed, .get = get_speed };
+
+module_param_cb(speed, &speed_ops, NULL, 0600);
+MODULE_PARM_DESC(speed, "Of the emulated cycle counters: MHz, and from bit 32 a mask of CPUs");
+
+static void stop_counters(void)
+{
+	if (boot_cpu_data.x86_vendor == X86_VENDOR_INTEL) {
+		wrmsrl(MSR_CORE_PERF_FIXED_CTR_CTRL, 0);
+		for (int i = 0; i < 4; i++)
+			wrmsrl(MSR_ARCH_PERFMON_EVENTSEL0 + i, 0);
+	} else {
+		for (int i = 0; i < AMD64_NUM_COUNTERS_CORE; i++)
+			wrmsrl(MSR_F15H_PERF_CTL + 2 * i, 0);
+	}
+}
+
+static void mask_overflows(void)
+{
+	apic->write(APIC_LVTPC, APIC_DM_NMI | APIC_LVT_MASKED);
 }
 
 static DEFINE_PER_CPU(atomic_t, nmi_posted);
@@ -83,17 +138,14 @@ static void mask_timer(bool masked)
 	preempt_enable();
 }
 
-/* Stops the cycle counter behind perf's back, or if ARG is 1 only its interrupt. */
-static void inject_dead_pmu(const struct fault *fault)
+static void stop_counters(void)
 {
-	inject_begun();
-	while (!fault_is_over(fault)) {
-		if (fault->arg)
-			write_sysreg(~0U, pmintenclr_el1);
-		else
-			write_sysreg(~0U, pmcntenclr_el0);
-		msleep(20);
-	}
+	write_sysreg(~0U, pmcntenclr_el0);
+}
+
+static void mask_overflows(void)
+{
+	write_sysreg(~0U, pmintenclr_el1);
 }
 
 /* In QEMU's GICv3: registers for each CPU's own interrupts, and two of their bits. */
@@ -112,10 +164,7 @@ static void __iomem *map_redistributors(void)
 	return redistributors;
 }
 
-/*
- * Interrupts are on, but the GIC holds back all of this CPU's own except the PMU's.
- * With ARG, they are off and on by turns, for that many ms each.
- */
+/* The GIC holds back all of this CPU's own interrupts except the PMU's. */
 static noinline void inject_held_back(const struct fault *fault)
 {
 	void __iomem *redistributors = map_redistributors();
@@ -128,15 +177,7 @@ static noinline void inject_held_back(const struct fault *fault)
 	usual = readl(redistributors + SET_ENABLE(cpu));
 	writel(usual & ~PMU_PPI, redistributors + CLEAR_ENABLE(cpu));
 	inject_begun();
-	for (bool masked = false; !fault_is_over(fault); masked = !masked) {
-		struct fault turn = fault_within(fault, fault->arg);
-
-		if (masked)
-			local_irq_disable();
-		burn_until_over(&turn);
-		if (masked)
-			local_irq_enable();
-	}
+	mask_by_turns(fault);
 	writel(usual, redistributors + SET_ENABLE(cpu));
 	put_cpu();
 	iounmap(redistributors);
@@ -175,6 +216,19 @@ static noinline void inject_slow_pmu(const struct fault *fault)
 		local_irq_enable();
 }
 #endif
+
+/* Stops the cycle counter behind perf's back, or if ARG is 1 only its interrupt. */
+static void inject_dead_pmu(const struct fault *fault)
+{
+	inject_begun();
+	while (!fault_is_over(fault)) {
+		if (fault->arg)
+			mask_overflows();
+		else
+			stop_counters();
+		msleep(20);
+	}
+}
 
 /* The CPU goes on working, but its timer interrupt does not come. */
 static noinline void inject_dead_timer(const struct fault *fault)
@@ -223,13 +277,13 @@ int inject_idle_driver(bool wanted)
 #endif
 
 const struct bug hardware_bugs[] = {
+	{ "dead_pmu", inject_dead_pmu },
 	{ "dead_timer", inject_dead_timer },
 	{ "held_back", inject_held_back },
 #ifdef CONFIG_X86
 	{ "nmis", inject_nmis },
 #else
 	{ "lost_ipi", inject_lost_ipi },
-	{ "dead_pmu", inject_dead_pmu },
 	{ "slow_pmu", inject_slow_pmu },
 #endif
 	{}

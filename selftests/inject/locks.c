@@ -111,6 +111,38 @@ static noinline void inject_hold_deaf(const struct fault *fault)
 	asm volatile("msr daifclr, #3");
 	raw_spin_unlock_irq(lock);
 }
+
+/* As on a core whose counters stop in WFE, which is where a waiter sits. */
+static noinline void inject_wait_in_wfe(const struct fault *fault)
+{
+	raw_spinlock_t *lock = lock_of(fault);
+	unsigned long flags;
+	u64 counters;
+
+	local_irq_save(flags);
+	counters = read_sysreg(pmcntenset_el0);
+	write_sysreg(counters, pmcntenclr_el0);
+	inject_begun();
+	raw_spin_lock(lock);
+	write_sysreg(counters, pmcntenset_el0);
+	raw_spin_unlock_irqrestore(lock, flags);
+}
+
+static struct fault handler_fault;
+
+static void inject_wfe_handler(struct irq_work *work)
+{
+	inject_wait_in_wfe(&handler_fault);
+}
+
+static void inject_handler_in_wfe(const struct fault *fault)
+{
+	struct irq_work work = IRQ_WORK_INIT_HARD(inject_wfe_handler);
+
+	handler_fault = *fault;
+	irq_work_queue(&work);
+	irq_work_sync(&work);
+}
 #endif
 
 static void inject_hog(const struct fault *fault)
@@ -247,6 +279,8 @@ const struct bug lock_bugs[] = {
 	{ "hold_masked", inject_hold_masked },
 #ifdef CONFIG_ARM64
 	{ "hold_deaf", inject_hold_deaf },
+	{ "wait_in_wfe", inject_wait_in_wfe },
+	{ "handler_in_wfe", inject_handler_in_wfe },
 #endif
 	{ "hog", inject_hog },
 	{ "wait", inject_wait },

@@ -187,6 +187,30 @@ static void run_in_step(void)
 	}
 }
 
+static apart uint64_t spin_for(uint64_t ns)
+{
+	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC), took_ns;
+
+	do {
+		burn(2000);
+		took_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
+	} while (took_ns < ns);
+	return took_ns;
+}
+
+/* Here and in the next, MS is by the clock. */
+static void run_steady(void)
+{
+	spin_for(budget_ns);
+}
+
+/* Each is shorter than the time between two samples, and is followed by a sleep. */
+static void run_bursts(void)
+{
+	for (uint64_t spent_ns = 0; spent_ns < budget_ns; usleep(300 + random() % 600))
+		spent_ns += spin_for(400000);
+}
+
 static apart void *in_thread(void *unused)
 {
 	outer();
@@ -281,6 +305,8 @@ static const struct {
 	{ "mixed", mixed },
 	{ "after-sleep", run_after_sleep },
 	{ "in-step", run_in_step },
+	{ "steady", run_steady },
+	{ "bursts", run_bursts },
 	{ "family", run_family },
 	{ "named", run_named },
 	{ "shares", run_shares },

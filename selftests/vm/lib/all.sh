@@ -8,3 +8,5 @@
 . "$top/selftests/vm/lib/debian.sh"
 . "$top/selftests/vm/lib/kernel.sh"
 . "$top/selftests/vm/lib/build.sh"
+. "$top/selftests/vm/lib/qemu.sh"
+. "$top/selftests/vm/lib/choose.sh"

@@ -97,9 +97,9 @@ build_test_lockup() {
 	build_module "$PWD"
 }
 
-# Debian's kernels come without it. NMIWATCH_NO_TEST_LOCKUP saves fetching the source.
+# Debian's kernels come without it.
 need_test_lockup() {
-	[ -n "$flavour" ] && [ -z "${NMIWATCH_NO_TEST_LOCKUP-}" ] || return 0
+	[ -n "$flavour" ] && ! is_quick_demo || return 0
 	need_source
 	cached "$kernel/modules/test_lockup" "Building the kernel's test_lockup" build_test_lockup
 }
@@ -120,11 +120,12 @@ build_checkout() {
 		LDFLAGS="-L$libs -L$userland/lib/$triplet -Wl,-rpath-link=$libs:$userland/lib/$triplet"
 	"$triplet-gcc" -O2 -Wall -Wextra -Werror -pthread -o "$work/supervise" \
 		"$vm/guest/supervise.c"
+	"$triplet-gcc" -O2 -Wall -Wextra -Werror -o "$work/await_log" "$top/selftests/await_log.c"
 
 	rm -rf "$work/root"
 	mkdir -p "$modules" "$work"/root/{lib,usr/bin,work,out}
 	cp "$vm/guest/init" "$work/supervise" "$work/root/"
-	cp "$work/tools/nmiwatch" "$work/root/usr/bin/"
+	cp "$work/tools/nmiwatch" "$work/await_log" "$work/root/usr/bin/"
 	add_libraries "$work/tools/nmiwatch" "$work/root"
 	find "$kernel/modules" "$work/src" -name '*.ko' -exec cp -t "$modules" {} +
 	touch "$modules"/modules.{order,builtin,builtin.modinfo}
@@ -148,7 +149,8 @@ need_checkout() {
 	exec 8>"$work/lock"
 	flock 8
 	sources=$(cd "$top" && find Kbuild Kconfig core include nmi_timer watchdog tools \
-		deploy/add-to-kernel selftests/inject selftests/vm -type f -printf '%p %s %T@\n' | digest)
+		deploy/add-to-kernel selftests/{inject,await_log.c} selftests/vm/{guest,lib} \
+		-type f -printf '%p %s %T@\n' | digest)
 	sources+=" $base $(find "$kernel/modules" -name '*.ko' | digest)"
 	[ "$sources" = "$(cat "$work/sources" 2>/dev/null)" ] ||
 		step "Building nmiwatch for $machine" build_checkout

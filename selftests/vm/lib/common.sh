@@ -6,6 +6,8 @@ cache=${NMIWATCH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nmiwatch}
 self=$(realpath "$0")
 vm=${top:?}/selftests/vm
 PATH=$PATH:/usr/sbin:/sbin
+# shellcheck source=selftests/checks.sh
+. "$top/selftests/checks.sh"
 # shellcheck source=selftests/choice.sh
 . "$top/selftests/choice.sh"
 
@@ -65,20 +67,24 @@ cached() {
 # Runs the script's test_* functions, each in a subshell that ends at its first
 # failing command, and prints KTAP. A test that calls skip does not apply here.
 run_host_tests() {
-	local name names log status number=0 failed=0
-	names=$(chosen_tests "$self" "${arch-}" | cut -c 6-)
+	local name names log status start took number=0 failed=0
+	names=$(chosen_tests "$self" | cut -c 6-)
+	[ -n "$names" ] || die "no test matches '${NMIWATCH_TEST_ONLY-}'"
 	log=$(mktemp)
 	printf 'KTAP version 1\n1..%d\n' "$(wc -w <<<"$names")"
 	for name in $names; do
+		start=${EPOCHREALTIME//[.,]/}
 		set +e
 		(set -e; "test_$name") >"$log" 2>&1
 		status=$?
 		set -e
+		took=$(((${EPOCHREALTIME//[.,]/} - start) / 100000))
+		took="$((took / 10)).$((took % 10)) s"
 		number=$((number + 1))
 		case $status in
-		0) echo "ok $number ${name//_/ }" ;;
+		0) echo "ok $number ${name//_/ } # $took" ;;
 		4) echo "ok $number ${name//_/ } # SKIP $(tail -n 1 "$log")" ;;
-		*) sed 's/^/#   /' "$log" && echo "not ok $number ${name//_/ }" && failed=1 ;;
+		*) sed 's/^/#   /' "$log" && echo "not ok $number ${name//_/ } # $took" && failed=1 ;;
 		esac
 	done
 	rm -f "$log"

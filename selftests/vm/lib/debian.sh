@@ -16,11 +16,11 @@ system_packages='e2fsprogs fakeroot git mmdebstrap uidmap'
 
 # install_packages NAME...: the only thing that changes the host.
 install_packages() {
-	local name missing=() sudo=()
+	local name installed missing=() sudo=()
 	command -v dpkg-query >/dev/null || die 'the test machines need a Debian 12 host'
+	installed=$(dpkg-query -W -f '${db:Status-Status} ${Package};' "$@" 2>/dev/null || true)
 	for name; do
-		[ "$(dpkg-query -W -f '${db:Status-Status}\n' "$name" 2>/dev/null | sort -u)" = \
-		  installed ] || missing+=("$name")
+		[[ ";$installed" = *";installed $name;"* ]] || missing+=("$name")
 	done
 	((${#missing[@]})) || return 0
 	say "This host lacks, and apt-get will now install: ${missing[*]}"
@@ -40,7 +40,7 @@ use_suite() {
 	mirror=$(private_apt amd64 apt-get indextargets --format '$(REPO_URI)' \
 		'Origin: Debian' 'Codename: bookworm' | sed -n 1p)
 	[ -n "$mirror" ] || die "the host's apt sources have no Debian 12 mirror"
-	echo "deb $mirror $2 main" >"$1/sources.list"
+	printf '%s\n' {deb,deb-src}" $mirror $2 main" >"$1/sources.list"
 	echo "Dir::Etc::SourceList \"$1/sources.list\"; Dir::Etc::SourceParts \"-\";" >>"$1/conf"
 }
 

@@ -136,7 +136,7 @@ need_kernel() {
 		kernel=$cache/kernel-$machine-$(digest <<<"$original $top $(declare -f copy_kernel)")
 		cached "$kernel" "Adding nmiwatch to a copy of $copy_of's kernel" copy_kernel "$original"
 	elif [ -n "$flavour" ]; then
-		kernel=$cache/kernel-$machine-$(digest <<<"$stock_modules")
+		kernel=$cache/kernel-$debarch-$flavour-$(digest <<<"$stock_modules")
 		cached "$kernel" "Fetching Debian's kernel for $machine" unpack_stock_kernel
 	else
 		need_tree

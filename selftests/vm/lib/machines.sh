@@ -2,14 +2,14 @@
 # shellcheck shell=bash disable=SC2034
 # The test machines. The variables set here are read by the other libraries.
 
-machines='arm64-pmu x86-6.12 arm64-debug x86-6.1 arm64-stock x86-fp x86-rt arm64-next arm64-builtin'
-own_qemu=${cache:?}/qemu-trixie
+machines='arm64-pmu x86-intel x86-amd x86-6.12 arm64-debug x86-6.1 arm64-stock x86-fp x86-rt'
+machines+=' arm64-next arm64-builtin'
 
 # A machine has either $flavour, a kernel of Debian's, or $configs, one of ours. That is
 # 6.12, or the newest in Debian's $suite. With $copy_of it is that machine's, but with
-# nmiwatch built in.
+# nmiwatch built in. An x86 machine with a $pmu has that CPU; see ../qemu/pmu.c.
 select_machine() {
-	machine=$1 flavour='' configs='' suite='' copy_of='' boot_args=''
+	machine=$1 flavour='' configs='' suite='' copy_of='' pmu='' boot_args=''
 	case $machine in
 	arm64-pmu) debarch=arm64 configs='small arm64' boot_args=irqchip.gicv3_pseudo_nmi=1 ;;
 	arm64-debug)
@@ -26,6 +26,10 @@ select_machine() {
 		;;
 	arm64-stock) debarch=arm64 flavour=arm64 ;;
 	x86-6.12) debarch=amd64 flavour=6.12-amd64 ;;
+	x86-intel)
+		debarch=amd64 flavour=6.12-amd64 pmu=vendor=GenuineIntel,family=6,model=85,stepping=7
+		;;
+	x86-amd) debarch=amd64 flavour=6.12-amd64 pmu=family=23,model=49 ;;
 	x86-6.1) debarch=amd64 flavour=amd64 ;;
 	x86-rt) debarch=amd64 flavour=6.12-rt-amd64 ;;
 	x86-fp) debarch=amd64 configs='small x86-fp' ;;
@@ -35,37 +39,28 @@ select_machine() {
 	case $debarch in
 	arm64)
 		arch=arm64 triplet=aarch64-linux-gnu image=Image
-		qemu=(qemu-system-aarch64 -M 'virt,gic-version=3' -cpu cortex-a57
-		      -device virtio-serial-device)
+		qemu=(-M 'virt,gic-version=3' -cpu cortex-a57 -device virtio-serial-device)
 		boot_args+=' console=ttyAMA0'
 		arch_packages='qemu-system-arm gcc-aarch64-linux-gnu libc6-dev-arm64-cross'
 		;;
 	amd64)
 		arch=x86 triplet=x86_64-linux-gnu image=bzImage
-		# Debian 13's, with its own C library; see need_qemu.
-		qemu=("$own_qemu/qemu-system-x86_64" --library-path "$own_qemu/usr/lib/$triplet"
-		      "$own_qemu/usr/bin/qemu-system-x86_64" -L "$own_qemu/usr/share/qemu"
-		      -L "$own_qemu/usr/share/seabios"
-		      -M pc -cpu max -vga none -device virtio-serial-pci)
-		# On a busy host the boot-time test of the timer interrupt fails at random, and
-		# so does calibrating udelay(). The guest has the host's TSC, and HZ is 250.
-		boot_args+=" console=ttyS0 no_timer_check lpj=$(awk '/^bogomips/ {
-			printf "%d", $3 * 500000 / 250; exit }' /proc/cpuinfo)"
+		qemu=(-M pc -cpu "max,${pmu:-pmu=off}" -vga none -device virtio-serial-pci)
+		[ -z "$pmu" ] || boot_args+=' tsc=reliable'
+		# On a busy host the boot-time test of the timer interrupt fails at random.
+		boot_args+=' console=ttyS0 no_timer_check'
 		arch_packages=''
 		;;
 	esac
 	kmake=(make -j "$(nproc)" "ARCH=$arch" "CROSS_COMPILE=$triplet-")
 }
 
-unpack_qemu() {
-	private_apt amd64-trixie apt-get -o "Dir::Cache::archives=$PWD" install -y --download-only \
-		qemu-system-x86
-	unpack_debs
-	ln -s "usr/lib/$triplet/ld-linux-x86-64.so.2" qemu-system-x86_64
+# Without a PMU, the demo waits neither for a build of QEMU nor for the kernel's source.
+is_quick_demo() {
+	[ -n "${NMIWATCH_DEMO-}" ] && [ -z "$pmu" ]
 }
 
-# Debian 12's QEMU can go on running code that another vCPU has just patched. An x86
-# kernel patches by way of a breakpoint, and then dies of "Oops: int3".
-need_qemu() {
-	[ "$arch" != x86 ] || cached "$own_qemu" "Fetching Debian 13's QEMU, into the cache" unpack_qemu
+# The emulated PMU needs emulation. NMIWATCH_KVM=0 asks for that anyway.
+can_use_kvm() {
+	[[ $arch = x86 && -z $pmu && ${NMIWATCH_KVM-} != 0 && -r /dev/kvm && -w /dev/kvm ]]
 }

@@ -1,0 +1,96 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Whether a profile's time is the clock's, across idle, sources and changes of speed.
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=selftests/profiling.sh
+. "$here/profiling.sh"
+
+prepare_to_weigh() {
+	need_steady_time
+	is_x86 || skip 'under --icount this counter is late'
+	need_injector
+	load nmi_watchdog=0 "$@"
+}
+
+# weighs MS PATTERN CPUS: the stacks that match stand for this long, within 5%.
+weighs() {
+	near "$(awk -v part="$(samples p.folded "$2")" -v all="$(samples p.folded .)" -v cpus="$3" \
+		-v ms="$(($(cat ended) - $(cat begun)))0" 'BEGIN { printf "%d", part / all * cpus * ms }')" \
+		"$1" 5 "the time in '$2'"
+}
+
+# profile CPUS SCRIPT: leaves the times of its start and its end, in hundredths of a second.
+profile() {
+	exits 0 nmiwatch record -C "$1" -o p.folded -- sh -ec "
+		now() { read -r now _ </proc/uptime; echo \"\${now%.*}\${now#*.}\"; }
+		now >begun; $2; wait; now >ended"
+	lacks 'unseen' out
+}
+
+bursts_weigh_as_much_as_steady_work() {
+	# CPU 0 has the recorder's own work.
+	need_consent 3
+	profile 1,2 "taskset -c 2 $BUSY steady 800 & taskset -c 1 $BUSY bursts 800"
+	weighs 800 ';run_steady;spin_for' 2
+	weighs 800 ';run_bursts;spin_for' 2
+}
+
+test_bursts_between_idle_times_weigh_as_much_as_steady_work() {
+	need_cycle_nmi
+	prepare_to_weigh source=cycles
+	bursts_weigh_as_much_as_steady_work
+}
+
+test_so_they_do_on_cpus_of_different_speeds() {
+	need_speeds
+	prepare_to_weigh source=cycles
+	set_speed 4000 4
+	set_speed 800 2
+	bursts_weigh_as_much_as_steady_work
+}
+
+test_work_weighs_the_same_before_and_after_a_change_of_speed() {
+	need_speeds
+	prepare_to_weigh
+	set_speed 4000
+	ln -s "$BUSY" fast
+	ln -s "$BUSY" slow
+	for work in steady bursts; do
+		profile 1 "for _ in 1 2; do
+			echo $((2 << 32 | 4000)) >$SPEED; taskset -c 1 ./fast $work 500
+			echo $((2 << 32 | 800)) >$SPEED; taskset -c 1 ./slow $work 500
+		done"
+		weighs 1000 '^fast;.*;spin_for' 1
+		weighs 1000 '^slow;.*;spin_for' 1
+	done
+}
+
+# idle_ticks: of CPUs 0 and 1, as the kernel counts them.
+idle_ticks() {
+	echo "awk '/^cpu[01] / { sum += \$5 + \$6 } END { print sum }' /proc/stat"
+}
+
+test_idle_time_has_its_true_share_under_any_source() {
+	prepare_to_weigh
+	for source in timer $(has_cycle_nmi && echo cycles auto); do
+		set_knob source "$source"
+		profile 0,1 "$(idle_ticks) >before
+			taskset -c 0 sh -c '$BUSY steady 400; sleep 0.6; $BUSY steady 400' &
+			taskset -c 1 $BUSY bursts 500; wait
+			$(idle_ticks) >after"
+		true=$((500 * ($(cat after) - $(cat before)) / ($(cat ended) - $(cat begun))))
+		between "$(sed -n 's/^Time in .*idle \([0-9]*\)[.]\([0-9]\)%.*/\1\2/p' out)" \
+			$((true - 30)) $((true + 30)) "idle's share with $source (by rights $true)"
+	done
+}
+
+test_user_kernel_and_masked_time_are_each_within_5_percent() {
+	prepare_to_weigh
+	profile 1 "taskset -c 1 $BUSY shares 2000"
+	weighs 1000 ';share_user' 1
+	weighs 600 ';share_kernel' 1
+	weighs 400 ';share_masked' 1
+}
+
+run_tests
