@@ -5,10 +5,9 @@
 #   make install, uninstall    what make has built; these take DESTDIR and PREFIX
 #   make dkms-install          the module, for this kernel and every later one
 #   make demo [MACHINE=NAME]   a lockup and a profile, in QEMU
-#   make check                 lint, unit tests, and the kselftests on two machines
-#   make check-slow            the few tests that take too long for that
-#   make check-debug           kselftests with lockdep and KASAN, and a minute of torture
-#   make check-all             all of those, on every machine
+#   make quick                 lint of what has changed, unit tests, and a few tests in one guest
+#   make check                 every test but the longest, each on one machine at least
+#   make check-all             every test on every machine
 #   make torture               30 minutes of races
 #   make fuzz                  ten minutes of fuzzing for each of the parsers
 #   make bench                 costs and delays, beside perf and the kernel's detector
@@ -35,23 +34,20 @@ include deploy/install.mk
 demo:
 	@selftests/vm/demo $(MACHINE)
 
+quick:
+	@selftests/vm/check quick
+
 check:
-	@NMIWATCH_TEST_PART=quick selftests/vm/check arm64-pmu x86-6.12 unit lint readers fuzz package
-
-check-slow:
-	@NMIWATCH_TEST_PART=slow selftests/vm/check arm64-pmu x86-6.12
-
-check-debug:
-	@NMIWATCH_TEST_PART=quick selftests/vm/check arm64-debug/1 arm64-debug/2 torture
+	@selftests/vm/check ci
 
 check-all:
-	@selftests/vm/check
+	@selftests/vm/check all
 
 lint:
 	@selftests/vm/check lint
 
 torture:
-	@selftests/vm/torture 360 arm64-debug:1 arm64-debug:2 arm64-debug:8 x86-6.12:2 x86-6.12:8
+	@selftests/vm/torture arm64-debug:1 arm64-debug:2 arm64-debug:8 x86-6.12:2 x86-intel:8 x86-amd:2 300
 
 fuzz:
 	@selftests/fuzz/run 600
@@ -63,4 +59,4 @@ clean:
 	if test -f '$(KDIR)/Makefile'; then $(MAKE) -C '$(KDIR)' M='$(CURDIR)' clean; fi
 	$(MAKE) -C tools clean
 
-.PHONY: all module tools demo check check-slow check-debug check-all lint torture fuzz bench clean
+.PHONY: all module tools demo quick check check-all lint torture fuzz bench clean

@@ -107,6 +107,16 @@ test_so_is_one_just_after_the_clock_has_fallen_fivefold() {
 	stalls_are_timed 8 fall
 }
 
+test_the_counts_over_a_lockup_are_within_1_percent() {
+	prepare_to_time watchdog_thresh_ms=300 counters=cpu-clock
+	inject 1 spin 500
+	await 'cpu 1 recovered'
+	sed -n 's/^counter name=cpu-clock span_us=\([0-9]*\) count=/\1 /p' $INCIDENTS >pair
+	read -r span_us count <pair
+	between $((span_us / 1000)) 450 500 'their span'
+	near $((count / 1000)) "$span_us" 1 'the clock'
+}
+
 test_a_hog_is_reported_within_a_tenth_of_two_thresholds() {
 	prepare_to_time watchdog_thresh_ms=500
 	start 1 hog

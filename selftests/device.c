@@ -188,8 +188,22 @@ static const struct {
 	TEST(an_ordinary_user_cannot_open_it),
 };
 
+/* Zero in a kernel that does not count them. */
+static unsigned int kernel_warnings(void)
+{
+	FILE *file = fopen("/sys/kernel/warn_count", "r");
+	unsigned int count = 0;
+
+	if (file) {
+		expect(fscanf(file, "%u", &count) == 1);
+		fclose(file);
+	}
+	return count;
+}
+
 int main(void)
 {
+	unsigned int warnings = kernel_warnings();
 	cpu_set_t cpus = {};
 
 	ksft_print_header();
@@ -205,11 +219,16 @@ int main(void)
 
 	ksft_set_plan(ARRAY_SIZE(tests));
 	for (size_t i = 0; i < ARRAY_SIZE(tests); i++) {
+		uint64_t start_ns = now_ns();
+
 		failed = false;
 		tests[i].run();
-		ksft_test_result(!failed, "%s\n", tests[i].name);
+		if (i == ARRAY_SIZE(tests) - 1)
+			expect(!system("rmmod nmiwatch"));
+		expect(kernel_warnings() == warnings);
+		warnings = kernel_warnings();
+		ksft_test_result(!failed, "%s # %.1f s\n", tests[i].name,
+				 (double)(now_ns() - start_ns) / 1e9);
 	}
-	if (system("rmmod nmiwatch"))
-		ksft_exit_fail_msg("cannot unload nmiwatch\n");
 	ksft_finished();
 }

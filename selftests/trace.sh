@@ -28,7 +28,6 @@ test_trace_cmd_alone_starts_sampling_and_names_functions_between_other_events() 
 
 test_a_slow_probe_does_not_pass_for_a_slow_cpu_and_starve_it() {
 	need_cycle_nmi
-	! is_amd || skip 'this counter may count on in its handler'
 	need_injector
 	need_programs perf
 	load nmi_watchdog=0

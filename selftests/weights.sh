@@ -93,4 +93,23 @@ test_user_kernel_and_masked_time_are_each_within_5_percent() {
 	weighs 400 ';share_masked' 1
 }
 
+test_so_is_the_time_in_short_masked_sections() {
+	prepare_to_weigh
+	for us in 5000 200; do
+		profile 1 "taskset -c 1 sh -c 'echo sections 1500 $us >$INJECT'"
+		weighs 1200 ';inject_masked_section' 1
+	done
+}
+
+test_the_weights_themselves_add_up_to_the_time() {
+	prepare_to_weigh
+	tracing=/sys/kernel/tracing
+	echo "echo >$tracing/set_event; echo >$tracing/trace" >>undo
+	echo nmiwatch:sample >$tracing/set_event
+	wait_for settled
+	inject 1 toil 500
+	near "$(sed -n 's/.* weight_ns=\([0-9]*\) .*inject_toil.*/\1/p' $tracing/trace |
+		awk '{ ns += $1 } END { printf "%d", ns / 1000000 }')" 500 2 'their sum'
+}
+
 run_tests

@@ -120,7 +120,7 @@ enum nmiwatch_context {
 
 #define NMIWATCH_SAMPLE_MASKED		0x01	/* interrupts were off */
 #define NMIWATCH_SAMPLE_NMI		0x02	/* taken by an NMI, which sees masked code */
-#define NMIWATCH_SAMPLE_CYCLES		0x04	/* the source was the cycle counter */
+#define NMIWATCH_SAMPLE_CYCLES		0x04	/* the CPU's source was the cycle counter */
 #define NMIWATCH_SAMPLE_TRUNCATED	0x08	/* max_stack cut off the outer frames */
 #define NMIWATCH_SAMPLE_COUNTS		0x10	/* a struct nmiwatch_counts ends the record */
 #define NMIWATCH_SAMPLE_TASK		0x20	/* a struct nmiwatch_task follows the frames */

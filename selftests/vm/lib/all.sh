@@ -10,3 +10,4 @@
 . "$top/selftests/vm/lib/build.sh"
 . "$top/selftests/vm/lib/qemu.sh"
 . "$top/selftests/vm/lib/choose.sh"
+. "$top/selftests/vm/lib/plan.sh"

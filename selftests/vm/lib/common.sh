@@ -68,7 +68,7 @@ cached() {
 # failing command, and prints KTAP. A test that calls skip does not apply here.
 run_host_tests() {
 	local name names log status start took number=0 failed=0
-	names=$(chosen_tests "$self" | cut -c 6-)
+	names=$(chosen_tests "$self" "${machine-}" | cut -c 6-)
 	[ -n "$names" ] || die "no test matches '${NMIWATCH_TEST_ONLY-}'"
 	log=$(mktemp)
 	printf 'KTAP version 1\n1..%d\n' "$(wc -w <<<"$names")"

@@ -9,6 +9,7 @@ machines+=' arm64-next arm64-builtin'
 # 6.12, or the newest in Debian's $suite. With $copy_of it is that machine's, but with
 # nmiwatch built in. An x86 machine with a $pmu has that CPU; see ../qemu/pmu.c.
 select_machine() {
+	local lacks
 	machine=$1 flavour='' configs='' suite='' copy_of='' pmu='' boot_args=''
 	case $machine in
 	arm64-pmu) debarch=arm64 configs='small arm64' boot_args=irqchip.gicv3_pseudo_nmi=1 ;;
@@ -45,7 +46,10 @@ select_machine() {
 		;;
 	amd64)
 		arch=x86 triplet=x86_64-linux-gnu image=bzImage
-		qemu=(-M pc -cpu "max,${pmu:-pmu=off}" -vga none -device virtio-serial-pci)
+		# Emulated, string instructions and five levels of page tables are slow. And a CPU
+		# that is offline would wait in MWAIT, for which QEMU spins.
+		lacks=$(printf '%s=off,' erms fsrm fsrs fzrm fsrc la57 monitor)
+		qemu=(-M pc -cpu "max,$lacks${pmu:-pmu=off}" -vga none -device virtio-serial-pci)
 		[ -z "$pmu" ] || boot_args+=' tsc=reliable'
 		# On a busy host the boot-time test of the timer interrupt fails at random.
 		boot_args+=' console=ttyS0 no_timer_check'

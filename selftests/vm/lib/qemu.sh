@@ -21,7 +21,7 @@ build_qemu() {
 	dpkg-source --no-check -x ./*.dsc source
 	cat "$vm"/qemu/*.patch | patch -d source -p 1
 	cp "$vm/qemu/pmu.c" source/target/i386/tcg/system/
-	printf 'CONFIG_%s=y\n' I440FX HPET VIRTIO_PCI VIRTIO_SERIAL \
+	printf 'CONFIG_%s=y\n' I440FX HPET VIRTIO_{9P,BLK,PCI,SERIAL} \
 		>source/configs/devices/x86_64-softmmu/ours.mak
 	mkdir build
 	(
@@ -29,8 +29,8 @@ build_qemu() {
 		cd build &&
 			../source/configure --python=/usr/bin/python3 --target-list=x86_64-softmmu \
 				--without-default-features --without-default-devices \
-				--with-devices-x86_64=ours --enable-kvm --disable-download \
-				--disable-debug-info --disable-qom-cast-debug --disable-install-blobs \
+				--with-devices-x86_64=ours --enable-{attr,kvm,virtfs} \
+				--disable-{debug-info,download,install-blobs,qom-cast-debug} \
 				--enable-trace-backends=nop &&
 			nice ninja -j "$(nproc)" qemu-system-x86_64
 	) || return

@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034,SC2154
+# Jobs, and what they stand for. A job is a line: PART [MACHINE [ARGUMENT]...].
+
+host_parts='system builds readers package unit lint fuzz monitors'
+
+machine_jobs() {
+	# The others' tests load and unload the module.
+	if [ "$1" = arm64-builtin ]; then
+		echo "early $1"
+	else
+		printf "%s $1\n" kselftests scenarios ordeals boots
+	fi
+}
+
+# jobs_of WORD...: each is a plan in ../plans/, "all", a machine, or a part that needs none.
+jobs_of() {
+	local word
+	for word; do
+		if [ "$word" = all ]; then
+			# shellcheck disable=SC2086
+			jobs_of system $machines $host_parts
+			jobs_of ci | grep ^torture
+		elif [[ " $machines " = *" $word "* ]]; then
+			machine_jobs "$word"
+		elif [[ " $host_parts " = *" $word "* ]]; then
+			echo "$word"
+		elif [ -f "$vm/plans/$word" ]; then
+			sed -E ':more; /\\$/ { N; s/\\\n\s*//; b more }; /^(#|$)/d' "$vm/plans/$word"
+		else
+			die "'$word' is none of: all $(cd "$vm/plans" && echo *) $host_parts $machines"
+		fi
+	done | awk '!seen[$0]++'
+}
+
+# program_of PART
+program_of() {
+	case $1 in
+	lint | package) echo "$top/selftests/$1" ;;
+	fuzz | readers | system | unit) echo "$top/selftests/$1/run" ;;
+	boots | monitors) echo "$top/selftests/deploy/$1" ;;
+	*) echo "$vm/$1" ;;
+	esac
+}
+
+# packages_of PART [MACHINE]: what it needs on the host.
+packages_of() {
+	local name guests=${2-}
+	case $1 in
+	lint) echo "$lint_packages" && guests='arm64-pmu' ;;
+	unit) echo jq time ;;
+	fuzz) echo "$fuzz_packages" ;;
+	readers | monitors) echo "$reader_packages" && guests='arm64-pmu' ;;
+	builds) echo clang && guests='arm64-pmu' ;;
+	package) echo "$deb_packages" ;;
+	system) echo "$deb_packages $system_packages" && guests=x86-6.1 ;;
+	esac
+	for name in $guests; do
+		select_machine "${name%:*}"
+		echo "$arch_packages"
+		[ "$arch" != x86 ] || echo "$qemu_packages"
+	done
+}
+
+# inputs_of PART: a digest of the checkout, but for the files that it is known not to read.
+inputs_of() {
+	local unread='selftests/vm/plans/' manual='README|Documentation/.*[.]rst|debian/'
+	local tests='selftests/(bench/|lint$|package$|system/)'
+	case $1 in
+	lint) unread='$' ;;
+	package | system) ;;
+	unit | fuzz) unread+="|$manual|$tests|selftests/(inject/|vm/[a-z]*$|vm/(guest|qemu)/)" ;;
+	*)
+		unread+="|$manual|$tests|selftests/(explain|fuzz|unit)/"
+		[ "$1" = kselftests ] || unread+="|selftests/($(kselftest_files | paste -s -d '|'))$"
+		[ "$1" != kselftests ] || unread+='|selftests/(deploy/|readers/|vm/(scenarios|ordeals))'
+		;;
+	esac
+	(cd "$top" && find . -name .git -prune -o -type f -printf '%P\0' | grep -zvE "^($unread)" |
+		sort -z | xargs -0 sha256sum && env | grep ^NMIWATCH_ | sort) | digest
+}
+
+# expected_skips MACHINE: their titles, from ../skips.
+expected_skips() {
+	awk -v machine=" $1 " '/^[[]/ { gsub(/[][]/, " "); ours = index($0, machine); next }
+		ours && /^[^#]/' "$vm/skips"
+}
+
+# tests_of JOB: the test_* functions that it runs and is not expected to skip, as FILE:FUNCTION.
+tests_of() {
+	local file files only=${3:+:.*($3)} program
+	program=$(program_of "$1")
+	files=${program#"$top/selftests/"}
+	[ "$1" != kselftests ] || choose_kselftests "${@:3}"
+	for file in $files; do
+		[ -f "$top/selftests/$file" ] || continue
+		NMIWATCH_TEST_ONLY=$only chosen_tests "$top/selftests/$file" "${2-}" |
+			grep -vxFf <(expected_skips "${2-}" | tr ' ' _ | sed 's/^/test_/') |
+			sed "s|^|$file:|" || true
+	done
+}
