@@ -18,10 +18,10 @@ endif
 
 obj-$(CONFIG_NMIWATCH) += nmiwatch.o
 
-nmiwatch-y := core/main.o core/buddy.o core/cpu.o core/idle.o core/knob.o core/knock.o \
-	      core/log.o core/pulse.o core/settings.o core/status.o core/timer.o core/user_stack.o
-nmiwatch-y += $(if $(CONFIG_PERF_EVENTS),core/counters.o core/cycles.o core/perf_limit.o \
-		   core/speed.o,core/no_perf.o)
+nmiwatch-y := core/main.o core/buddy.o core/cpu.o core/knob.o core/knock.o core/log.o \
+	      core/pulse.o core/settings.o core/status.o core/timer.o core/user_stack.o
+nmiwatch-y += $(if $(CONFIG_PERF_EVENTS),core/counters.o core/cycles.o core/idle.o \
+		   core/perf_limit.o core/speed.o,core/no_perf.o)
 nmiwatch-$(CONFIG_ARM64) += core/arch_arm64.o core/arch_arm64_waiter.o
 nmiwatch-$(CONFIG_X86_64) += core/arch_x86.o
 

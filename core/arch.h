@@ -32,9 +32,6 @@ void nw_arch_send_nmi(unsigned int cpu);
 /* Whether such an NMI is on its way to this CPU, or is yet to reach our handler. */
 bool nw_arch_nmi_is_posted(void);
 
-/* In a kprobe on perf_sample_event_took(): have it add no time. Returns as the handler must. */
-int nw_arch_cancel_timing(struct pt_regs *regs);
-
 bool nw_arch_masked(const struct pt_regs *regs);
 
 /**

@@ -51,13 +51,6 @@ bool nw_arch_nmi_is_posted(void)
 	return false;
 }
 
-/* Returning from the function at once saves the second exception of a kprobe. */
-int nw_arch_cancel_timing(struct pt_regs *regs)
-{
-	instruction_pointer_set(regs, procedure_link_pointer(regs));
-	return 1;
-}
-
 bool nw_arch_masked(const struct pt_regs *regs)
 {
 	return !interrupts_enabled(regs);

@@ -6,6 +6,9 @@
  * Its frame records are there all the same: the slow path's own, and from that a chain to
  * the top of the stack in which each caller calls the function before it.
  *
+ * The chain outlasts the wait until the next call overwrites it. So a CPU that has taken the
+ * lock and hangs at once, in a device's register or in its host, looks the same.
+ *
  * That CPU may run on meanwhile, and its stack may go, so every read can fail.
  */
 #include <linux/sched/task_stack.h>
@@ -82,10 +85,13 @@ static bool may_have_called(unsigned long lr, unsigned long inner)
 
 static bool is_slow_path(unsigned long function)
 {
-#ifdef CONFIG_SMP
-	return function == (unsigned long)queued_spin_lock_slowpath ||
-	       function == (unsigned long)queued_read_lock_slowpath ||
-	       function == (unsigned long)queued_write_lock_slowpath;
+#ifdef CONFIG_QUEUED_RWLOCKS
+	if (function == (unsigned long)queued_read_lock_slowpath ||
+	    function == (unsigned long)queued_write_lock_slowpath)
+		return true;
+#endif
+#ifdef CONFIG_QUEUED_SPINLOCKS
+	return function == (unsigned long)queued_spin_lock_slowpath;
 #else
 	return false;
 #endif
@@ -158,5 +164,6 @@ unsigned int nw_find_waiter(const struct task_struct *task, unsigned int cpu, u6
 
 	if (!base)
 		return 0;
-	return (irq_sp ? find(&irq, frames, max) : 0) ?: find(&own, frames, max);
+	/* An interrupt overwrites what the task has left behind, but not the other way round. */
+	return find(&own, frames, max) ?: irq_sp ? find(&irq, frames, max) : 0;
 }

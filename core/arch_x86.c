@@ -72,7 +72,8 @@ static void send_from_nmi(unsigned int cpu)
 
 	apic->send_IPI(cpu, NMI_VECTOR);
 	if (two_steps) {
-		apic->safe_wait_icr_idle();
+		if (apic->safe_wait_icr_idle)
+			apic->safe_wait_icr_idle();
 		apic->write(APIC_ICR2, destination);
 	}
 }
@@ -96,12 +97,6 @@ void nw_arch_send_nmi(unsigned int cpu)
 bool nw_arch_nmi_is_posted(void)
 {
 	return atomic_read(&this_cpu_ptr(&mailboxes)->posted);
-}
-
-int nw_arch_cancel_timing(struct pt_regs *regs)
-{
-	regs->di = 0;
-	return 0;
 }
 
 static int claim_nmi(unsigned int type, struct pt_regs *regs)

@@ -220,12 +220,13 @@ void nw_pulse_cycles(struct nw_cpu *c, struct pt_regs *regs, u64 now, u64 period
 void nw_pulse_timed(struct nw_cpu *c, struct pt_regs *regs, u64 now);
 void nw_pulse_unweighted(struct nw_cpu *c, struct pt_regs *regs, u64 now);
 
-/* cycles.c: on the CPU itself; all but the last two may sleep */
+/* cycles.c: on the CPU itself; all but the last three may sleep */
 bool nw_cycles_start(struct nw_cpu *c);
 void nw_cycles_set_period(struct nw_cpu *c);
 void nw_cycles_stop(struct nw_cpu *c);
 void nw_cycles_check(struct nw_cpu *c, u64 now);
 bool nw_cycles_need_attention(const struct nw_cpu *c, u64 now);
+u64 nw_overflow_period_ns(const struct nw_cpu *c);
 
 /* speed.c and idle.c: on the CPU itself, with interrupts off */
 void nw_speed_overflow(struct nw_cpu *c, struct perf_event *event, u64 period_ns, u64 now);

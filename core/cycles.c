@@ -47,7 +47,7 @@ void nw_use_raw_event(u64 config)
 }
 
 /* The mean time between overflows. */
-static __always_inline u64 overflow_period_ns(const struct nw_cpu *c)
+u64 nw_overflow_period_ns(const struct nw_cpu *c)
 {
 	u64 watch_ns = READ_ONCE(c->watch_ns);
 
@@ -57,7 +57,7 @@ static __always_inline u64 overflow_period_ns(const struct nw_cpu *c)
 
 static __always_inline u64 next_period_cycles(struct nw_cpu *c, u64 least_ns)
 {
-	u64 ns = overflow_period_ns(c);
+	u64 ns = nw_overflow_period_ns(c);
 
 	if (nw_fast_period_ns(c))
 		ns = nw_jitter(&c->cycles.seed, max(ns, least_ns));
@@ -99,7 +99,7 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data,
 	struct nw_cycles *cy = &c->cycles;
 	/* Before 7.3, most of x86's drivers put the next period in @data. */
 	u64 counted = READ_ONCE(cy->running) ?: data->period;
-	u64 now = nw_now(), period_ns = overflow_period_ns(c), least_ns = 0;
+	u64 now = nw_now(), period_ns = nw_overflow_period_ns(c), least_ns = 0;
 
 	nw_perf_limit_exempt();
 	/*

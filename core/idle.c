@@ -43,8 +43,9 @@ u64 nw_idle_sample(struct nw_cpu *c, struct pt_regs *regs, u64 now)
 	if (total_ns != c->idle.total_ns)
 		c->idle.seen_ns = now;
 	c->idle.total_ns = total_ns;
+	/* A reader must thin these as it does overflows, or their time would end up here. */
 	if (owed_ns >= (s64)period_ns / 2 && is_idle_task(current) && !in_serving_softirq())
-		nw_pulse_cycles(c, regs, now, period_ns, owed_ns);
+		nw_pulse_cycles(c, regs, now, nw_overflow_period_ns(c), owed_ns);
 	/* A CPU that stays busy is spared the interrupts. */
 	return now < c->idle.seen_ns + c->beat_ns ? now + nw_jitter(&c->seed, period_ns) : U64_MAX;
 }

@@ -15,6 +15,11 @@ u64 nw_own_lag_ns(void)
 	return 0;
 }
 
+u64 nw_idle_sample(struct nw_cpu *c, struct pt_regs *regs, u64 now)
+{
+	return U64_MAX;
+}
+
 bool nw_cycles_start(struct nw_cpu *c)
 {
 	WRITE_ONCE(c->cycles.fault, NW_FAULT_NO_PERF);

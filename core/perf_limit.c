@@ -21,12 +21,20 @@ void nw_perf_limit_exempt(void)
 }
 
 #ifdef CONFIG_KPROBES
+static notrace void do_nothing(u64 ns)
+{
+}
+
+NOKPROBE_SYMBOL(do_nothing);
+
+/* The probe is on the first instruction, so another function can take the call. */
 static int before_timing(struct kprobe *probe, struct pt_regs *regs)
 {
 	/* On x86 the PMU's driver sees a buddy's NMIs too, and times them. */
 	if (!this_cpu_xchg(overflowed, false) && !nw_arch_nmi_is_posted())
 		return 0;
-	return nw_arch_cancel_timing(regs);
+	instruction_pointer_set(regs, (unsigned long)do_nothing);
+	return 1;
 }
 
 NOKPROBE_SYMBOL(before_timing);

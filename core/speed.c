@@ -81,25 +81,37 @@ static struct reading read_counter(struct perf_event *event)
 	return (struct reading) { start_ns + took_ns / 2, took_ns, local64_read(&event->count) };
 }
 
+/* Not udelay(): on some CPUs it sleeps, and the counter with it. Returns the longest step. */
+static u64 spin_until(u64 end_ns)
+{
+	u64 now = nw_now(), longest_ns = 0;
+
+	for (int spin = 0; spin < MAX_TIMING_SPINS && now < end_ns; spin++) {
+		u64 last_ns = now;
+
+		now = nw_now();
+		longest_ns = max(longest_ns, now - last_ns);
+	}
+	return longest_ns;
+}
+
 /* Context: Interrupts off, with a counter that is active. */
 void nw_speed_measure(struct nw_cycles *cy)
 {
-	u64 overflow_ns = READ_ONCE(cy->overflow_ns), wanted_ns, span_ns;
+	u64 overflow_ns = READ_ONCE(cy->overflow_ns), wanted_ns, span_ns, step_ns;
 	struct reading first, last;
 
 	/* A cold reading takes longer than the others. */
 	read_counter(cy->event);
 	first = read_counter(cy->event);
 	wanted_ns = clamp(TIMING_PER_READING * first.took_ns, MIN_TIMING_NS, MAX_TIMING_NS);
-	/* Not udelay(): on some CPUs it sleeps, and the counter with it. */
-	for (int spin = 0; spin < MAX_TIMING_SPINS && nw_now() < first.ns + wanted_ns; spin++)
-		;
+	step_ns = spin_until(first.ns + wanted_ns);
 	last = read_counter(cy->event);
 	span_ns = last.ns - first.ns;
 
 	WRITE_ONCE(cy->speed.known_ns, last.ns);
 	/* An NMI, firmware or a hypervisor may have come between. */
-	if (span_ns < wanted_ns || span_ns > wanted_ns + wanted_ns / 4 ||
+	if (span_ns < wanted_ns || span_ns > wanted_ns + wanted_ns / 4 || step_ns > span_ns / 8 ||
 	    first.took_ns + last.took_ns > span_ns / 4 || last.count == first.count ||
 	    READ_ONCE(cy->overflow_ns) != overflow_ns)
 		return;

@@ -292,7 +292,7 @@ unsigned int nw_interrupt_count(void);
  * @frames: where to, as in a sample
  * @max: how many at most
  *
- * Return: How many frames; zero if its memory shows no such wait.
+ * Return: How many frames; zero if its memory shows no such wait. The wait may have just ended.
  */
 unsigned int nw_find_waiter(const struct task_struct *task, unsigned int cpu, u64 *frames,
 			    unsigned int max);

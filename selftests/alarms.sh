@@ -26,6 +26,14 @@ test_idle_cpus_are_not_stuck() {
 	all_was_well
 }
 
+test_nor_are_idle_cpus_in_a_storm_while_they_are_sampled() {
+	need_injector
+	load_to_panic stall_thresh_ms=100
+	exits 0 nmiwatch record -F 2000 -d 3
+	lacks kind=storm /proc/nmiwatch/incidents
+	all_was_well
+}
+
 has_child() {
 	grep -ls "^PPid:.$1$" /proc/[0-9]*/status >child || [ -s child ]
 }

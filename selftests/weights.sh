@@ -22,7 +22,7 @@ weighs() {
 
 # profile CPUS SCRIPT: leaves the times of its start and its end, in hundredths of a second.
 profile() {
-	exits 0 nmiwatch record -C "$1" -o p.folded -- sh -ec "
+	exits 0 nmiwatch record -C "$1" -F "${rate:-997}" -o p.folded -- sh -ec "
 		now() { read -r now _ </proc/uptime; echo \"\${now%.*}\${now#*.}\"; }
 		now >begun; $2; wait; now >ended"
 	lacks 'unseen' out
@@ -83,6 +83,15 @@ test_idle_time_has_its_true_share_under_any_source() {
 		between "$(sed -n 's/^Time in .*idle \([0-9]*\)[.]\([0-9]\)%.*/\1\2/p' out)" \
 			$((true - 30)) $((true + 30)) "idle's share with $source (by rights $true)"
 	done
+}
+
+test_so_it_has_in_a_profile_that_is_slower_than_the_watchdog() {
+	prepare_to_weigh nmi_watchdog=1 watchdog_thresh_ms=100
+	rate=250
+	profile 1 "taskset -c 1 $BUSY bursts 2000"
+	true=$((20000 / ($(cat ended) - $(cat begun))))
+	between $((100 * $(samples p.folded ';spin_for') / $(samples p.folded .))) \
+		$((true - 7)) $((true + 7)) "the work's share"
 }
 
 test_user_kernel_and_masked_time_are_each_within_5_percent() {

@@ -45,7 +45,8 @@ static bool could_hold(const struct nw_suspect *s, const struct nw_group *group)
 {
 	if (s->free_ns > group->first->waiting_ns)
 		return false;
-	return s->group != group || s->interrupted_may_hold || has_address(s, group);
+	return s->group != group || s->from_memory || s->interrupted_may_hold ||
+	       has_address(s, group);
 }
 
 static struct nw_group *group_for(struct nw_scene *scene, const struct nw_suspect *s)
@@ -78,7 +79,10 @@ static void group_waiters(struct nw_scene *scene, bool with_address)
 		if (s->diagnosis.symptom != NW_SYMPTOM_LOCK || !!s->lock != with_address)
 			continue;
 		s->group = group_for(scene, s);
-		if (s->group && s->waiting_ns < s->group->first->waiting_ns)
+		if (!s->group)
+			continue;
+		s->group->doubtful |= s->from_memory;
+		if (s->waiting_ns < s->group->first->waiting_ns)
 			s->group->first = s;
 	}
 }
@@ -140,6 +144,10 @@ static const struct nw_suspect *eliminate(struct nw_scene *scene, struct nw_grou
 	only = narrow(scene, group, is_prime_suspect);
 	if (only && has_address(only, group))
 		return only;
+	if (group->doubtful) {
+		narrow(scene, group, is_anyone);
+		return NULL;
+	}
 	if (oops_is_recent(scene, group))
 		return group->nr_possible ? NULL : scene->oops;
 	/* With several locks open, the waiters for one may well hold another. */

@@ -25,6 +25,7 @@ struct nw_traces {
  * @tid: its task
  * @comm: that task's name
  * @masked: it is in a stall, or silent
+ * @from_memory: its stack is nw_find_waiter()'s, so it may have taken the lock that it awaited
  * @interrupted_may_hold: what it interrupted is likely to hold some lock
  * @interrupted_waits: what an interrupt finds under it is itself a wait for a lock
  * @start_ns: when the incident began
@@ -45,6 +46,7 @@ struct nw_suspect {
 	u32 tid;
 	char comm[NW_COMM_LEN];
 	bool masked;
+	bool from_memory;
 	bool interrupted_may_hold;
 	bool interrupted_waits;
 	u64 start_ns;
@@ -65,12 +67,14 @@ struct nw_suspect {
 /**
  * struct nw_group - the waiters for one lock
  * @lock: its address; zero if they only share a call site
+ * @doubtful: one of them may in truth be the holder
  * @first: the one that has waited longest
  * @holder: the likely holder, which may be the scene's oops; or NULL
  * @nr_possible: failing that, how many CPUs could be it
  */
 struct nw_group {
 	u64 lock;
+	bool doubtful;
 	const struct nw_suspect *first;
 	const struct nw_suspect *holder;
 	unsigned int nr_possible;

@@ -124,10 +124,10 @@ static void say_trace(struct nw_text *text, const struct nw_report *report)
 	size_t taken = text->used + PROFILE_BYTES + (alone ? 0 : OTHERS_BYTES);
 
 	nw_line(text, "Call Trace:");
-	if (!report->regs && report->subject->diagnosis.symptom == NW_SYMPTOM_LOCK) {
+	if (report->subject->from_memory) {
 		nw_say_frames(text, report->subject->stack.frames, report->subject->stack.nr_frames,
 			      TRACE_BYTES);
-		nw_line(text, " (read from its memory: its counter stands still in such a wait)");
+		nw_line(text, NW_FROM_MEMORY);
 		return;
 	}
 	if (!report->regs) {

@@ -10,6 +10,8 @@
 /* With the lines that may follow it, 8 KB: pstore keeps 10 by default, the panic included. */
 #define NW_REPORT_BYTES 7400
 
+#define NW_FROM_MEMORY " (read from its memory: it waits there, or took the lock and hung at once)"
+
 struct pt_regs;
 
 /**

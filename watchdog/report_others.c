@@ -53,6 +53,8 @@ static void say_stack(struct nw_text *text, struct said *said, const struct nw_s
 		nw_line(text, " </IRQ>");
 		nw_say_frames(text, stack->frames + outer, stack->nr_frames - outer, STACK_BYTES);
 	}
+	if (s->from_memory)
+		nw_line(text, NW_FROM_MEMORY);
 }
 
 static void say_suspect(struct nw_text *text, struct said *said, const char *role,

@@ -92,6 +92,7 @@ static void add_silent_wait(struct nw_suspect *s, const struct nw_silence *silen
 		return;
 	data_race(s->stack = silence->wait);
 	s->diagnosis = nw_diagnose_stack(&s->stack);
+	s->from_memory = s->stack.nr_frames;
 }
 
 static void add_what_is_live(struct nw_suspect *s, const struct nw_watch *watch, u64 now,

@@ -22,7 +22,7 @@ static bool runs_on(const struct task_struct *task, unsigned int cpu)
 #endif
 }
 
-/* Code that spins would take its counter's NMIs, so a wait that is on this stack is not stale. */
+/* Only with a counter does silence rule out that it has long gone on, and spins elsewhere. */
 static void find_wait(struct nw_silence *silence, const struct task_struct *task)
 {
 	unsigned int cpu = silence->incident.cpu;

@@ -36,10 +36,16 @@ static bool was_held_up(const struct nw_watch *watch, unsigned int interrupts)
 }
 
 /* A counter stops in idle, so there its samples show a share of the busy time only. */
-static bool has_slept(const struct nw_watch *watch, const struct nw_pulse *pulse)
+static bool has_slept(const struct nw_storm *storm, const struct nw_pulse *pulse)
 {
 	return pulse->sample->flags & NMIWATCH_SAMPLE_CYCLES && is_idle_task(current) &&
-	       watch->hog.gap_ns > pulse->weight_ns + pulse->weight_ns / 2;
+	       storm->gap_ns > pulse->weight_ns + pulse->weight_ns / 2;
+}
+
+static void forget_gap(struct nw_storm *storm)
+{
+	storm->gap_ns = 0;
+	storm->switched = false;
 }
 
 static void begin(struct nw_storm *storm, u64 now, u64 lead_ns)
@@ -48,6 +54,7 @@ static void begin(struct nw_storm *storm, u64 now, u64 lead_ns)
 	storm->samples = 0;
 	storm->hits = 0;
 	storm->recent = U32_MAX;
+	forget_gap(storm);
 	nw_open_incident(&storm->c.incident, NW_KIND_STORM, now, lead_ns);
 }
 
@@ -110,6 +117,8 @@ void nw_storm_pulse(struct nw_watch *watch, const struct nw_limits *limits,
 	bool hit;
 
 	storm->interrupts += interrupts;
+	storm->gap_ns += watch->hog.gap_ns;
+	storm->switched |= watch->hog.switched;
 	if (!(sample->flags & NMIWATCH_SAMPLE_NMI)) {
 		if (storm->open &&
 		    sample->time_ns > witness->last_ns + LOST_PERIODS * limits->period_ns)
@@ -117,10 +126,11 @@ void nw_storm_pulse(struct nw_watch *watch, const struct nw_limits *limits,
 		return;
 	}
 	/* A storm that is known does not end because one task got a turn. */
-	if (storm->open && (!limits->stall_ns || (watch->hog.switched && !storm->reported)))
+	if (storm->open && (!limits->stall_ns || (storm->switched && !storm->reported)))
 		nw_storm_end(watch);
 	hit = (is_in_interrupt(sample) || was_held_up(watch, interrupts)) &&
-	      !has_slept(watch, pulse);
+	      !has_slept(storm, pulse);
+	forget_gap(storm);
 	if (!storm->open) {
 		if (hit && limits->stall_ns && sample->time_ns >= storm->calm_until_ns)
 			begin(storm, sample->time_ns, watch->hog.gap_ns);

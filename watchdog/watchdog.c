@@ -97,10 +97,10 @@ static void watchdog_pulse(const struct nw_pulse *pulse)
 {
 	struct nw_watch *watch = this_cpu_ptr(nw_watches);
 
-	if (pulse->sample->time_ns < watch->rest_until_ns)
-		watch->rested_ns += pulse->weight_ns;
-	else
+	if (pulse->sample->time_ns >= watch->rest_until_ns)
 		look(watch, pulse);
+	else if (pulse->sample->flags & NMIWATCH_SAMPLE_NMI)
+		watch->rested_ns += pulse->weight_ns;
 }
 
 static void nudge(struct irq_work *work)

@@ -92,6 +92,8 @@ struct nw_hog {
  * @hits: those of them that found an interrupt
  * @recent: a bit for each of the last ones, set for a hit
  * @interrupts: the CPU's count at the last pulse
+ * @gap_ns: the time since the last NMI, or since it opened; other pulses can come between
+ * @switched: there was a context switch in that time
  * @calm_until_ns: after a false suspicion, the time before which there is no other
  * @census: what the heartbeat last counted, under the timer source
  * @c: the incident
@@ -105,6 +107,8 @@ struct nw_storm {
 	u32 hits;
 	u32 recent;
 	unsigned int interrupts;
+	u64 gap_ns;
+	bool switched;
 	u64 calm_until_ns;
 	struct {
 		u64 ns;
@@ -271,7 +275,7 @@ struct nw_selftest {
  * @lag_ns: the less of that and the same for the pulse before
  * @starved: that is so much that our NMIs may be all that it gets to run
  * @rest_until_ns: pulses before this are passed over
- * @rested_ns: their weight, which goes to the next that is not
+ * @rested_ns: the weight of the NMIs among them, which goes to the next that is not
  * @stall: what its own pulses see
  * @hog: likewise
  * @storm: likewise

@@ -259,6 +259,38 @@ TEST(a_ring_of_three_is_one_deadlock)
 	EXPECT_TRUE(says("in a deadlock with acme_xmit on cpu 0 and acme_reset on cpu 2\n"));
 }
 
+static void waits_silently(unsigned int site)
+{
+	struct nw_suspect *s = waits(site, 0, 0);
+
+	s->traces = NULL;
+	s->from_memory = true;
+}
+
+TEST(a_silent_waiter_may_have_just_taken_the_lock_so_no_bystander_is_blamed)
+{
+	waits_silently(XMIT);
+	runs(POLL, RESET, 0);
+	EXPECT_TRUE(says("cause not found: nothing proves who holds the lock"));
+	EXPECT_TRUE(says("possible holder: cpu 1,"));
+	EXPECT_TRUE(says("possible holder: cpu 0,"));
+}
+
+TEST(two_silent_waiters_prove_no_deadlock)
+{
+	waits_silently(XMIT);
+	waits_silently(POLL);
+	EXPECT_TRUE(says("cause not found: nothing proves who holds the lock"));
+}
+
+TEST(a_silent_waiter_does_not_hide_a_holder_that_has_the_address)
+{
+	waits_silently(XMIT);
+	waits(XMIT, LOCK(0), 0);
+	runs(POLL, RESET, LOCK(0));
+	EXPECT_TRUE(says("likely cause: acme_poll on cpu 2,"));
+}
+
 TEST(only_a_cpu_that_retires_next_to_nothing_is_said_to_wait_on_hardware)
 {
 	static struct nw_text text = { .emit = keep_line, .budget = 1000 };
