@@ -198,6 +198,8 @@ storm_names_its_handler() {
 	await 'likely cause|cause not found|no interrupt line'
 	release
 	! grep 'no interrupt line' text || skip 'no interrupt line to spare'
+	# An idle CPU takes no NMI, and finds that out at a heartbeat.
+	set_knob watchdog_thresh 2
 	await '^nmiwatch: cpu 1 storm ended after [0-9]+ ms'
 	has '^nmiwatch: interrupt storm on cpu 1$' text
 	blames 1 'whose interrupt comes back'

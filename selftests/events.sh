@@ -166,7 +166,7 @@ test_mistakes_are_refused_by_name_before_anything_starts() {
 	refused 'e and --every do not go together' -e cs --every 1 -o %S.svg
 	[ ! -d /sys/bus/event_source/devices/msr ] ||
 		refused "'msr/tsc/' can be counted, but not sampled" -e msr/tsc/
-	same "$(ls)" "$(printf 'out\nwhy')"
+	same "$(echo *)" 'cleared out why'
 	[ ! -d /sys/module/nmiwatch ] || fail 'the module was loaded'
 	refused "lacks .*'software/config=99/'" --counters software/config=99/
 }

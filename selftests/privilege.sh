@@ -74,7 +74,7 @@ test_each_subcommand_works_for_an_ordinary_user_or_says_what_it_needs() {
 		exits 2 as plain nmiwatch $words
 		has '(takes|needs) root' out
 	done
-	same "$(cat $KNOBS/counters)" ''
+	same "$(wc -w <$KNOBS/counters)" 0
 }
 
 # names_are_hidden [as WHO]: also those of a module that is loaded during the session.

@@ -121,4 +121,38 @@ test_the_weights_themselves_add_up_to_the_time() {
 		awk '{ ns += $1 } END { printf "%d", ns / 1000000 }')" 500 2 'their sum'
 }
 
+# shares_agree FILE FILE: of "NAME SAMPLES" lines. Close neighbours swap ranks by chance, so what
+# has 4% in either must have the same share in the other, within four standard errors and 2 points.
+shares_agree() {
+	awk '{ side = FILENAME == ARGV[2]; count[side, $1] += $2; all[side] += $2; names[$1] }
+	END {
+		for (name in names) {
+			a = count[0, name] / all[0]
+			b = count[1, name] / all[1]
+			if (a < 0.04 && b < 0.04)
+				continue
+			compared++
+			printf "%s: %.1f%% of %d, and %.1f%% of %d\n", name, 100 * a, all[0], 100 * b,
+				all[1]
+			beyond = (a < b ? b - a : a - b) - 0.02
+			variance = a * (1 - a) / all[0] + b * (1 - b) / all[1]
+			wrong += beyond > 0 && beyond * beyond > 16 * variance
+		}
+		exit wrong || !compared || all[0] < 100 || all[1] < 100
+	}' "$1" "$2"
+}
+
+test_it_ranks_kernel_functions_as_perf_does() {
+	need_cycle_nmi
+	need_programs perf stress-ng
+	prepare_to_weigh
+	# Not cycles:k, for an overflow in user code can skid into the kernel's entry.
+	exits 0 perf record -q -C 1 -c 2003000 -e cycles -o perf.data -- nmiwatch record -C 1 \
+		-o p.folded -- taskset -c 1 stress-ng -q --getrandom 1 --zero 1 -t 2
+	sed -n 's/^stress-ng.*;\([^;]*\)_\[k\] \([0-9]*\)$/\1 \2/p' p.folded >ours
+	perf script -i perf.data -F comm,ip,sym |
+		awk '$1 ~ /^stress-ng/ && length($2) == 16 { print $3, 1 }' >theirs
+	shares_agree ours theirs
+}
+
 run_tests

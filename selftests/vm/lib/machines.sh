@@ -52,7 +52,7 @@ select_machine() {
 		qemu=(-M pc -cpu "max,$lacks${pmu:-pmu=off}" -vga none -device virtio-serial-pci)
 		[ -z "$pmu" ] || boot_args+=' tsc=reliable'
 		# On a busy host the boot-time test of the timer interrupt fails at random.
-		boot_args+=' console=ttyS0 no_timer_check'
+		boot_args+=' console=ttyS0 no_timer_check cryptomgr.notests'
 		arch_packages=''
 		;;
 	esac
