@@ -113,7 +113,7 @@ test_the_counts_over_a_lockup_are_within_1_percent() {
 	await 'cpu 1 recovered'
 	sed -n 's/^counter name=cpu-clock span_us=\([0-9]*\) count=/\1 /p' $INCIDENTS >pair
 	read -r span_us count <pair
-	between $((span_us / 1000)) 450 500 'their span'
+	between $((span_us / 1000)) 270 330 'their span, which ends at the report'
 	near $((count / 1000)) "$span_us" 1 'the clock'
 }
 

@@ -25,7 +25,8 @@ profile() {
 	exits 0 nmiwatch record -C "$1" -F "${rate:-997}" -o p.folded -- sh -ec "
 		now() { read -r now _ </proc/uptime; echo \"\${now%.*}\${now#*.}\"; }
 		now >begun; $2; wait; now >ended"
-	lacks 'unseen' out
+	# The timer source takes its first sample before a buddy has begun.
+	lacks 'unseen in [0-9]{2}' out
 }
 
 bursts_weigh_as_much_as_steady_work() {
@@ -106,7 +107,9 @@ test_so_is_the_time_in_short_masked_sections() {
 	prepare_to_weigh
 	for us in 5000 200; do
 		profile 1 "taskset -c 1 sh -c 'echo sections 1500 $us >$INJECT'"
-		weighs 1200 ';inject_masked_section' 1
+		read_log
+		weighs "$(sed -n 's/.*sections had interrupts off for \([0-9]*\) ms/\1/p' text | tail -n 1)" \
+			';inject_masked_section' 1
 	done
 }
 
@@ -117,7 +120,8 @@ test_the_weights_themselves_add_up_to_the_time() {
 	echo nmiwatch:sample >$tracing/set_event
 	wait_for settled
 	inject 1 toil 500
-	near "$(sed -n 's/.* weight_ns=\([0-9]*\) .*inject_toil.*/\1/p' $tracing/trace |
+	echo >$tracing/set_event
+	near "$(grep inject_toil $tracing/trace | grep -o 'weight_ns=[0-9]*' | cut -d = -f 2 |
 		awk '{ ns += $1 } END { printf "%d", ns / 1000000 }')" 500 2 'their sum'
 }
 

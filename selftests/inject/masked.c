@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Bugs that keep interrupts off all by themselves. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <linux/irq_work.h>
 #include <linux/sched.h>
 #include <linux/workqueue.h>
@@ -124,17 +126,22 @@ static noinline __noclone void inject_open_section(const struct fault *section)
 static noinline void inject_sections(const struct fault *fault)
 {
 	struct fault section = *fault;
+	u64 masked_ns = 0;
 
 	inject_begun();
 	while (!fault_is_over(fault)) {
-		section.end_ns = ktime_get_mono_fast_ns() + fault->arg * NSEC_PER_USEC;
+		u64 start_ns = ktime_get_mono_fast_ns();
+
+		section.end_ns = start_ns + fault->arg * NSEC_PER_USEC;
 		local_irq_disable();
 		inject_masked_section(&section);
+		masked_ns += ktime_get_mono_fast_ns() - start_ns;
 		local_irq_enable();
 		section.end_ns = ktime_get_mono_fast_ns() + fault->arg * NSEC_PER_USEC / 4;
 		inject_open_section(&section);
 		cond_resched();
 	}
+	pr_info("sections had interrupts off for %llu ms\n", masked_ns / NSEC_PER_MSEC);
 }
 
 /* ARG microseconds with interrupts off, again and again, and just long enough between. */
