@@ -61,9 +61,11 @@ test_backtraces_of_a_stuck_cpu_do_not_excuse_it() {
 	need_injector
 	load watchdog_thresh_ms=1000
 	start 1 spin
+	echo l >/proc/sysrq-trigger
+	# Now, before the others have pushed it out of the log.
+	await 'NMI backtrace for cpu 1'
 	wait_for sh -c 'echo l >/proc/sysrq-trigger; grep -q kind=lockup /proc/nmiwatch/incidents'
 	has 'kind=lockup cpu=1 .* excused=0 ' /proc/nmiwatch/incidents
-	logged 'NMI backtrace for cpu 1'
 }
 
 counter_dies() {

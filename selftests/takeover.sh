@@ -297,7 +297,8 @@ test_follow_carries_later_changes_until_the_release() {
 	set_sysctl watchdog_cpumask 0-1
 	wait_for knobs_are hardlockup_panic=0 hardlockup_all_cpu_backtrace=1 watchdog_thresh=30 \
 		panic_thresh_ms=60000 watchdog_cpumask=0-1
-	same "$(taskset -p $follower | sed 's/.*: //')" 1
+	# It visits each CPU for a selftest, and then goes back to its own.
+	wait_for grep -q '^Cpus_allowed_list:.0$' "/proc/$follower/status"
 	exits 0 nmiwatch release
 	wait $follower
 	expect shadow=1 watchdog_thresh=10

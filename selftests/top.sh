@@ -16,7 +16,7 @@ test_it_loads_the_module_with_the_watchdog_off_and_prints_plain_updates() {
 	same "$(grep -c '^The watchdog is off.*nmi_watchdog=1' out)" 2
 	lacks '[^ -~]' out
 	# Each update's table adds up to its own samples.
-	same "$(awk '/ samples taken/ { sum = 0; table = 0; taken = $9 - $12 }
+	same "$(awk '/ samples taken/ { sub(/.*: /, ""); sum = 0; table = 0; taken = $1 - $4 }
 		table { sum += $1 } /self %/ { table = 1 } /^$/ { print sum - taken }' out | xargs)" '0 0'
 }
 

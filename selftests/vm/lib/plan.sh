@@ -77,7 +77,7 @@ inputs_of() {
 		;;
 	esac
 	(cd "$top" && find . -name .git -prune -o -type f -printf '%P\0' | grep -zvE "^($unread)" |
-		sort -z | xargs -0 sha256sum && env | grep ^NMIWATCH_ | sort) | digest
+		sort -z | xargs -0 sha256sum && env | sed -n /^NMIWATCH_/p | sort) | digest
 }
 
 # expected_skips MACHINE: their titles, from ../skips.
