@@ -86,7 +86,8 @@ static bool has_sender(unsigned int cpu, u64 now)
 	unsigned int other;
 
 	for_each_cpu(other, &ring) {
-		if (other != cpu && (nw_is_healthy(other, now) || counter_is_alive(nw_cpu(other), now)))
+		if (other != cpu &&
+		    (nw_is_healthy(other, now) || counter_is_alive(nw_cpu(other), now)))
 			return true;
 	}
 	return false;

@@ -70,8 +70,9 @@ static bool has_stayed(struct nw_cpu *c)
 {
 	typeof(c->cycles.last) *last = &c->cycles.last;
 	unsigned long switches = current->nvcsw + current->nivcsw;
+	bool stuck = nw_is_stuck(c) && c->stuck_seq == last->stuck_seq;
 	bool stayed = current->pid == last->tid && switches == last->switches &&
-		      (!is_idle_task(current) || (nw_is_stuck(c) && c->stuck_seq == last->stuck_seq));
+		      (stuck || !is_idle_task(current));
 
 	last->tid = current->pid;
 	last->switches = switches;

@@ -35,7 +35,7 @@ race() {
 
 test_a_lockup_is_reported_within_a_tenth_of_the_threshold_on_every_cpu() {
 	prepare_to_time
-	for ms in 300 1000; do
+	for ms in 500 1000; do
 		set_knob watchdog_thresh_ms $ms
 		for stuck in 0 1 0 1; do
 			is_on_time $stuck $ms

@@ -83,7 +83,7 @@ need_direct_printing() {
 }
 
 need_test_lockup() {
-	need_consent "$@"
+	need_consent
 	modinfo test_lockup | grep -q . || skip 'no test_lockup module'
 }
 

@@ -90,6 +90,7 @@ static void add_silent_wait(struct nw_suspect *s, const struct nw_silence *silen
 {
 	if (s->start_ns != READ_ONCE(silence->incident.start_ns))
 		return;
+	/* As with a tally, a torn copy has frames in the wrong place at worst. */
 	data_race(s->stack = silence->wait);
 	s->diagnosis = nw_diagnose_stack(&s->stack);
 	s->from_memory = s->stack.nr_frames;
