@@ -82,8 +82,10 @@ need_direct_printing() {
 	! is_preempt_rt || skip 'here only a thread writes to consoles'
 }
 
+# need_test_lockup [CPUS]
+# shellcheck disable=SC2120
 need_test_lockup() {
-	need_consent
+	need_consent "${1:-2}"
 	modinfo test_lockup | grep -q . || skip 'no test_lockup module'
 }
 

@@ -250,9 +250,17 @@ static int inject_doze(struct cpuidle_device *device, struct cpuidle_driver *dri
 	return index;
 }
 
+/* With the clock suspended, no interrupt may be taken. Only MWAIT can sleep like that. */
+static int inject_freeze(struct cpuidle_device *device, struct cpuidle_driver *driver, int index)
+{
+	for (int word = 0; !apic->read(APIC_IRR + 0x10 * word); word = (word + 1) % APIC_ISR_NR)
+		cpu_relax();
+	return index;
+}
+
 /* s2idle passes over the first state, and any that has no latency. */
 #define DOZE(_name) \
-	{ .name = _name, .enter = inject_doze, .enter_s2idle = inject_doze, .exit_latency = 1 }
+	{ .name = _name, .enter = inject_doze, .enter_s2idle = inject_freeze, .exit_latency = 1 }
 
 static struct cpuidle_driver idle_driver = {
 	.name = "inject",
