@@ -29,7 +29,9 @@ test_idle_cpus_are_not_stuck() {
 test_nor_are_idle_cpus_in_a_storm_while_they_are_sampled() {
 	need_injector
 	load_to_panic stall_thresh_ms=100
-	exits 0 nmiwatch record -F 2000 -d 3
+	start 0 slow_calls 1
+	exits 0 nmiwatch record -C 1 -F 1000 -d 2
+	release
 	lacks kind=storm /proc/nmiwatch/incidents
 	all_was_well
 }

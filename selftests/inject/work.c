@@ -54,9 +54,25 @@ static void inject_long_softirqs(const struct fault *fault)
 	raise_bursts(fault, 15000, 30000);
 }
 
+static void inject_slow_call(void *unused)
+{
+	udelay(500);
+}
+
+/* Nearly all that CPU ARG then does is to handle interrupts, but it is mostly idle. */
+static void inject_slow_calls(const struct fault *fault)
+{
+	inject_begun();
+	while (!fault_is_over(fault)) {
+		smp_call_function_single(fault->arg, inject_slow_call, NULL, true);
+		usleep_range(2000, 3000);
+	}
+}
+
 const struct bug work_bugs[] = {
 	{ "toil", inject_toil },
 	{ "softirqs", inject_softirqs },
 	{ "long_softirqs", inject_long_softirqs },
+	{ "slow_calls", inject_slow_calls },
 	{}
 };

@@ -64,7 +64,9 @@ is_quick_demo() {
 	[ -n "${NMIWATCH_DEMO-}" ] && [ -z "$pmu" ]
 }
 
-# The emulated PMU needs emulation. NMIWATCH_KVM=0 asks for that anyway.
+# The emulated PMU needs emulation. NMIWATCH_KVM=0 asks for that anyway. A KVM that lacks the
+# CPU's support, such as PVM, cannot boot an ordinary kernel.
 can_use_kvm() {
-	[[ $arch = x86 && -z $pmu && ${NMIWATCH_KVM-} != 0 && -r /dev/kvm && -w /dev/kvm ]]
+	[[ $arch = x86 && -z $pmu && ${NMIWATCH_KVM-} != 0 && -r /dev/kvm && -w /dev/kvm ]] &&
+		grep -qwE 'vmx|svm' /proc/cpuinfo
 }
