@@ -56,7 +56,10 @@ static void inject_long_softirqs(const struct fault *fault)
 
 static void inject_slow_call(void *unused)
 {
-	udelay(500);
+	u64 end_ns = ktime_get_mono_fast_ns() + 500 * NSEC_PER_USEC;
+
+	while (ktime_get_mono_fast_ns() < end_ns)
+		burn();
 }
 
 /* Nearly all that CPU ARG then does is to handle interrupts, but it is mostly idle. */
