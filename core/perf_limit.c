@@ -12,12 +12,20 @@
 #include "arch.h"
 #include "cpu.h"
 
-/* Set and cleared within one NMI. */
-static DEFINE_PER_CPU(bool, overflowed);
+/*
+ * The driver also times NMIs in which it finds nothing to do, if only because we have a
+ * counter: those of an overflow that it has already dealt with, and other senders'. They
+ * cannot be told from another event's, so two are let off after each of ours. An event that
+ * is fast enough to do harm still has nearly all of its own timed.
+ */
+#define EXEMPT_PER_PULSE	3
+
+/* Only this CPU's NMIs touch it. */
+static DEFINE_PER_CPU(unsigned int, exempt);
 
 void nw_perf_limit_exempt(void)
 {
-	this_cpu_write(overflowed, true);
+	this_cpu_write(exempt, EXEMPT_PER_PULSE);
 }
 
 #ifdef CONFIG_KPROBES
@@ -31,8 +39,11 @@ NOKPROBE_SYMBOL(do_nothing);
 static int before_timing(struct kprobe *probe, struct pt_regs *regs)
 {
 	/* On x86 the PMU's driver sees a buddy's NMIs too, and times them. */
-	if (!this_cpu_xchg(overflowed, false) && !nw_arch_nmi_is_posted())
+	if (nw_arch_nmi_is_posted())
+		nw_perf_limit_exempt();
+	if (!this_cpu_read(exempt))
 		return 0;
+	this_cpu_dec(exempt);
 	instruction_pointer_set(regs, (unsigned long)do_nothing);
 	return 1;
 }
