@@ -106,6 +106,8 @@ test_events_do_not_wait_for_a_stuck_cpu() {
 	need_nmi
 	need_injector
 	load watchdog_thresh_ms=200
+	# A short stall is waited out.
+	BUG_MS=700 start 1 spin
 	exits 0 nmiwatch record -C 0 -e page-faults -o p.folded -- sh -c "
 		$COUNTED faults 30
 		taskset -c 1 sh -c 'echo spin 0 >$INJECT' &

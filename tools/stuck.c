@@ -20,37 +20,48 @@ ino_t cpu_life(unsigned int cpu)
 	return stat(path, &info) ? 0 : info.st_ino;
 }
 
-void stuck_add(struct cpulist *cpus)
+/* Those that pass @test, once none does or @patience_ns is over. */
+static struct cpulist outwait(bool (*test)(const struct cpu_status *), uint64_t patience_ns)
 {
-	size_t count = 0;
-	struct cpu_status *rows = status_read(&count);
+	uint64_t end_ns = monotonic_ns() + patience_ns;
 
-	for (size_t i = 0; i < count; i++) {
-		/* A stuck CPU shows as pending once a session has started or stopped. */
-		if (!strcmp(rows[i].state, "stalled") || !strcmp(rows[i].state, "pending"))
-			cpulist_add(cpus, rows[i].cpu);
+	for (;;) {
+		struct cpulist cpus = {};
+		size_t count = 0;
+		struct cpu_status *rows = status_read(&count);
+		bool any = false;
+
+		for (size_t i = 0; i < count; i++) {
+			if (!test(&rows[i]))
+				continue;
+			cpulist_add(&cpus, rows[i].cpu);
+			any = true;
+		}
+		status_free(rows, count);
+		if (!any || monotonic_ns() >= end_ns)
+			return cpus;
+		usleep(10000);
 	}
-	status_free(rows, count);
 }
 
-static bool any_is_pending(void)
+struct cpulist stuck_now(void)
 {
-	size_t count = 0;
-	struct cpu_status *rows = status_read(&count);
-	bool pending = false;
+	return outwait(may_be_stuck, 0);
+}
 
-	for (size_t i = 0; i < count; i++)
-		pending |= !strcmp(rows[i].state, "pending");
-	status_free(rows, count);
-	return pending;
+struct cpulist stuck_for_long(void)
+{
+	return outwait(may_be_stuck, NSEC_PER_SEC);
+}
+
+static bool is_pending(const struct cpu_status *cpu)
+{
+	return !strcmp(cpu->state, "pending");
 }
 
 void stuck_let_settle(void)
 {
-	uint64_t end_ns = monotonic_ns() + NSEC_PER_SEC;
-
-	while (any_is_pending() && monotonic_ns() < end_ns)
-		usleep(10000);
+	outwait(is_pending, NSEC_PER_SEC);
 }
 
 static void close_all_but(const struct held_event *events, size_t count)

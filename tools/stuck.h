@@ -10,8 +10,14 @@
 /* Changes each time that @cpu comes online, and is zero while it is offline. */
 ino_t cpu_life(unsigned int cpu);
 
-/* Adds to @cpus those that the watchdog knows or suspects to be stalled. */
-void stuck_add(struct cpulist *cpus);
+/*
+ * Those that the watchdog knows or suspects to be stalled. A stuck CPU shows as pending once a
+ * session has started or stopped.
+ */
+struct cpulist stuck_now(void);
+
+/* The same, after a short stall has had the time to end. */
+struct cpulist stuck_for_long(void);
 
 /* Waits a little for CPUs that are only slow to take up a change, and would be suspected. */
 void stuck_let_settle(void);

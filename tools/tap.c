@@ -131,9 +131,9 @@ static void close_feed(struct tap *tap, struct feed *feed)
 /* Takes up the CPUs that have come online, or out of a stall. */
 static void tend(struct tap *tap)
 {
-	struct cpulist stuck = {};
+	/* The first look can end in a refusal. */
+	struct cpulist stuck = tap->tended_ns ? stuck_now() : stuck_for_long();
 
-	stuck_add(&stuck);
 	for (struct feed *feed = tap->feeds; feed < tap->feeds + tap->nr_feeds; feed++) {
 		const struct event *event = &tap->events->list[feed->event];
 		ino_t life = cpu_life(feed->cpu);
@@ -173,16 +173,14 @@ struct tap *tap_open(const struct events *events, const struct cpulist *cpus, un
 			tap->feeds[tap->nr_feeds++] = (struct feed) { .event = i, .cpu = cpu };
 		}
 	}
-	stuck_let_settle();
 	tend(tap);
 	return tap;
 }
 
 static void set_running(struct tap *tap, bool running)
 {
-	struct cpulist stuck = {};
+	struct cpulist stuck = stuck_now();
 
-	stuck_add(&stuck);
 	for (struct feed *feed = tap->feeds; feed < tap->feeds + tap->nr_feeds; feed++) {
 		if (!feed->page)
 			continue;
@@ -313,10 +311,9 @@ struct sampling tap_sampling(const struct tap *tap, size_t event)
 void tap_close(struct tap *tap)
 {
 	struct held_event *held = xcalloc(tap->nr_feeds, sizeof(*held));
-	struct cpulist stuck = {};
+	struct cpulist stuck = stuck_now();
 	size_t count = 0;
 
-	stuck_add(&stuck);
 	for (struct feed *feed = tap->feeds; feed < tap->feeds + tap->nr_feeds; feed++) {
 		int blocker = blocker_of(tap, feed, &stuck);
 

@@ -165,7 +165,7 @@ void sideband_tend(struct sideband *sideband)
 		if (!life || life == feed->life)
 			continue;
 		if (!asked)
-			stuck_add(&stalled);
+			stalled = stuck_now();
 		asked = true;
 		if (cpulist_has(&stalled, feed->cpu))
 			continue;
