@@ -8,15 +8,12 @@ bench=$top/selftests/bench
 tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT
 
-# guest MACHINE CPUS SHIFT NAME [OPTION OF vm/run]...: run NAME.guest under --icount=SHIFT,
-# or for "-" in real time.
+# guest MACHINE CPUS SHIFT NAME [OPTION OF vm/run]...: run NAME.guest under --icount=SHIFT.
 guest() {
-	local pace=()
-	[ "$3" = - ] || pace=(--icount="$3" -a "slow=$((1 << $3))")
 	select_machine "$1"
 	need_host_packages
 	"$triplet-gcc" -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -fno-omit-frame-pointer \
 		-I "$top/include/uapi" -o "$tmp/meter" "$bench/meter.c"
-	"$vm/run" -m "$1" -c "$2" "${pace[@]}" -a nowatchdog -t 1800 \
+	"$vm/run" -m "$1" -c "$2" --icount="$3" -a "slow=$((1 << $3))" -a nowatchdog -t 1800 \
 		-f "$tmp/meter" -f "$bench/lib.guest" "${@:5}" "$bench/$4.guest"
 }
