@@ -64,6 +64,19 @@ test_a_trace_crosses_from_an_interrupt_to_what_it_interrupted() {
 	has 'inject_handler .*</IRQ> .*inject_interrupted inject_write' frames
 }
 
+test_a_trace_is_whole_though_part_of_the_loop_cannot_be_unwound() {
+	need_nmi
+	need_injector
+	load watchdog_thresh_ms=100
+	for _ in $(seq 12); do
+		mark_log
+		start 1 indirect
+		await_whole_report
+		trace >frames
+		has inject_write frames
+	done
+}
+
 test_max_stack_cuts_a_trace_and_says_so() {
 	need_nmi
 	need_injector

@@ -9,6 +9,10 @@
 
 #include <trace/nmiwatch_watchdog.h>
 
+/* Even a kernel thread's stack has more. */
+#define STUMP_FRAMES	2
+#define MAX_PASSED_OVER	8
+
 static bool deserves_challenge(const struct nw_stall *stall, const struct nw_limits *limits,
 			       const struct nw_sample *sample)
 {
@@ -197,6 +201,7 @@ void nw_stall_pulse(struct nw_watch *watch, const struct nw_limits *limits,
 		if (!limits->thresh_ns || !deserves_challenge(stall, limits, sample))
 			return;
 		stall->open = true;
+		stall->passed_over = 0;
 		stall->unmasked_ns = 0;
 		nw_open_incident(&stall->c.incident, NW_KIND_STALL, sample->time_ns,
 				 lead_ns(watch, limits, sample));
@@ -247,6 +252,22 @@ static void announce(struct nw_watch *watch, const struct nw_limits *limits,
 		nw_post_report(notice);
 }
 
+/* Some code, such as a retpoline, cannot be unwound. The next pulse is likely to do better. */
+static bool pass_over(struct nw_stall *stall, const struct nw_sample *sample)
+{
+	const struct nw_tally *tally = &stall->c.tally;
+
+	if (sample->nr_frames > STUMP_FRAMES || stall->passed_over >= MAX_PASSED_OVER)
+		return false;
+	for (unsigned int i = 0; i < tally->nr_stacks; i++) {
+		if (tally->stacks[i].stack.nr_frames > STUMP_FRAMES) {
+			stall->passed_over++;
+			return true;
+		}
+	}
+	return false;
+}
+
 /* The last thing in a pulse, so that a report made here finds everything up to date. */
 void nw_stall_judge(struct nw_watch *watch, const struct nw_limits *limits,
 		    const struct nw_pulse *pulse)
@@ -259,6 +280,8 @@ void nw_stall_judge(struct nw_watch *watch, const struct nw_limits *limits,
 		return;
 	verdict = nw_trial_verdict(&stall->trial, limits);
 	if (verdict < NW_VERDICT_OVERLONG || nw_system_in_panic())
+		return;
+	if (nw_trial_is_news(&stall->trial, verdict) && pass_over(stall, pulse->sample))
 		return;
 
 	if (nw_has_lockup(&stall->trial))

@@ -29,6 +29,7 @@
  * @pinned: we hold a reference to the module for it
  * @trial: what it amounts to. A lockup is told there if we rather than a buddy said so.
  * @told_ns: when its latest report was posted
+ * @passed_over: pulses that were due to make a report, but had too poor a stack
  * @unmasked_ns: how much of it had interrupts on, and so is no part of a mere stall
  * @holders: what its wait for a lock shows, given that the holder may not be running
  * @surveyed_ns: when that was last looked into
@@ -42,6 +43,7 @@ struct nw_stall {
 	bool pinned;
 	struct nw_trial trial;
 	u64 told_ns;
+	unsigned int passed_over;
 	u64 unmasked_ns;
 	enum nw_evidence holders;
 	u64 surveyed_ns;
