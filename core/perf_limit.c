@@ -5,8 +5,9 @@
  * perf times every interrupt of the PMU. If they take 2.5 us on average, it lowers that
  * limit for all its users and for good, lest they sample too fast. In a VM the PMU's
  * driver alone takes longer. But our pulses keep to a rate of their own, and back off by
- * themselves, so a kprobe leaves them out of the average.
+ * themselves, so a hook leaves them out of the average.
  */
+#include <linux/ftrace.h>
 #include <linux/kprobes.h>
 
 #include "arch.h"
@@ -19,6 +20,8 @@
  * is fast enough to do harm still has nearly all of its own timed.
  */
 #define EXEMPT_PER_PULSE	3
+
+#define TIMING_FUNCTION		"perf_sample_event_took"
 
 /* Only this CPU's NMIs touch it. */
 static DEFINE_PER_CPU(unsigned int, exempt);
@@ -35,17 +38,66 @@ static notrace void do_nothing(u64 ns)
 
 NOKPROBE_SYMBOL(do_nothing);
 
-/* The probe is on the first instruction, so another function can take the call. */
-static int before_timing(struct kprobe *probe, struct pt_regs *regs)
+/* The hook is on the first instruction, so another function can take the call. */
+static __always_inline bool divert(struct pt_regs *regs)
 {
 	/* On x86 the PMU's driver sees a buddy's NMIs too, and times them. */
 	if (nw_arch_nmi_is_posted())
 		nw_perf_limit_exempt();
 	if (!this_cpu_read(exempt))
-		return 0;
+		return false;
 	this_cpu_dec(exempt);
 	instruction_pointer_set(regs, (unsigned long)do_nothing);
-	return 1;
+	return true;
+}
+
+#ifdef CONFIG_KPROBES_ON_FTRACE
+/*
+ * On x86 an NMI can interrupt a kprobe, such as ours in a serial console's waiting loop,
+ * and then no second kprobe is called. A callback of ftrace is.
+ */
+static notrace void before_timing(unsigned long ip, unsigned long parent_ip,
+				  struct ftrace_ops *ops, struct ftrace_regs *regs)
+{
+	divert(ftrace_get_regs(regs));
+}
+
+static struct ftrace_ops callback = {
+	.func = before_timing,
+	.flags = FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_IPMODIFY,
+};
+
+static unsigned long site;
+
+static int hook(void)
+{
+	/* Only for the address: to filter by name, ftrace looks up every function that it has. */
+	struct kprobe finder = { .symbol_name = TIMING_FUNCTION, .flags = KPROBE_FLAG_DISABLED };
+	int err = register_kprobe(&finder);
+
+	if (err)
+		return err;
+	site = (unsigned long)finder.addr;
+	unregister_kprobe(&finder);
+
+	err = ftrace_set_filter_ip(&callback, site, 0, 0);
+	if (err)
+		return err;
+	err = register_ftrace_function(&callback);
+	if (err)
+		ftrace_set_filter_ip(&callback, site, 1, 0);
+	return err;
+}
+
+static void unhook(void)
+{
+	unregister_ftrace_function(&callback);
+	ftrace_set_filter_ip(&callback, site, 1, 0);
+}
+#else
+static int before_timing(struct kprobe *probe, struct pt_regs *regs)
+{
+	return divert(regs);
 }
 
 NOKPROBE_SYMBOL(before_timing);
@@ -58,28 +110,39 @@ static void after_timing(struct kprobe *probe, struct pt_regs *regs, unsigned lo
 NOKPROBE_SYMBOL(after_timing);
 
 static struct kprobe probe = {
-	.symbol_name = "perf_sample_event_took",
+	.symbol_name = TIMING_FUNCTION,
 	.pre_handler = before_timing,
 	.post_handler = after_timing,
 };
 
-static bool registered;
+static int hook(void)
+{
+	return register_kprobe(&probe);
+}
 
-/* Without the probe a machine is still better off watched, so this cannot fail. */
+static void unhook(void)
+{
+	unregister_kprobe(&probe);
+}
+#endif
+
+static bool hooked;
+
+/* Without the hook a machine is still better off watched, so this cannot fail. */
 void nw_perf_limit_setup(void)
 {
-	int err = register_kprobe(&probe);
+	int err = hook();
 
 	if (err)
 		pr_warn("cannot probe %s(): %pe. Our NMIs may lower kernel.perf_event_max_sample_rate\n",
-			probe.symbol_name, ERR_PTR(err));
-	registered = !err;
+			TIMING_FUNCTION, ERR_PTR(err));
+	hooked = !err;
 }
 
 void nw_perf_limit_shutdown(void)
 {
-	if (registered)
-		unregister_kprobe(&probe);
+	if (hooked)
+		unhook();
 }
 #else
 void nw_perf_limit_setup(void)
