@@ -11,6 +11,9 @@
 /* What an earlier system call has in common with the one that is stuck. */
 #define SYSCALL_ENTRIES "do_syscall_* x64_sys_call invoke_syscall* el0_svc* do_el0_svc"
 
+/* x86 code that makes no frame, and is reached by a jump or an exception. */
+#define FRAMELESS "asm_* error_entry error_return common_interrupt_return restore_regs_* native_irq_return_* __x86_* srso_* its_return_thunk"
+
 static unsigned int own_frames(const struct nw_stack *stack)
 {
 	return nw_interrupted_frame(stack->frames, stack->nr_frames);
@@ -72,30 +75,44 @@ static bool stack_has(const struct nw_stack *stack, const struct nw_symbol *func
 	return false;
 }
 
-static u64 samples_under(const struct nw_tally *tally, const struct nw_symbol *function,
-			 u8 context)
+/* From such code, or a nameless trampoline, frame pointers skip the function that was running. */
+static noinline_for_stack bool skips_to(const struct nw_stack *stack, u64 caller)
 {
-	u64 count = 0;
+	struct nw_walk walk = { stack->frames, own_frames(stack) };
+
+	while (nw_walk_next(&walk) && walk.frame != caller) {
+		if (walk.symbol.size && !nw_name_is(walk.symbol.text, FRAMELESS))
+			return false;
+	}
+	return walk.frame == caller;
+}
+
+/* Whether the CPU stays in the function that @walk has reached. */
+static bool stays_in(const struct nw_tally *tally, const struct nw_walk *walk, u8 context)
+{
+	u64 all = 0, under = 0;
 
 	for (unsigned int i = 0; i < tally->nr_stacks; i++) {
 		const struct nw_stack *stack = &tally->stacks[i].stack;
 
-		if (stack->context == context && (!function || stack_has(stack, function)))
-			count += tally->stacks[i].count;
+		/* Interrupts that a hog takes are no part of its loop. */
+		if (stack->context != context)
+			continue;
+		all += tally->stacks[i].count;
+		if (stack_has(stack, &walk->symbol) ||
+		    (walk->next < walk->end && skips_to(stack, walk->frames[walk->next])))
+			under += tally->stacks[i].count;
 	}
-	return count;
+	return under * 100 >= all * STAYS_PERCENT;
 }
 
 /* Of a loop over several functions, the one that has the loop. */
 static u64 common_place(const struct nw_tally *tally, const struct nw_stack *stack)
 {
 	struct nw_walk walk = { stack->frames, own_frames(stack) };
-	/* Interrupts that a hog takes are no part of its loop. */
-	u64 all = samples_under(tally, NULL, stack->context);
 
 	while (nw_walk_next(&walk) && !nw_name_is(walk.symbol.text, SYSCALL_ENTRIES)) {
-		if (walk.symbol.role == NW_ROLE_OTHER &&
-		    samples_under(tally, &walk.symbol, stack->context) * 100 >= all * STAYS_PERCENT)
+		if (walk.symbol.role == NW_ROLE_OTHER && stays_in(tally, &walk, stack->context))
 			return walk.symbol.address;
 	}
 	return 0;

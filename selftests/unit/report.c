@@ -11,7 +11,7 @@
 #define LOCK(n)		(0xffff888000000000ULL + 64 * (n))
 
 /* The kernel's functions. Those from OTHERS up have long names that differ in a number. */
-enum { SLOWPATH, CALL, XMIT, POLL, RESET, DISPATCH, SYSCALL, OTHERS };
+enum { SLOWPATH, CALL, XMIT, POLL, RESET, DISPATCH, SYSCALL, TRAP, THUNK, OTHERS };
 
 static struct nw_suspect suspects[MAX_CPUS], oops;
 static struct nw_traces traces[MAX_CPUS + 1];
@@ -28,7 +28,8 @@ void nw_name_frame(char *buf, size_t size, u64 frame)
 {
 	static const char *const names[] = {
 		"queued_spin_lock_slowpath", "smp_call_function_single", "acme_xmit", "acme_poll",
-		"acme_reset", "irq_work_single", "do_syscall_64"
+		"acme_reset", "irq_work_single", "do_syscall_64", "asm_exc_int3",
+		"__x86_return_thunk"
 	};
 	u64 at = nmiwatch_frame_address(frame) - TEXT, function = at / FUNCTION_SIZE;
 
@@ -364,6 +365,28 @@ TEST(an_earlier_system_call_does_not_move_the_blame_to_the_kernels_entry)
 		nw_tally_add(&tally, &sample);
 	}
 	EXPECT_EQ(nw_diagnose(&tally).place, address_of(POLL));
+}
+
+/* The place of a loop whose samples are @leaf's and @stray's, 3 to 1, with the same caller. */
+static u64 place_beside(unsigned int leaf, unsigned int stray)
+{
+	struct nw_tally tally = { .samples = 100, .nr_stacks = 2 };
+
+	tally.stacks[0] = (struct nw_tallied) { .count = 75, .stack = runs(leaf, RESET, 0)->stack };
+	tally.stacks[1] = (struct nw_tallied) { .count = 25, .stack = runs(stray, RESET, 0)->stack };
+	return nw_diagnose(&tally).place;
+}
+
+TEST(a_function_that_frame_pointers_skip_has_not_returned)
+{
+	EXPECT_EQ(place_beside(POLL, TRAP), address_of(POLL));
+	EXPECT_EQ(place_beside(POLL, THUNK), address_of(POLL));
+	EXPECT_EQ(place_beside(POLL, 2 * MAX_CPUS), address_of(POLL));
+}
+
+TEST(but_one_that_takes_turns_with_another_has)
+{
+	EXPECT_TRUE(nw_in_same_function(place_beside(POLL, XMIT), address_of(RESET)));
 }
 
 TEST_HARNESS_MAIN
