@@ -370,10 +370,10 @@ TEST(an_earlier_system_call_does_not_move_the_blame_to_the_kernels_entry)
 /* The place of a loop whose samples are @leaf's and @stray's, 3 to 1, with the same caller. */
 static u64 place_beside(unsigned int leaf, unsigned int stray)
 {
-	struct nw_tally tally = { .samples = 100, .nr_stacks = 2 };
+	struct nw_tally tally = { .nr_stacks = 2, .stacks = { { .count = 3 }, { .count = 1 } } };
 
-	tally.stacks[0] = (struct nw_tallied) { .count = 75, .stack = runs(leaf, RESET, 0)->stack };
-	tally.stacks[1] = (struct nw_tallied) { .count = 25, .stack = runs(stray, RESET, 0)->stack };
+	tally.stacks[0].stack = runs(leaf, RESET, 0)->stack;
+	tally.stacks[1].stack = runs(stray, RESET, 0)->stack;
 	return nw_diagnose(&tally).place;
 }
 
