@@ -95,7 +95,7 @@ test_our_own_printing_turns_no_stall_into_a_lockup() {
 	need_injector
 	set_sysctl printk 7
 	load watchdog_thresh_ms=500 stall_thresh_ms=40
-	BUG_MS=300000 start 1 dawdle 1500
+	start 1 dawdle 1500
 	wait_for stall_until_we_dawdle
 	release
 	lacks 'kind=lockup .* comm=nmiwatch/' /proc/nmiwatch/incidents
@@ -115,9 +115,9 @@ test_a_waiter_is_not_blamed_while_the_holders_vcpu_may_be_stopped() {
 	! is_x86 || skip 'NMIs cannot be masked here'
 	need_injector 3
 	load watchdog_thresh_ms=$LOW_MS
-	BUG_MS=300000 start 2 hold_deaf
+	start 2 hold_deaf
 	await 'cpu 2 not responding'
-	BUG_MS=300000 start 1 wait
+	start 1 wait
 	# But not for ever.
 	blamed="$HEADLINE 1|also locked up.* cpus 1"
 	await "$blamed"

@@ -4,7 +4,7 @@
 
 INJECT=/sys/kernel/debug/nmiwatch_inject
 
-# start CPU BUG [ARG]: returns once it is in place. It ends by itself after 30 s, or $BUG_MS.
+# start CPU BUG [ARG]: returns once it is in place. It lasts until released, or for $BUG_MS.
 start() {
 	read -r begun <$INJECT
 	taskset -c "$1" sh -c "echo $2 ${BUG_MS:-0} ${3-} >$INJECT" &

@@ -4,10 +4,6 @@
 # shellcheck source=selftests/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# Beside stuck CPUs, a debug kernel can take ten seconds for a command.
-# shellcheck disable=SC2034
-BUG_MS=300000
-
 test_one_cpu_after_another_is_found_cpu_0_too() {
 	need_injector 4
 	load watchdog_thresh_ms=$LOW_MS

@@ -191,7 +191,6 @@ test_a_selftest_is_no_hog_once_the_threshold_is_back() {
 	need_cycle_nmi
 	need_injector
 	load watchdog_thresh_ms=20
-	BUG_MS=300000
 	start 0 long_softirqs 1
 	for _ in $(seq 10); do
 		taskset -c 1 sh -ec "for _ in $(seq -s ' ' 20); do echo 1 >/proc/nmiwatch/selftest; done"

@@ -31,8 +31,7 @@ test_a_slow_probe_does_not_pass_for_a_slow_cpu_and_starve_it() {
 	need_injector
 	need_programs perf
 	load nmi_watchdog=0
-	# The probe slows perf's start too, which can then outlast a bug of the usual length.
-	BUG_MS=300000 start 0 slow_probe 1500
+	start 0 slow_probe 1500
 	taskset -c 1 sh -c 'until [ -e after ]; do :; done' &
 	taskset -c 0 perf stat -x , -o counts -C 1 -e cycles -D 1000 sh -c "
 		sleep 1.1; cat /proc/nmiwatch/status >before

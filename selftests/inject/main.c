@@ -5,7 +5,7 @@
  *   echo 'NAME MS [ARG]' >/sys/kernel/debug/nmiwatch_inject
  *
  * runs one in the writer's context for MS milliseconds, or if MS is 0 until
- * "release" is written, which ends all of them, but for 30 s at most. Only
+ * "release" is written, which ends all of them, but for 5 minutes at most. Only
  * "release" ends a deadlock. A read gives the number of bugs that have got into place.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
@@ -21,7 +21,8 @@
 
 #include "inject.h"
 
-#define LONGEST_MS 30000
+/* Beside stuck CPUs, a debug kernel on a busy host can take a minute for one command. */
+#define LONGEST_MS 300000
 
 /* Waiting for other people's work is frowned upon, but it is just what we want. */
 #define __warn_flushing_systemwide_wq() do {} while (0)
