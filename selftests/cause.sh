@@ -16,6 +16,16 @@ test_a_loop_over_functions_is_blamed_on_the_one_that_has_the_loop() {
 	has '^nmiwatch: before that: .*, [0-9]+ ms earlier' text
 }
 
+test_the_work_before_a_loop_does_not_move_the_blame_to_its_caller() {
+	need_nmi
+	need_injector
+	load watchdog_thresh=4
+	guilty=inject_spin
+	start 1 late_spin 450
+	await_whole_report
+	blames 1 'which keeps interrupts off'
+}
+
 test_it_has_what_the_kernels_report_has() {
 	prepare 2
 	provoke work
@@ -76,7 +86,6 @@ test_waiters_whose_counters_stop_in_wfe_are_waiters_and_keep_their_counters() {
 	need_wfe
 	need_injector 4
 	load watchdog_thresh=1
-	BUG_MS=300000
 	start 3 hog
 	start 1 wait_in_wfe
 	start 2 handler_in_wfe
@@ -171,7 +180,6 @@ test_a_waiter_that_is_stopped_within_a_pulse_keeps_its_lock() {
 	! is_x86 || skip "the injector's probe would stop the unwinder here"
 	need_kprobes
 	prepare 3
-	BUG_MS=300000
 	before=$(cat $INJECT)
 	start 0 pause_in_pose 1
 	start 2 hold

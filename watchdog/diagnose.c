@@ -8,11 +8,17 @@
 #define STAYS_PERCENT 95
 #define WAITS_PERCENT 75
 
+/* What is over for good within this share of an incident's time only led up to it. */
+#define WAY_IN_PERCENT 25
+/* With fewer, a loop's other callees are too easily missed by chance. */
+#define WAY_IN_SAMPLES 8
+
 /* What an earlier system call has in common with the one that is stuck. */
 #define SYSCALL_ENTRIES "do_syscall_* x64_sys_call invoke_syscall* el0_svc* do_el0_svc"
 
 /* x86 code that makes no frame, and is reached by a jump or an exception. */
-#define FRAMELESS "asm_* error_entry error_return common_interrupt_return restore_regs_* native_irq_return_* __x86_* srso_* its_return_thunk"
+#define FRAMELESS NW_THUNKS \
+	" asm_* error_entry error_return common_interrupt_return restore_regs_* native_irq_return_*"
 
 static unsigned int own_frames(const struct nw_stack *stack)
 {
@@ -87,6 +93,15 @@ static noinline_for_stack bool skips_to(const struct nw_stack *stack, u64 caller
 	return walk.frame == caller;
 }
 
+/* How many of @entry's samples bear on where the CPU is stuck. */
+static u32 votes_of(const struct nw_tally *tally, const struct nw_tallied *entry)
+{
+	u64 span_ns = tally->last_ns - tally->first_ns;
+	bool way_in = (entry->last_ns - tally->first_ns) * 100 < span_ns * WAY_IN_PERCENT;
+
+	return way_in && tally->samples >= WAY_IN_SAMPLES ? 0 : entry->count;
+}
+
 /* Whether the CPU stays in the function that @walk has reached. */
 static bool stays_in(const struct nw_tally *tally, const struct nw_walk *walk, u8 context)
 {
@@ -94,14 +109,15 @@ static bool stays_in(const struct nw_tally *tally, const struct nw_walk *walk, u
 
 	for (unsigned int i = 0; i < tally->nr_stacks; i++) {
 		const struct nw_stack *stack = &tally->stacks[i].stack;
+		u32 votes = votes_of(tally, &tally->stacks[i]);
 
 		/* Interrupts that a hog takes are no part of its loop. */
 		if (stack->context != context)
 			continue;
-		all += tally->stacks[i].count;
+		all += votes;
 		if (stack_has(stack, &walk->symbol) ||
 		    (walk->next < walk->end && skips_to(stack, walk->frames[walk->next])))
-			under += tally->stacks[i].count;
+			under += votes;
 	}
 	return under * 100 >= all * STAYS_PERCENT;
 }
@@ -126,14 +142,18 @@ struct nw_diagnosis nw_diagnose(const struct nw_tally *tally)
 	u64 counts[NW_SYMPTOMS] = {}, all = 0;
 
 	for (unsigned int i = 0; i < tally->nr_stacks; i++) {
-		struct nw_diagnosis one = nw_diagnose_stack(&tally->stacks[i].stack);
+		u32 votes = votes_of(tally, &tally->stacks[i]);
+		struct nw_diagnosis one;
 
+		if (!votes)
+			continue;
+		one = nw_diagnose_stack(&tally->stacks[i].stack);
 		if (!stacks[one.symptom]) {
 			stacks[one.symptom] = &tally->stacks[i].stack;
 			first[one.symptom] = one;
 		}
-		counts[one.symptom] += tally->stacks[i].count;
-		all += tally->stacks[i].count;
+		counts[one.symptom] += votes;
+		all += votes;
 		if (counts[one.symptom] > counts[most])
 			most = one.symptom;
 	}

@@ -143,6 +143,18 @@ static noinline __noclone void inject_open_section(const struct fault *section)
 	barrier();
 }
 
+/* Spins, after ARG ms of other work in the same section. */
+static noinline void inject_late_spin(const struct fault *fault)
+{
+	struct fault way_in = fault_within(fault, fault->arg);
+
+	local_irq_disable();
+	inject_masked_section(&way_in);
+	inject_spin(fault);
+	/* Or that is a tail call. */
+	barrier();
+}
+
 /* By turns ARG microseconds with interrupts off, and a quarter of that with them on. */
 static noinline void inject_sections(const struct fault *fault)
 {
@@ -244,6 +256,7 @@ const struct bug masked_bugs[] = {
 	{ "poll_pmu", inject_poll_pmu },
 	{ "halt", inject_halt },
 	{ "work", inject_work },
+	{ "late_spin", inject_late_spin },
 	{ "sections", inject_sections },
 	{ "back_to_back", inject_back_to_back },
 	{ "real_time", inject_real_time },

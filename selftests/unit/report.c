@@ -389,4 +389,35 @@ TEST(but_one_that_takes_turns_with_another_has)
 	EXPECT_TRUE(nw_in_same_function(place_beside(POLL, XMIT), address_of(RESET)));
 }
 
+/* The place of a stall with a sample each 50 ms: in acme_poll for a 'p', or else in acme_xmit. */
+static const char *place_after(const char *course)
+{
+	struct nw_sample sample = { .nr_frames = 2, .context = NMIWATCH_CONTEXT_TASK };
+	static struct nw_symbol place;
+	struct nw_tally tally = {};
+
+	for (; *course; course++) {
+		sample.time_ns += 50 * MS;
+		sample.frames[0] = nw_frame(NMIWATCH_FRAME_PC,
+					    address_of(*course == 'p' ? POLL : XMIT));
+		sample.frames[1] = nw_frame(NMIWATCH_FRAME_RETURN, address_of(RESET) + *course);
+		nw_tally_add(&tally, &sample);
+	}
+	nw_lookup(&place, nw_diagnose(&tally).place);
+	return place.text;
+}
+
+TEST(what_came_before_a_loop_does_not_move_the_blame_to_its_caller)
+{
+	EXPECT_STREQ(place_after("xppppppp"), "acme_poll");
+	EXPECT_STREQ(place_after("xxxxpppppppppppppppp"), "acme_poll");
+}
+
+TEST(unless_it_took_long_or_came_back_or_there_are_too_few_samples_to_tell)
+{
+	EXPECT_STREQ(place_after("xxxxxxpppppppppppppp"), "acme_reset");
+	EXPECT_STREQ(place_after("xpppppppppppppppxppp"), "acme_reset");
+	EXPECT_STREQ(place_after("xpp"), "acme_reset");
+}
+
 TEST_HARNESS_MAIN
