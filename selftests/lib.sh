@@ -19,7 +19,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 KNOBS=/proc/sys/nmiwatch
 STATUS=/proc/nmiwatch/status
 SPEED=/sys/module/nmiwatch_inject/parameters/speed
-PATIENCE=60
+PATIENCE=${NMIWATCH_TEST_PATIENCE:-60}
 CPUS=$(grep -c ^processor /proc/cpuinfo)
 # shellcheck disable=SC2034
 HEADLINE='NMI watchdog: Watchdog detected hard LOCKUP on cpu'
@@ -273,7 +273,7 @@ logged() {
 }
 
 await() {
-	"$here/await_log" $PATIENCE "$mark" "$1"
+	"$here/await_log" "$PATIENCE" "$mark" "$1"
 	read_log
 }
 
