@@ -8,7 +8,7 @@
 #define STAYS_PERCENT 95
 #define WAITS_PERCENT 75
 
-/* What is over for good within this share of an incident's time only led up to it. */
+/* What is over for good within this share of an incident's samples only led up to it. */
 #define WAY_IN_PERCENT 25
 /* With fewer, a loop's other callees are too easily missed by chance. */
 #define WAY_IN_SAMPLES 8
@@ -96,8 +96,7 @@ static noinline_for_stack bool skips_to(const struct nw_stack *stack, u64 caller
 /* How many of @entry's samples bear on where the CPU is stuck. */
 static u32 votes_of(const struct nw_tally *tally, const struct nw_tallied *entry)
 {
-	u64 span_ns = tally->last_ns - tally->first_ns;
-	bool way_in = (entry->last_ns - tally->first_ns) * 100 < span_ns * WAY_IN_PERCENT;
+	bool way_in = (u64)entry->latest * 100 <= (u64)tally->samples * WAY_IN_PERCENT;
 
 	return way_in && tally->samples >= WAY_IN_SAMPLES ? 0 : entry->count;
 }

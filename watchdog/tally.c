@@ -65,7 +65,6 @@ static struct nw_tallied *entry_for(struct nw_tally *tally, const struct nw_samp
 	entry->count = 0;
 	entry->low_pc = U64_MAX;
 	entry->high_pc = 0;
-	entry->last_ns = 0;
 	nw_stack_of(&entry->stack, sample);
 	return entry;
 }
@@ -81,13 +80,9 @@ void nw_tally_add(struct nw_tally *tally, const struct nw_sample *sample)
 	entry = entry_for(tally, sample);
 	entry->low_pc = min(entry->low_pc, pc);
 	entry->high_pc = max(entry->high_pc, pc);
-	entry->last_ns = max(entry->last_ns, sample->time_ns);
 	entry->count++;
 	entry->rank++;
-	if (!tally->samples || sample->time_ns < tally->first_ns)
-		tally->first_ns = sample->time_ns;
-	tally->last_ns = max(tally->last_ns, sample->time_ns);
-	tally->samples++;
+	entry->latest = ++tally->samples;
 	for (; entry > tally->stacks && entry->rank > entry[-1].rank; entry--)
 		swap(entry[0], entry[-1]);
 }

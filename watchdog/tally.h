@@ -29,7 +29,7 @@ struct nw_stack {
  * @rank: @count, plus the rank of the entry that this one displaced
  * @low_pc: the lowest of their instructions
  * @high_pc: the highest
- * @last_ns: the time of the latest
+ * @latest: how many samples the tally had when it got the latest of these
  * @stack: the first of them
  */
 struct nw_tallied {
@@ -38,7 +38,7 @@ struct nw_tallied {
 	u32 rank;
 	u64 low_pc;
 	u64 high_pc;
-	u64 last_ns;
+	u32 latest;
 	struct nw_stack stack;
 };
 
@@ -46,15 +46,11 @@ struct nw_tallied {
  * struct nw_tally - the commonest stacks
  * @samples: all that were added, also those whose entry was displaced
  * @nr_stacks: how many of @stacks are valid
- * @first_ns: the time of the earliest sample
- * @last_ns: of the latest
  * @stacks: by falling rank
  */
 struct nw_tally {
 	u32 samples;
 	u32 nr_stacks;
-	u64 first_ns;
-	u64 last_ns;
 	struct nw_tallied stacks[NW_TALLY_STACKS];
 };
 
@@ -62,7 +58,6 @@ static inline void nw_tally_clear(struct nw_tally *tally)
 {
 	tally->samples = 0;
 	tally->nr_stacks = 0;
-	tally->last_ns = 0;
 }
 
 /* Context: Any, for all of these. */

@@ -389,7 +389,7 @@ TEST(but_one_that_takes_turns_with_another_has)
 	EXPECT_TRUE(nw_in_same_function(place_beside(POLL, XMIT), address_of(RESET)));
 }
 
-/* The place of a stall with a sample each 50 ms: in acme_poll for a 'p', or else in acme_xmit. */
+/* The place of a stall, each 50 ms of it in acme_poll ('p'), acme_xmit ('x') or left out ('.'). */
 static const char *place_after(const char *course)
 {
 	struct nw_sample sample = { .nr_frames = 2, .context = NMIWATCH_CONTEXT_TASK };
@@ -398,6 +398,8 @@ static const char *place_after(const char *course)
 
 	for (; *course; course++) {
 		sample.time_ns += 50 * MS;
+		if (*course == '.')
+			continue;
 		sample.frames[0] = nw_frame(NMIWATCH_FRAME_PC,
 					    address_of(*course == 'p' ? POLL : XMIT));
 		sample.frames[1] = nw_frame(NMIWATCH_FRAME_RETURN, address_of(RESET) + *course);
@@ -418,6 +420,13 @@ TEST(unless_it_took_long_or_came_back_or_there_are_too_few_samples_to_tell)
 	EXPECT_STREQ(place_after("xxxxxxpppppppppppppp"), "acme_reset");
 	EXPECT_STREQ(place_after("xpppppppppppppppxppp"), "acme_reset");
 	EXPECT_STREQ(place_after("xpp"), "acme_reset");
+}
+
+TEST(a_stray_sample_long_after_a_loop_does_not_make_that_the_way_in)
+{
+	EXPECT_STREQ(place_after("pppppppppppppppppppp"
+				 "........................................"
+				 "........................................x"), "acme_poll");
 }
 
 TEST_HARNESS_MAIN
