@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Keeps an emulated x86 guest alive while it patches its own code.
- *
- * QEMU drops its translation of an instruction before it stores the new bytes. A vCPU
- * that translates it in between keeps the old ones. The kernel patches by way of a
- * breakpoint, so that vCPU later hits one that is not in memory, and oopses.
+ * Keeps an x86 guest alive while it patches its own code, in a QEMU that lacks
+ * ../vm/qemu/int3.patch.
  */
 #include <linux/kdebug.h>
 #include <linux/module.h>
