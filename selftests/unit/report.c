@@ -389,7 +389,7 @@ TEST(but_one_that_takes_turns_with_another_has)
 	EXPECT_TRUE(nw_in_same_function(place_beside(POLL, XMIT), address_of(RESET)));
 }
 
-/* The place of a stall, each 50 ms of it in acme_poll ('p'), acme_xmit ('x') or left out ('.'). */
+/* The place of a stall: 'p' is 50 ms in acme_poll, 'x' in acme_xmit, and '.' a second unseen. */
 static const char *place_after(const char *course)
 {
 	struct nw_sample sample = { .nr_frames = 2, .context = NMIWATCH_CONTEXT_TASK };
@@ -397,7 +397,7 @@ static const char *place_after(const char *course)
 	struct nw_tally tally = {};
 
 	for (; *course; course++) {
-		sample.time_ns += 50 * MS;
+		sample.time_ns += (*course == '.' ? 1000 : 50) * MS;
 		if (*course == '.')
 			continue;
 		sample.frames[0] = nw_frame(NMIWATCH_FRAME_PC,
@@ -424,9 +424,7 @@ TEST(unless_it_took_long_or_came_back_or_there_are_too_few_samples_to_tell)
 
 TEST(a_stray_sample_long_after_a_loop_does_not_make_that_the_way_in)
 {
-	EXPECT_STREQ(place_after("pppppppppppppppppppp"
-				 "........................................"
-				 "........................................x"), "acme_poll");
+	EXPECT_STREQ(place_after("pppppppppppppppppppp....x"), "acme_poll");
 }
 
 TEST_HARNESS_MAIN
