@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Makes each allocation of a module load, or of a session's set-up, fail in turn. */
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -10,6 +11,8 @@
 #include <unistd.h>
 
 #include "nmiwatch.h"
+
+#define UNLOAD_TRIES 600
 
 static int fail_nth, fail_nth_of_load, module;
 
@@ -32,6 +35,16 @@ static bool disarm(void)
 	return !strcmp(left, "0\n");
 }
 
+/* The module holds itself while it follows a stall or a hog, as its own loading can be. */
+static void unload(int nth)
+{
+	for (int tries = 1; syscall(SYS_delete_module, "nmiwatch", 0); tries++) {
+		if (errno != EWOULDBLOCK || tries == UNLOAD_TRIES)
+			err(1, "unloading after fault %d", nth);
+		usleep(100000);
+	}
+}
+
 static bool try_load(int nth, bool *reached)
 {
 	static const char *const paths[] = {
@@ -42,8 +55,8 @@ static bool try_load(int nth, bool *reached)
 	arm(fail_nth_of_load, nth);
 	loaded = !syscall(SYS_finit_module, module, "", 0);
 	*reached = disarm();
-	if (loaded && syscall(SYS_delete_module, "nmiwatch", 0))
-		err(1, "unloading after fault %d", nth);
+	if (loaded)
+		unload(nth);
 	for (size_t i = 0; i < sizeof(paths) / sizeof(*paths); i++) {
 		if (!access(paths[i], F_OK))
 			errx(1, "fault %d left %s behind", nth, paths[i]);
