@@ -183,7 +183,7 @@ test_code_that_runs_after_a_lost_interrupt_is_not_blamed_for_the_stall() {
 	need_lost_interrupts
 	load watchdog_thresh=20 stall_thresh_ms=100
 	inject 1 lost_ipi 400
-	taskset -c 1 timeout 6 dd if=/dev/zero of=/dev/null bs=1M || true
+	inject 1 sections 6000 200
 	has 'kind=stall cpu=1 .* function=inject_lost_ipi ' /proc/nmiwatch/incidents
 }
 

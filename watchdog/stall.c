@@ -13,6 +13,9 @@
 #define STUMP_FRAMES	2
 #define MAX_PASSED_OVER	8
 
+/* Ordinary work is often masked too, but not for so many pulses in a row. */
+#define RELAPSE_PULSES	32
+
 static bool deserves_challenge(const struct nw_stall *stall, const struct nw_limits *limits,
 			       const struct nw_sample *sample)
 {
@@ -202,6 +205,7 @@ void nw_stall_pulse(struct nw_watch *watch, const struct nw_limits *limits,
 			return;
 		stall->open = true;
 		stall->passed_over = 0;
+		stall->respite = 0;
 		stall->unmasked_ns = 0;
 		nw_open_incident(&stall->c.incident, NW_KIND_STALL, sample->time_ns,
 				 lead_ns(watch, limits, sample));
@@ -211,6 +215,10 @@ void nw_stall_pulse(struct nw_watch *watch, const struct nw_limits *limits,
 
 	step_ns = nw_witness_look(&stall->c.incident.witness, limits, sample->time_ns);
 	if (counter_finds_interrupts_on(sample))
+		stall->respite = RELAPSE_PULSES;
+	else if (stall->respite)
+		stall->respite--;
+	if (stall->respite)
 		stall->unmasked_ns += step_ns;
 	nw_trial_hear(&stall->trial, limits, step_ns, evidence(watch, limits, sample));
 	stall->c.incident.excused = stall->trial.excused;
@@ -220,7 +228,7 @@ void nw_stall_pulse(struct nw_watch *watch, const struct nw_limits *limits,
 	nw_update_counts(&stall->c, pulse);
 	if (outlives_excuse(&stall->trial, limits, step_ns))
 		nw_tally_clear(&stall->c.tally);
-	if (!stall->c.tally.nr_stacks || !counter_finds_interrupts_on(sample) ||
+	if (!stall->c.tally.nr_stacks || !stall->respite ||
 	    nw_is_overdue(watch->cpu, sample->time_ns))
 		nw_tally_add(&stall->c.tally, sample);
 	/* A session's pulses come so fast that two in one masked section mean nothing. */

@@ -30,6 +30,7 @@
  * @trial: what it amounts to. A lockup is told there if we rather than a buddy said so.
  * @told_ns: when its latest report was posted
  * @passed_over: pulses that were due to make a report, but had too poor a stack
+ * @respite: after a pulse with interrupts on, how many masked ones until the stall goes on
  * @unmasked_ns: how much of it had interrupts on, and so is no part of a mere stall
  * @holders: what its wait for a lock shows, given that the holder may not be running
  * @surveyed_ns: when that was last looked into
@@ -44,6 +45,7 @@ struct nw_stall {
 	struct nw_trial trial;
 	u64 told_ns;
 	unsigned int passed_over;
+	unsigned int respite;
 	u64 unmasked_ns;
 	enum nw_evidence holders;
 	u64 surveyed_ns;
