@@ -134,7 +134,7 @@ test_counters_on_samples_add_up_to_what_perf_counts() {
 	need_programs perf
 	exits 0 perf stat -C 1 -x , -o theirs -e page-faults -- \
 		nmiwatch record -C 1 --counters page-faults,cpu-clock -o p.pb.gz -- \
-		taskset -c 1 sh -c "$COUNTED faults 1500; exec $BUSY calls 300"
+		taskset -c 1 sh -c "$COUNTED faults 1500; exec $BUSY calls 2000"
 	ours=$(sed -n 's/^In these samples: page-faults \([0-9]*\),.*/\1/p' out)
 	at_least "$ours" 2000
 	near "$ours" "$(awk -F , '/page-faults/ { print $1 }' theirs)" 5 'the number of faults'

@@ -46,10 +46,12 @@ test_it_shows_masked_time_and_its_function_while_a_record_runs() {
 test_it_shows_a_lockup_while_it_lasts_and_keeps_names_as_text() {
 	need_nmi
 	need_injector
-	load watchdog_thresh_ms=200
+	# Or a slow machine has incidents of its own before the first screen.
+	load watchdog_thresh=60 stall_thresh_ms=10000
 	nmiwatch top -F 100 -I 200 >out 2>&1 &
 	top=$!
 	wait_for shows '^None so far'
+	set_knob watchdog_thresh_ms 200
 	taskset -c 1 sh -c "printf 'a\\033[2J\\n\\377' >/proc/self/comm; echo spin 0 >$INJECT" &
 	task='a\\x1b\[2J\\x0a\\xff'
 	wait_for shows "^[0-9:]{8} +1 +[0-9]{3,}\\+ lockup +$task +inject_spin\$"
