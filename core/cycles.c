@@ -300,6 +300,19 @@ void nw_cycles_set_period(struct nw_cpu *c)
 	WRITE_ONCE(c->cycles.running, 0);
 }
 
+void nw_abandon_counter(void)
+{
+	struct perf_event *event = READ_ONCE(nw_this_cpu()->cycles.event);
+
+	if (!event || READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE ||
+	    event->hw.state & PERF_HES_STOPPED)
+		return;
+	event->pmu->pmu_disable(event->pmu);
+	event->pmu->stop(event, 0);
+	/* Only this tells Intel's fixed counters. */
+	event->pmu->pmu_enable(event->pmu);
+}
+
 void nw_cycles_stop(struct nw_cpu *c)
 {
 	release(&c->cycles);

@@ -7,6 +7,7 @@ bool nw_counters_wanted;
 void nw_use_raw_event(u64 config) { }
 void nw_cycles_set_period(struct nw_cpu *c) { }
 void nw_cycles_check(struct nw_cpu *c, u64 now) { }
+void nw_abandon_counter(void) { }
 void nw_perf_limit_setup(void) { }
 void nw_perf_limit_shutdown(void) { }
 

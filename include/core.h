@@ -154,6 +154,15 @@ void nw_rouse_buddy(void);
 void nw_hurry(u64 period_ns);
 
 /**
+ * nw_abandon_counter() - stop this CPU's cycle counter for good, before a panic
+ *
+ * Nothing else does, and a kdump kernel would take its overflow for an unknown NMI.
+ *
+ * Context: In a pulse.
+ */
+void nw_abandon_counter(void);
+
+/**
  * nw_set_stuck() - say that this CPU takes no interrupts, or that it does again
  * @stuck: which
  *
