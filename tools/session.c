@@ -211,6 +211,11 @@ static int compare_times(const void *left, const void *right)
 	return (a->position > b->position) - (a->position < b->position);
 }
 
+static void give_back(struct ring *ring, uint64_t position)
+{
+	__atomic_store_n(&ring->page->tail, position, __ATOMIC_RELEASE);
+}
+
 void session_drain(struct session *session, uint64_t until_ns, sample_fn *consume, void *arg)
 {
 	session->nr_waiting = 0;
@@ -222,12 +227,13 @@ void session_drain(struct session *session, uint64_t until_ns, sample_fn *consum
 		const struct waiting *next = &session->waiting[i];
 
 		nmiwatch_read(&next->ring->reader, next->update, session->sample);
+		/* A long batch must not keep the ring full until its end. */
+		give_back(next->ring, next->position + next->update->header.size);
 		session->sample->time_ns = next->time_ns;
 		consume(arg, next->ring->cpu, session->sample);
 	}
 	for (size_t i = 0; i < session->nr_rings; i++)
-		__atomic_store_n(&session->rings[i].page->tail, session->rings[i].read_to,
-				 __ATOMIC_RELEASE);
+		give_back(&session->rings[i], session->rings[i].read_to);
 }
 
 uint64_t session_poll_ns(const struct session *session)

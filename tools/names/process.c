@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <search.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -216,11 +218,17 @@ static void free_process(void *process)
 	free(process);
 }
 
+/* Unlike process_is_alive(), it counts a zombie, and is cheap enough to ask of every process. */
+static bool exists(pid_t pid)
+{
+	return pid > 0 && (!kill(pid, 0) || errno != ESRCH);
+}
+
 void processes_sweep(struct processes *all, uint64_t named_ns)
 {
 	for (struct process *process = LIST_FIRST(&all->list), *next; process; process = next) {
 		next = LIST_NEXT(process, link);
-		if (!process->gone_ns && !process_is_alive(process->pid))
+		if (!process->gone_ns && !exists(process->pid))
 			process->gone_ns = monotonic_ns();
 		if (process->gone_ns && process->gone_ns < named_ns) {
 			LIST_REMOVE(process, link);
