@@ -6,8 +6,9 @@
 # shellcheck source=selftests/profiling.sh
 . "$here/profiling.sh"
 
+# One thread names every CPU's samples, so a machine that needs more patience gets fewer.
 test_it_loads_the_module_with_the_watchdog_off_and_its_totals_agree() {
-	exits 0 nmiwatch record -o a.folded -o b.folded -o p.data -- \
+	exits 0 nmiwatch record -F $((997 * 60 / PATIENCE)) -o a.folded -o b.folded -o p.data -- \
 		dd if=/dev/urandom of=/dev/null bs=1M count=20
 	same "$(cat $KNOBS/nmi_watchdog)" 0
 	has ' 0 lost' out
