@@ -91,7 +91,8 @@ test_so_it_has_in_a_profile_that_is_slower_than_the_watchdog() {
 	rate=250
 	profile 1 "taskset -c 1 $BUSY bursts 2000"
 	true=$((20000 / ($(cat ended) - $(cat begun))))
-	between $((100 * $(samples p.folded ';spin_for') / $(samples p.folded .))) \
+	# A clock that takes a system call is an eighth of the work, and hides its caller.
+	between $((100 * $(samples p.folded ';spin_for|;clock_gettime') / $(samples p.folded .))) \
 		$((true - 7)) $((true + 7)) "the work's share"
 }
 
