@@ -23,6 +23,14 @@ test_a_stall_that_touches_is_logged_as_excused_and_is_no_lockup() {
 	has '"excused": ?true' out
 }
 
+test_so_it_is_if_another_interrupt_comes_before_the_timer() {
+	need_kprobes
+	need_injector
+	load_to_panic watchdog_thresh_ms=500 stall_thresh_ms=0 source=timer
+	inject 1 dead_timer 2300 1800
+	is_logged_as_excused 1
+}
+
 goes_on_for_six_thresholds() {
 	load_to_panic
 	start 1 "$1"

@@ -131,8 +131,6 @@ static void conclude(struct nw_watch *watch)
 	struct nw_silence *silence = &watch->silence;
 	struct nw_incident *incident = &silence->incident;
 	struct nw_limits limits = nw_limits(watch->cpu);
-	bool would_have_told = incident->excused && limits.thresh_ns &&
-			       silence->trial.total_ns >= limits.thresh_ns;
 	unsigned int told = nw_trial_close(&silence->trial);
 	bool overlong = nw_was_told(told, NW_VERDICT_OVERLONG);
 
@@ -142,7 +140,7 @@ static void conclude(struct nw_watch *watch)
 	if (nw_was_told(told, NW_VERDICT_LOCKUP)) {
 		trace_recover(incident, NULL);
 		nw_post_end(watch->hard, &incident->witness, true);
-	} else if (told || would_have_told) {
+	} else if (told || silence->spared) {
 		u64 id = overlong ? 0 : nw_archive(incident, NULL, 0, true);
 
 		trace_stall(incident, NULL);
@@ -185,6 +183,7 @@ static void begin(struct nw_watch *watch, u64 deadline_ns, u64 heard_ns, u64 now
 	};
 	nw_witness_start(&silence->incident.witness, now);
 	forget_wait(silence);
+	silence->spared = false;
 	nw_was_excused(watch->cpu, &silence->touches);
 	WRITE_ONCE(silence->deadline_ns, deadline_ns);
 }
@@ -198,6 +197,8 @@ static void note_answer(struct nw_watch *watch, u64 heard_ns, u64 now)
 	silence->heard_ns = heard_ns;
 	nw_trial_restart(&silence->trial);
 	forget_wait(silence);
+	if (!answers)
+		silence->spared = false;
 	if (answers >= NW_DEAD_TIMER_ANSWERS) {
 		conclude(watch);
 		begin(watch, silence->deadline_ns, heard_ns, now);
@@ -252,6 +253,7 @@ u64 nw_silence_look(struct nw_watch *watch, u64 now)
 	step_ns = nw_witness_look(&silence->incident.witness, &limits, now);
 	nw_trial_hear(&silence->trial, &limits, step_ns, evidence(watch));
 	silence->incident.excused |= silence->trial.excused;
+	silence->spared |= silence->incident.excused && silence->trial.total_ns >= limits.thresh_ns;
 	if (heard_ns != silence->heard_ns)
 		note_answer(watch, heard_ns, now);
 	judge(watch, &limits);

@@ -182,6 +182,7 @@ static inline u64 nw_last_look_ns(const struct nw_pose *pose)
  * @wait: where that waits for a lock, by nw_find_waiter(); no frames if it does not
  * @touches: for nw_was_excused()
  * @answers: how many pulses in a row found it taking interrupts
+ * @spared: but for an excuse it would have been announced, and no stall accounts for it
  * @pinned: we hold a reference to the module for it
  */
 struct nw_silence {
@@ -194,6 +195,7 @@ struct nw_silence {
 	struct nw_stack wait;
 	unsigned int touches;
 	unsigned int answers;
+	bool spared;
 	bool pinned;
 };
 

@@ -6,6 +6,7 @@
 #include <linux/io.h>
 #include <linux/irq.h>
 #include <linux/module.h>
+#include <linux/nmi.h>
 #include <linux/of.h>
 #include <linux/of_address.h>
 #include <linux/of_irq.h>
@@ -230,11 +231,20 @@ static void inject_dead_pmu(const struct fault *fault)
 	}
 }
 
-/* The CPU goes on working, but its timer interrupt does not come. */
+/*
+ * The CPU goes on working, but its timer interrupt does not come. It spends the first ARG
+ * milliseconds with interrupts off, and touches the watchdog.
+ */
 static noinline void inject_dead_timer(const struct fault *fault)
 {
+	struct fault touching = fault_within(fault, fault->arg);
+
 	mask_timer(true);
 	inject_begun();
+	local_irq_disable();
+	while (fault->arg && !fault_is_over(&touching))
+		touch_nmi_watchdog();
+	local_irq_enable();
 	while (!fault_is_over(fault)) {
 		burn();
 		cond_resched();
