@@ -3,6 +3,7 @@
 #ifndef NW_PACE_H
 #define NW_PACE_H
 
+#include <linux/math64.h>
 #include <linux/minmax.h>
 
 #include "core.h"
@@ -14,13 +15,11 @@
  * struct nw_pace - one reader's progress on one CPU; only that CPU's pulses write it
  * @start_ns: the start that the next two fields belong to
  * @due_ns: weight still to come before the next sample
- * @weight_ns: weight of the pulses since the last sample
  * @seed: for nw_jitter()
  */
 struct nw_pace {
 	u64 start_ns;
 	s64 due_ns;
-	u64 weight_ns;
 	u32 seed;
 };
 
@@ -44,21 +43,23 @@ static inline u64 nw_pace_take(struct nw_pace *pace, const struct nw_pulse *puls
 	if (pace->start_ns != start_ns) {
 		pace->start_ns = start_ns;
 		pace->due_ns = nw_jitter(&pace->seed, period_ns);
-		pace->weight_ns = 0;
 		weight_ns = min(weight_ns, pulse->sample->time_ns - start_ns);
 	}
+	if (pulse->period_ns >= period_ns)
+		return weight_ns;
 
-	pace->weight_ns += weight_ns;
-	/* Someone else wants more pulses than we do, so we keep only some. */
-	if (pulse->period_ns < period_ns) {
-		pace->due_ns -= weight_ns;
-		if (pace->due_ns > 0)
-			return 0;
-		pace->due_ns = max_t(s64, pace->due_ns, -(s64)period_ns) +
-			       nw_jitter(&pace->seed, period_ns);
-	}
-	weight_ns = pace->weight_ns;
-	pace->weight_ns = 0;
+	/*
+	 * Someone else wants more pulses than we do, so we keep those in which a period ends.
+	 * That favours the heavy ones in just the right measure. So a sample stands for the
+	 * periods that begin in its pulse: the pulse's own weight would favour them twice.
+	 */
+	pace->due_ns -= weight_ns;
+	if (pace->due_ns > 0)
+		return 0;
+	weight_ns = nw_jitter(&pace->seed, period_ns);
+	if (weight_ns <= -pace->due_ns)
+		weight_ns += period_ns * (1 + div64_u64(-pace->due_ns - weight_ns, period_ns));
+	pace->due_ns += weight_ns;
 	return weight_ns;
 }
 

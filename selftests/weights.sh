@@ -13,11 +13,11 @@ prepare_to_weigh() {
 	load nmi_watchdog=0 "$@"
 }
 
-# weighs MS PATTERN CPUS: the stacks that match stand for this long, within 5%.
+# weighs MS PATTERN CPUS [PERCENT]: the stacks that match stand for this long, within 5% or that.
 weighs() {
 	near "$(awk -v part="$(samples p.folded "$2")" -v all="$(samples p.folded .)" -v cpus="$3" \
 		-v ms="$(($(cat ended) - $(cat begun)))0" 'BEGIN { printf "%d", part / all * cpus * ms }')" \
-		"$1" 5 "the time in '$2'"
+		"$1" "${4:-5}" "the time in '$2'"
 }
 
 # profile CPUS SCRIPT: leaves the times of its start and its end, in hundredths of a second.
@@ -89,11 +89,10 @@ test_idle_time_has_its_true_share_under_any_source() {
 test_so_it_has_in_a_profile_that_is_slower_than_the_watchdog() {
 	prepare_to_weigh nmi_watchdog=1 watchdog_thresh_ms=100
 	rate=250
-	profile 1 "taskset -c 1 $BUSY bursts 2000"
-	true=$((20000 / ($(cat ended) - $(cat begun))))
+	profile 1 "taskset -c 1 $BUSY bursts 5000"
 	# A clock that takes a system call is an eighth of the work, and hides its caller.
-	between $((100 * $(samples p.folded ';spin_for|;clock_gettime') / $(samples p.folded .))) \
-		$((true - 7)) $((true + 7)) "the work's share"
+	# With so few samples, 10% is four standard errors.
+	weighs 5000 ';spin_for|;clock_gettime' 1 10
 }
 
 test_user_kernel_and_masked_time_are_each_within_5_percent() {
