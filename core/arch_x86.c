@@ -13,7 +13,7 @@
 #include "arch.h"
 #include "cpu.h"
 
-#define CREDIT_NS	(100 * NSEC_PER_MSEC)
+#define STRAY_NS	(100 * NSEC_PER_MSEC)
 #define DRAIN_MS	10
 #define DRAIN_TRIES	100
 
@@ -27,18 +27,17 @@
  * struct mailbox - the NMI that is on its way to a CPU
  * @posted: set by the sender, cleared by the NMI that claims it
  * @senders: how many CPUs are between posting and sending
- * @active_ns: the time of the latest send or claim; written by both sides
- * @credit: an unclaimed NMI may be ours; only the target's NMIs touch it
+ * @strays_until_ns: STRAY_NS after the latest send or claim; written by both sides
  *
  * An NMI does not say who sent it. If another sender's NMI claims @posted, ours
  * comes after it and finds nothing, and an unknown NMI can panic the machine.
- * So each claim leaves one short-lived credit for the NMI_UNKNOWN handler.
+ * Ours can do the same to any other sender, and one NMI can do it to several.
+ * So for a short time the NMI_UNKNOWN handler takes every stray, however many.
  */
 struct mailbox {
 	atomic_t posted;
 	atomic_t senders;
-	u64 active_ns;
-	bool credit;
+	u64 strays_until_ns;
 };
 
 static DEFINE_PER_CPU_ALIGNED(struct mailbox, mailboxes);
@@ -88,9 +87,9 @@ void nw_arch_send_nmi(unsigned int cpu)
 			send_from_nmi(cpu);
 		else
 			__apic_send_IPI_mask(cpumask_of(cpu), NMI_VECTOR);
-		WRITE_ONCE(box->active_ns, nw_now());
+		WRITE_ONCE(box->strays_until_ns, nw_now() + STRAY_NS);
 	}
-	/* Pairs with the acquire in spend_credit(). */
+	/* Pairs with the acquire in claim_stray(). */
 	atomic_dec_return_release(&box->senders);
 }
 
@@ -108,22 +107,18 @@ static int claim_nmi(unsigned int type, struct pt_regs *regs)
 		return NMI_DONE;
 	now = nw_now();
 	nw_pulse_timed(nw_this_cpu(), regs, now);
-	box->credit = true;
-	WRITE_ONCE(box->active_ns, nw_now());
+	WRITE_ONCE(box->strays_until_ns, nw_now() + STRAY_NS);
 	/* Only now, or NMIs that come faster than they end would starve this CPU. */
 	atomic_set(&box->posted, 0);
 	return NMI_HANDLED;
 }
 
-static int spend_credit(unsigned int type, struct pt_regs *regs)
+static int claim_stray(unsigned int type, struct pt_regs *regs)
 {
 	struct mailbox *box = this_cpu_ptr(&mailboxes);
 
-	if (!box->credit)
-		return NMI_DONE;
-	box->credit = false;
 	/* Pairs with the release in nw_arch_send_nmi(). */
-	if (atomic_read_acquire(&box->senders) || nw_now() < READ_ONCE(box->active_ns) + CREDIT_NS)
+	if (atomic_read_acquire(&box->senders) || nw_now() < READ_ONCE(box->strays_until_ns))
 		return NMI_HANDLED;
 	return NMI_DONE;
 }
@@ -140,7 +135,7 @@ int nw_arch_setup(void)
 
 	if (err)
 		return err;
-	err = register_nmi_handler(NMI_UNKNOWN, spend_credit, 0, "nmiwatch");
+	err = register_nmi_handler(NMI_UNKNOWN, claim_stray, 0, "nmiwatch");
 	if (err)
 		unregister_nmi_handler(NMI_LOCAL, "nmiwatch");
 	return err;
@@ -161,7 +156,7 @@ void nw_arch_shutdown(void)
 {
 	for (int try = 0; try < DRAIN_TRIES && nmi_in_flight(); try++)
 		msleep(DRAIN_MS);
-	/* Its grace period lets a straggler in, while the credit can still be spent. */
+	/* Its grace period lets a straggler in, while strays are still claimed. */
 	unregister_nmi_handler(NMI_LOCAL, "nmiwatch");
 	unregister_nmi_handler(NMI_UNKNOWN, "nmiwatch");
 }

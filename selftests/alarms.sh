@@ -223,4 +223,15 @@ test_no_unknown_nmi_comes_from_us_beside_another_sender_or_around_unload() {
 	release
 }
 
+test_nor_is_there_an_unknown_nmi_if_one_took_several_senders_flags() {
+	is_x86 || skip 'a buddy cannot send NMIs here'
+	need_injector
+	load source=timer watchdog_thresh_ms=$LOW_MS
+	echo 1 >/sys/kernel/tracing/events/nmiwatch/sample/enable
+	pulses_grow_by 10
+	inject 1 strays 0 3
+	read_log
+	lacks 'unknown reason' log
+}
+
 run_tests

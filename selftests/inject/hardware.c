@@ -123,6 +123,26 @@ static void inject_nmis(const struct fault *fault)
 	}
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 }
+
+/* After the next NMI come ARG more, as from senders whose flags that one has taken. */
+static void inject_strays(const struct fault *fault)
+{
+	unsigned int seen = this_cpu_read(irq_stat.__nmi_count);
+
+	inject_begun();
+	for (unsigned int sent = 0; sent < fault->arg && !fault_is_over(fault);) {
+		unsigned int count = this_cpu_read(irq_stat.__nmi_count);
+
+		if (count != seen) {
+			seen = count;
+			local_irq_disable();
+			apic->send_IPI(smp_processor_id(), NMI_VECTOR);
+			local_irq_enable();
+			sent++;
+		}
+		cond_resched();
+	}
+}
 #else
 /* The virtual timer, which is the third. */
 static void mask_timer(bool masked)
@@ -300,6 +320,7 @@ const struct bug hardware_bugs[] = {
 	{ "held_back", inject_held_back },
 #ifdef CONFIG_X86
 	{ "nmis", inject_nmis },
+	{ "strays", inject_strays },
 #else
 	{ "lost_ipi", inject_lost_ipi },
 	{ "slow_pmu", inject_slow_pmu },
