@@ -11,3 +11,4 @@
 . "$top/selftests/vm/lib/qemu.sh"
 . "$top/selftests/vm/lib/choose.sh"
 . "$top/selftests/vm/lib/plan.sh"
+. "$top/selftests/vm/lib/results.sh"
