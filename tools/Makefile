@@ -23,13 +23,13 @@ $(O)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(O)/format_svg.o: flamegraph.js
-$(O)/format_pprof.o: $(generated)/pprof.pb-c.c
+$(O)/profile/svg.o: profile/flamegraph.js
+$(O)/profile/pprof.o: $(generated)/pprof.pb-c.c
 
 # This makes the header too.
-$(generated)/pprof.pb-c.c: pprof.proto
+$(generated)/pprof.pb-c.c: profile/pprof.proto
 	@mkdir -p $(@D)
-	protoc-c --c_out=$(@D) $<
+	protoc-c --proto_path=$(<D) --c_out=$(@D) $<
 
 $(generated)/pprof.pb-c.o: $(generated)/pprof.pb-c.c
 	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<

@@ -16,18 +16,18 @@ tools = $(patsubst %,$(O)/tools/%.o,$1)
 all: $(targets)
 
 $(O)/log: $(call tools,$(basename $(subst $(top)/tools/,,$(wildcard $(top)/tools/explain/*.c))) \
-	cpulist signature)
+	lib/cpulist lib/signature)
 $(O)/log: LDLIBS := -ldw -lelf -ljson-c
-$(O)/event: $(call tools,cpulist event near pmu watchpoint)
-$(O)/ring: $(call tools,counts cpulist event_open format_folded names/budget names/ksyms \
-	names/spans near pmu profile session)
+$(O)/event: $(call tools,lib/cpulist lib/suggest perf/event perf/pmu perf/watchpoint)
+$(O)/ring: $(call tools,lib/cpulist lib/suggest module/session perf/event_open perf/pmu \
+	profile/counts profile/folded profile/profile symbols/budget symbols/ksyms symbols/spans)
 $(O)/ring: LDFLAGS += -Wl,--wrap=access,--wrap=open,--wrap=ioctl,--wrap=mmap,--wrap=munmap \
 	-Wl,--wrap=madvise,--wrap=fopen,--wrap=build_id_in_notes
-$(O)/perf_map: $(call tools,$(addprefix names/,budget demangle files jit procfs spans))
+$(O)/perf_map: $(call tools,$(addprefix symbols/,budget demangle files jit procfs spans))
 $(O)/perf_map: LDLIBS := -liberty
 $(O)/perf_map: LDFLAGS += -Wl,--wrap=file_locate
 
-$(targets): %: %.o $(O)/fuzz.o $(call tools,util)
+$(targets): %: %.o $(O)/fuzz.o $(call tools,lib/util)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(O)/fuzz.o: CFLAGS := -std=gnu11 -g -O1 -Wall -Werror
@@ -41,4 +41,4 @@ $(O)/tools/%.o: $(top)/tools/%.c Makefile
 
 .PHONY: all
 
--include $(wildcard $(O)/*.d $(O)/tools/*.d $(O)/tools/*/*.d)
+-include $(wildcard $(O)/*.d $(O)/tools/*/*.d)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "event.h"
 #include "fuzz.h"
+#include "perf/event.h"
 
 const bool fuzz_may_die = true;
 

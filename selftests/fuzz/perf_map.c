@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "names/demangle.h"
-#include "names/jit.h"
+#include "symbols/demangle.h"
+#include "symbols/jit.h"
 
 /* The file is read in chunks of 64 KiB. This byte stands for a third of one. */
 #define FILLER		'\1'

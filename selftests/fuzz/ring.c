@@ -8,11 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "format.h"
 #include "fuzz.h"
-#include "load.h"
-#include "names/ksyms.h"
-#include "session.h"
+#include "module/load.h"
+#include "module/session.h"
+#include "profile/format.h"
+#include "symbols/ksyms.h"
 
 #define RING_BYTES NMIWATCH_MIN_RING_BYTES
 

@@ -8,10 +8,9 @@ CPPFLAGS := -D_GNU_SOURCE -isystem $(KSFT) -I$(top) -I$(top)/include -I$(top)/in
 headers := $(wildcard include/linux/*.h $(top)/*/*.h $(top)/include/uapi/*.h)
 
 module_tests := $(addprefix $(O)/,calibrate detect report schedules)
-tests := $(module_tests) $(O)/profile
-tests += $(O)/views
-tests += $(O)/names
-tests += $(O)/event
+command_tests := $(addprefix $(O)/,profile views names event)
+tests := $(module_tests) $(command_tests)
+tools = $(patsubst %,$(top)/tools/%.c,$1)
 
 all: $(tests) $(O)/tools/nmiwatch
 
@@ -19,18 +18,19 @@ $(module_tests): CPPFLAGS += -Iinclude
 $(O)/detect $(O)/schedules: $(top)/watchdog/detect.c
 $(O)/report: $(addprefix $(top)/watchdog/,blame.c diagnose.c symbol.c tally.c text.c) \
 	     $(wildcard $(top)/watchdog/report*.c)
-$(O)/profile: $(addprefix $(top)/tools/,cpulist.c format_folded.c format_table.c profile.c util.c)
-$(O)/views: $(addprefix $(top)/tools/,flame.c format_svg.c format_table.c gzip.c page.c profile.c \
-	summary.c top.c util.c flamegraph.js)
-$(O)/profile $(O)/views: $(top)/tools/counts.c
+
+$(command_tests): CPPFLAGS += -I$(top)/tools
+$(command_tests): $(call tools,lib/util) $(wildcard $(top)/tools/*/*.h)
+$(O)/profile: $(call tools,lib/cpulist profile/folded)
+$(O)/views: $(call tools,profile/flame profile/gzip profile/summary profile/svg top/page top/top) \
+	$(top)/tools/profile/flamegraph.js
+$(O)/profile $(O)/views: $(call tools,profile/counts profile/profile profile/table)
 $(O)/views: CPPFLAGS += -Wa,-I$(top)/tools
 $(O)/views: LDLIBS += -lz
-$(O)/names: $(addprefix $(top)/tools/names/,budget.c build_id.c cfi.c demangle.c elf_file.c files.c \
-	image.c jit.c process.c procfs.c spans.c symtab.c) $(top)/tools/util.c \
-	$(wildcard $(top)/tools/names/*.h)
+$(O)/names: $(call tools,$(addprefix symbols/,budget build_id cfi demangle elf_file files image \
+	jit process procfs spans symtab))
 $(O)/names: LDLIBS += -ldw -lelf -liberty
-$(O)/event: $(addprefix $(top)/tools/,cpulist.c event.c event_open.c near.c pmu.c util.c \
-	watchpoint.c)
+$(O)/event: $(call tools,lib/cpulist lib/suggest $(addprefix perf/,event event_open pmu watchpoint))
 $(O)/event: CPPFLAGS += -DPMU_DIR='"$(CURDIR)/pmus"' -DKALLSYMS='"$(CURDIR)/kallsyms"'
 
 $(tests): $(O)/%: %.c $(headers)

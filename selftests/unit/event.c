@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Events' names, against the PMUs in pmus/ and the symbols in kallsyms. */
 #include "kselftest_harness.h"
-#include "tools/event.h"
+#include "perf/event.h"
 
 static bool resolves(const char *text, const char *name, struct perf_event_attr attr)
 {

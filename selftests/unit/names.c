@@ -5,10 +5,10 @@
 #include <sys/mman.h>
 
 #include "kselftest_harness.h"
-#include "tools/names/budget.h"
-#include "tools/names/demangle.h"
-#include "tools/names/files.h"
-#include "tools/names/process.h"
+#include "symbols/budget.h"
+#include "symbols/demangle.h"
+#include "symbols/files.h"
+#include "symbols/process.h"
 
 static uint64_t offset_of_code(void (*code)(void))
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kselftest_harness.h"
-#include "tools/cpulist.h"
-#include "tools/format.h"
+#include "lib/cpulist.h"
+#include "profile/format.h"
 
 /* @names are kernel functions, one letter each, innermost first. */
 static void add(struct profile *profile, const char *comm, const char *names, int samples,

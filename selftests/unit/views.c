@@ -2,10 +2,10 @@
 /* The flame graph, top's page and gzip, at sizes that no guest reaches. */
 #include <zlib.h>
 
-#include "tools/flame.h"
-#include "tools/format.h"
-#include "tools/gzip.h"
-#include "tools/top.h"
+#include "profile/flame.h"
+#include "profile/format.h"
+#include "profile/gzip.h"
+#include "top/top.h"
 
 /* Last, because it defines some of the same macros. */
 #include "kselftest_harness.h"

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "episode.h"
-#include "util.h"
+#include "lib/util.h"
 
 /* A report's lines are no further apart than this, even on a slow console. */
 #define REPORT_S 30

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "dump.h"
+#include "lib/util.h"
 #include "traits.h"
-#include "util.h"
 
 #define MAX_FRAMES	192
 #define KERNEL_COMM_LEN	15

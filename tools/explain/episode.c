@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "episode.h"
-#include "util.h"
+#include "lib/util.h"
 
 /* Dumps that begin this close to each other may be printed at once. */
 #define OVERLAP_S	1

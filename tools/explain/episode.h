@@ -13,8 +13,8 @@
 #ifndef EXPLAIN_EPISODE_H
 #define EXPLAIN_EPISODE_H
 
-#include "cpulist.h"
 #include "dump.h"
+#include "lib/cpulist.h"
 
 #define MAX_INCIDENTS	512
 #define MAX_DUMPS	1024

@@ -10,9 +10,9 @@
 #include <limits.h>
 #include <string.h>
 
-#include "cpulist.h"
 #include "event.h"
-#include "util.h"
+#include "lib/cpulist.h"
+#include "lib/util.h"
 
 /* Where several match, the first wins. */
 static const struct pattern {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "frame.h"
-#include "util.h"
+#include "lib/util.h"
 
 const char *skip_frame_lead(const char *text)
 {

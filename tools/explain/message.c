@@ -6,10 +6,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "lib/util.h"
 #include "message.h"
 #include "prefix.h"
 #include "text.h"
-#include "util.h"
 
 /* No message that matters is longer, so no longer one is put together. */
 #define MAX_JOINED	512

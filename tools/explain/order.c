@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/util.h"
 #include "order.h"
-#include "util.h"
 
 #define MAX_EVENTS	16384
 #define MAX_PARTS	1024

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/signature.h"
+#include "lib/util.h"
 #include "output.h"
 #include "words.h"
-#include "signature.h"
-#include "util.h"
 
 #define LABEL_WIDTH	11
 #define TEXT_WIDTH	67

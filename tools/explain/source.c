@@ -10,8 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/util.h"
 #include "source.h"
-#include "util.h"
 
 /* An offset that has been looked up. */
 struct line {

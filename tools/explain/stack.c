@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include "dump.h"
+#include "lib/util.h"
 #include "traits.h"
-#include "util.h"
 
 #define T_MARK	(T_IRQ_MARK | T_NMI_MARK)
 #define T_ENTRY	(T_IRQ_ENTRY | T_NMI_ENTRY)

@@ -6,8 +6,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "lib/util.h"
 #include "text.h"
-#include "util.h"
 
 #define ESC		0x1b
 #define BLOCK_BYTES	65536

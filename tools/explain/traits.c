@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "traits.h"
+#include "lib/util.h"
 #include "symptoms.h"
-#include "util.h"
+#include "traits.h"
 
 #define CACHE_SLOTS 1024
 

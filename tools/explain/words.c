@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
+#include "lib/util.h"
 #include "words.h"
-#include "util.h"
 
 #define NOT_IN_LOG "the culprit is not in this log"
 

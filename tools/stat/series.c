@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "session.h"
+#include "lib/util.h"
+#include "lib/workload.h"
+#include "module/session.h"
 #include "stat.h"
-#include "util.h"
-#include "workload.h"
 
 #define PULSES_PER_ROW	8
 #define MIN_LONG_NS	(4 * NSEC_PER_MSEC)

@@ -3,7 +3,7 @@
 #ifndef STAT_H
 #define STAT_H
 
-#include "event.h"
+#include "perf/event.h"
 
 enum stat_format { STAT_TABLE, STAT_CSV, STAT_JSON };
 

@@ -5,10 +5,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "rlimits.h"
+#include "lib/rlimits.h"
+#include "lib/util.h"
+#include "lib/workload.h"
 #include "stat.h"
-#include "util.h"
-#include "workload.h"
 
 /* As read() gives it. */
 struct total {

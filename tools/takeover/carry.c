@@ -5,11 +5,11 @@
 
 #include "carry.h"
 #include "explicit.h"
-#include "line.h"
-#include "load.h"
+#include "lib/line.h"
+#include "lib/util.h"
+#include "module/load.h"
+#include "module/status.h"
 #include "proof.h"
-#include "status.h"
-#include "util.h"
 
 #define CPU_PATH	"/sys/devices/system/cpu"
 #define KERNEL_THRESH	10

@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmdline.h"
 #include "explicit.h"
-#include "line.h"
-#include "load.h"
-#include "status.h"
-#include "util.h"
+#include "lib/cmdline.h"
+#include "lib/line.h"
+#include "lib/util.h"
+#include "module/load.h"
+#include "module/status.h"
 
 /* Of two files with one name, the first of these hides the other. */
 #define CONFIG_ROOTS "{/etc,/run,/usr/local/lib,/usr/lib,/lib}"

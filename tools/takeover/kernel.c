@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmdline.h"
 #include "kernel.h"
-#include "line.h"
-#include "util.h"
+#include "lib/cmdline.h"
+#include "lib/line.h"
+#include "lib/util.h"
 
 #define SYSCTL_PATH	"/proc/sys/kernel"
 #define MAX_THRESH	60

@@ -3,7 +3,7 @@
 #ifndef TAKEOVER_PROOF_H
 #define TAKEOVER_PROOF_H
 
-#include "cpulist.h"
+#include "lib/cpulist.h"
 
 enum cover {
 	COVER_NONE,		/* a lockup would be missed */

@@ -8,12 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "draft.h"
-#include "json_put.h"
-#include "load.h"
+#include "lib/atomic_file.h"
+#include "lib/json_put.h"
+#include "lib/util.h"
+#include "module/load.h"
+#include "module/status.h"
 #include "state.h"
-#include "status.h"
-#include "util.h"
 
 #define STATE_PATH	RUN_PATH "/takeover"
 #define LOCK_PATH	RUN_PATH "/lock"

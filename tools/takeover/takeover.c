@@ -11,11 +11,11 @@
 
 #include "carry.h"
 #include "explicit.h"
-#include "load.h"
+#include "lib/util.h"
+#include "module/load.h"
+#include "module/status.h"
 #include "proof.h"
-#include "status.h"
 #include "takeover.h"
-#include "util.h"
 
 /* The module asks for a counter every 2 s. */
 #define COUNTER_TRIES	150

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "lib/cpulist.h"
+#include "lib/json_put.h"
+#include "lib/util.h"
+#include "print.h"
+
+#define SHOWN_FRAMES 8
+
+/* The incidents that have one signature. */
+struct group {
+	const struct incident *worst, *latest;
+	uint64_t count, total_us;
+	struct cpulist cpus;
+};
+
+static double ms(uint64_t us)
+{
+	return (double)us / 1000;
+}
+
+static void print_time(uint64_t time_us)
+{
+	time_t seconds = (time_t)(time_us / 1000000);
+	char text[32] = "";
+	struct tm local;
+
+	if (localtime_r(&seconds, &local))
+		strftime(text, sizeof(text), "%F %T", &local);
+	printf("%s.%03u", text, (unsigned int)(time_us % 1000000 / 1000));
+}
+
+static void print_summary(const struct incident *incident)
+{
+	print_time(incident->time_us);
+	printf(" %s on cpu %" PRIu64 ", %s", incident->kind, incident->cpu,
+	       incident->excused ? "excused, " : "");
+	if (incident->ended)
+		printf("%.1f to %.1f ms", ms(incident->length_us),
+		       ms(incident->length_us + incident->uncertainty_us));
+	else
+		printf("%.1f ms and going on", ms(incident->length_us));
+	printf(", pid %" PRIu64 " (%s)", incident->pid, incident->comm);
+}
+
+static void put_counters(json_object *object, const struct incident *incident)
+{
+	json_object *array = put_array(object, "counters");
+
+	for (size_t i = 0; i < incident->nr_counters; i++) {
+		const struct incident_counter *counter = &incident->counters[i];
+		json_object *entry = json_object_new_object();
+
+		put_text(entry, "name", counter->name);
+		put_number(entry, "span_us", counter->span_us);
+		json_object_object_add(entry, "count", counter->counted ?
+				       json_object_new_uint64(counter->count) : NULL);
+		json_object_array_add(array, entry);
+	}
+}
+
+static json_object *incident_json(const struct incident *incident)
+{
+	json_object *object = json_object_new_object(), *stacks;
+
+	put_number(object, "id", incident->id);
+	put_text(object, "signature", incident->signature);
+	put_text(object, "kind", incident->kind);
+	put_number(object, "cpu", incident->cpu);
+	put_number(object, "pid", incident->pid);
+	put_text(object, "comm", incident->comm);
+	put_number(object, "time_us", incident->time_us);
+	put_number(object, "length_us", incident->length_us);
+	put_number(object, "uncertainty_us", incident->uncertainty_us);
+	json_object_object_add(object, "ended", json_object_new_boolean(incident->ended));
+	json_object_object_add(object, "excused", json_object_new_boolean(incident->excused));
+	put_text(object, "symptom", incident->symptom);
+	put_text(object, "function", incident->function);
+	put_text(object, "function_module", incident->function_module);
+	put_text(object, "culprit", incident->culprit);
+	put_text(object, "culprit_module", incident->culprit_module);
+	put_number(object, "samples", incident->samples);
+	put_counters(object, incident);
+	stacks = put_array(object, "stacks");
+	for (size_t i = 0; i < incident->nr_stacks; i++) {
+		const struct incident_stack *stack = &incident->stacks[i];
+		json_object *entry = json_object_new_object(), *frames;
+
+		put_number(entry, "samples", stack->samples);
+		frames = put_array(entry, "frames");
+		for (size_t j = 0; j < stack->depth; j++)
+			json_object_array_add(frames, json_object_new_string(stack->lines[j]));
+		json_object_array_add(stacks, entry);
+	}
+	return object;
+}
+
+void incident_print(const struct incident *incident, bool json)
+{
+	if (json) {
+		print_json(stdout, incident_json(incident), JSON_C_TO_STRING_PLAIN);
+		return;
+	}
+	print_summary(incident);
+	printf(": %s\n", incident->signature);
+}
+
+static int compare_totals(const void *left, const void *right)
+{
+	const struct group *a = left, *b = right;
+
+	return (a->total_us < b->total_us) - (a->total_us > b->total_us);
+}
+
+/* Returns how many there are. */
+static size_t find_groups(struct group *groups, const struct incident **chosen, size_t count)
+{
+	size_t nr_groups = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct incident *incident = chosen[i];
+		struct group *group = groups;
+
+		while (group->worst && strcmp(group->worst->signature, incident->signature) != 0)
+			group++;
+		nr_groups += !group->worst;
+		if (!group->worst || incident->length_us > group->worst->length_us)
+			group->worst = incident;
+		group->latest = incident;
+		group->count++;
+		group->total_us += incident->length_us;
+		cpulist_add(&group->cpus, incident->cpu % MAX_CPUS);
+	}
+	qsort(groups, nr_groups, sizeof(*groups), compare_totals);
+	return nr_groups;
+}
+
+static void print_group(const struct group *group)
+{
+	const struct incident *worst = group->worst;
+
+	printf("%s: count %" PRIu64 ", worst %.1f ms, total %.1f ms, cpu ", worst->signature,
+	       group->count, ms(worst->length_us), ms(group->total_us));
+	cpulist_print(stdout, &group->cpus);
+	fputs("\n  latest: ", stdout);
+	print_summary(group->latest);
+	fputs("\n  worst:  ", stdout);
+	print_summary(worst);
+	for (size_t i = 0; i < worst->nr_counters; i++) {
+		printf("%s%s ", i ? "; " : "\n  counts: ", worst->counters[i].name);
+		if (worst->counters[i].counted)
+			printf("%" PRIu64, worst->counters[i].count);
+		else
+			fputs("not counted throughout", stdout);
+	}
+	putchar('\n');
+	for (size_t i = 0; worst->nr_stacks && i < worst->stacks->depth && i < SHOWN_FRAMES; i++)
+		printf("    %s\n", worst->stacks->lines[i]);
+	putchar('\n');
+}
+
+static json_object *group_json(const struct group *group)
+{
+	json_object *object = json_object_new_object(), *cpus;
+
+	put_text(object, "signature", group->worst->signature);
+	put_number(object, "count", group->count);
+	put_number(object, "worst_us", group->worst->length_us);
+	put_number(object, "total_us", group->total_us);
+	cpus = put_array(object, "cpus");
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
+		if (cpulist_has(&group->cpus, cpu))
+			json_object_array_add(cpus, json_object_new_int(cpu));
+	}
+	return object;
+}
+
+void incidents_print_groups(const struct incidents *all, const struct incident **chosen,
+			    size_t count, bool json)
+{
+	struct group *groups = xcalloc(count, sizeof(*groups));
+	size_t nr_groups = find_groups(groups, chosen, count);
+
+	if (json) {
+		json_object *object = json_object_new_object(), *array;
+
+		put_number(object, "dropped_lockups", all->dropped_lockups);
+		put_number(object, "dropped_stalls", all->dropped_stalls);
+		array = put_array(object, "groups");
+		for (size_t i = 0; i < nr_groups; i++)
+			json_object_array_add(array, group_json(&groups[i]));
+		array = put_array(object, "incidents");
+		for (size_t i = 0; i < count; i++)
+			json_object_array_add(array, incident_json(chosen[i]));
+		print_json(stdout, object, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED);
+	} else {
+		for (size_t i = 0; i < nr_groups; i++)
+			print_group(&groups[i]);
+		printf("Incidents: %zu. Dropped for room: lockups %" PRIu64 ", stalls %" PRIu64 ".\n",
+		       count, all->dropped_lockups, all->dropped_stalls);
+	}
+	free(groups);
+}

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/atomic_file.h"
+#include "lib/util.h"
+#include "seen.h"
+
+#define HEADER "nmiwatch incidents seen\n"
+
+void incidents_read_seen(struct incidents *seen, const char *path)
+{
+	char line[80], *at;
+	FILE *file;
+
+	*seen = (struct incidents) {};
+	draft_check(path);
+	file = fopen(path, "re");
+	if (!file && errno == ENOENT)
+		return;
+	if (!file)
+		die("cannot read '%s': %m", path);
+	if (fgets(line, sizeof(line), file) && strcmp(line, HEADER) != 0)
+		die("--seen would overwrite '%s', which is not a list of incidents seen", path);
+	while (fgets(line, sizeof(line), file)) {
+		struct incident incident = { .id = strtoull(line, &at, 10) };
+
+		incident.time_us = strtoull(at, &at, 10);
+		incident.ended = strtoull(at, NULL, 10);
+		seen->list = grow(seen->list, seen->count, sizeof(*seen->list));
+		seen->list[seen->count++] = incident;
+	}
+	fclose(file);
+}
+
+void incidents_write_seen(const struct incidents *seen, const char *path)
+{
+	struct draft draft;
+
+	if (!draft_open(&draft, path, 0600))
+		return;
+	fputs(HEADER, draft.file);
+	for (const struct incident *at = seen->list; at < seen->list + seen->count; at++)
+		fprintf(draft.file, "%" PRIu64 " %" PRIu64 " %d\n", at->id, at->time_us, at->ended);
+	draft_commit(&draft);
+}

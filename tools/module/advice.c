@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <glob.h>
+#include <linux/capability.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "advice.h"
+#include "installed.h"
+#include "lib/cmdline.h"
+#include "lib/util.h"
+
+#define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
+#define SEE_SIGNING	"See \"Secure Boot\" in the manual's deploying.rst."
+
+/* A user's PATH may lack kmod's programs. */
+#define KMOD(command)	"PATH=$PATH:/usr/sbin:/sbin " command " 2>/dev/null"
+
+/* Empty if it cannot be read, where line_read() would end the program. Not to be freed. */
+static char *first_line(const char *path)
+{
+	static char line[8192];
+	FILE *file = fopen(path, "re");
+
+	memset(line, 0, sizeof(line));
+	if (!file)
+		return line;
+	if (fgets(line, sizeof(line), file))
+		line[strcspn(line, "\n")] = '\0';
+	fclose(file);
+	return line;
+}
+
+static bool prints(const char *command, const char *start)
+{
+	FILE *output = popen(command, "re"); /* NOLINT(cert-env33-c): a constant */
+	bool found = false;
+	char *line = NULL;
+	size_t size;
+
+	if (!output)
+		return false;
+	/* "modprobe -c" goes on with every alias, after a comment. */
+	while (!found && getline(&line, &size, output) > 0 && *line != '#')
+		found = !strncmp(line, start, strlen(start));
+	free(line);
+	pclose(output);
+	return found;
+}
+
+static const char *kernel_rules(void)
+{
+	char *rest = first_line("/proc/cmdline"), *name, *value;
+	bool kdump = !access("/proc/vmcore", F_OK);
+
+	while (next_parameter(&rest, &name, &value)) {
+		kdump |= !strcmp(name, "elfcorehdr");
+		while (value && !strcmp(name, "module_blacklist")) {
+			if (!strcmp(strsep(&value, ","), "nmiwatch"))
+				return xstrdup("The kernel was booted with nmiwatch in module_blacklist=. Boot without that.");
+		}
+	}
+	if (kdump)
+		return xstrdup("This is a kdump kernel, which it stays out of so that nothing disturbs the dump.");
+	if (!access("/proc/self", F_OK) && access("/proc/modules", F_OK))
+		return "This kernel takes no modules. Build nmiwatch into it.";
+	if (*first_line("/proc/sys/kernel/modules_disabled") == '1')
+		return xstrdup("kernel.modules_disabled is 1, which lasts until a reboot. Load it before that is set.");
+	return NULL;
+}
+
+static const char *not_built(void)
+{
+	struct utsname machine = {};
+	char *path = module_file("nmiwatch");
+	bool has_module = path && !access(path, F_OK), has_source, has_headers;
+	glob_t found;
+
+	free(path);
+	if (has_module)
+		return NULL;
+	has_source = !glob("/usr/src/nmiwatch-*/dkms.conf", 0, NULL, &found);
+	globfree(&found);
+	uname(&machine);
+	if (!has_source)
+		return xasprintf("It is not installed for kernel %s. Install nmiwatch-dkms, or run \"make dkms-install\" in its source.",
+				 machine.release);
+
+	path = xasprintf("/lib/modules/%s/build/Makefile", machine.release);
+	has_headers = !access(path, F_OK);
+	free(path);
+	return xasprintf("DKMS has not built it for kernel %s%s: dkms autoinstall", machine.release,
+			 has_headers ? ". To build it, or see why that fails" :
+			 ", whose headers are missing. Install them, and then");
+}
+
+static const char *who_wants_signatures(void)
+{
+	const char *lockdown = first_line("/sys/kernel/security/lockdown");
+
+	if (*lockdown && !strstr(lockdown, "[none]")) {
+		/* Four bytes of attributes come before the value. */
+		return first_line(SECURE_BOOT)[4] == 1 ? "Secure Boot is on" :
+							 "The kernel is locked down";
+	}
+	if (*first_line("/sys/module/module/parameters/sig_enforce") == 'Y')
+		return "module.sig_enforce is on";
+	return NULL;
+}
+
+/* Only an attempt tells whether the kernel trusts a key. */
+static const char *signature(bool refused)
+{
+	const char *rule = who_wants_signatures();
+
+	if (!rule)
+		return NULL;
+	if (!prints(KMOD("modinfo nmiwatch"), "sig_id:"))
+		return xasprintf("%s, and the module is not signed. " SEE_SIGNING, rule);
+	return xasprintf("%s%s, so the key that signed it must be enrolled; for DKMS's: mokutil --import /var/lib/dkms/mok.pub. "
+			 SEE_SIGNING, refused ? "" : "Load it with: modprobe nmiwatch. ", rule);
+}
+
+static const char *modprobe_rules(void)
+{
+	if (prints(KMOD("modprobe -c"), "install nmiwatch "))
+		return xstrdup("An \"install nmiwatch\" line in modprobe.d runs another command in its place. Remove the line.");
+	if (prints(KMOD("modprobe -c"), "blacklist nmiwatch\n"))
+		return xstrdup("It is blacklisted, in modprobe.d or by modprobe.blacklist= at boot. Remove that, or load it with: modprobe nmiwatch");
+	return NULL;
+}
+
+static const char *privilege(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
+
+	if (geteuid())
+		return "Load it as root, with: modprobe nmiwatch";
+	if (!syscall(SYS_capget, &header, sets) && !(sets->effective & CAP_TO_MASK(CAP_SYS_MODULE)))
+		return xstrdup("Loading it takes CAP_SYS_MODULE, which this process lacks. From a container, load it on the host.");
+	return NULL;
+}
+
+const char *load_advice(void)
+{
+	return kernel_rules() ?: not_built() ?: modprobe_rules() ?: signature(false) ?:
+	       privilege() ?: "Load it with: modprobe nmiwatch";
+}
+
+const char *load_refusal(void)
+{
+	return kernel_rules() ?: not_built() ?: privilege() ?: signature(true) ?:
+	       modprobe_rules() ?: "dmesg may say why.";
+}

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <inttypes.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "advice.h"
+#include "lib/line.h"
+#include "lib/util.h"
+#include "load.h"
+
+#define MARK "loaded-to-profile"
+
+uint64_t module_instance(void)
+{
+	struct stat info;
+
+	if (access("/proc/nmiwatch", F_OK))
+		return 0;
+	/* sysfs does not use an inode's number again. */
+	return stat("/sys/module/nmiwatch", &info) ? 1 : info.st_ino;
+}
+
+void module_load(const char *parameter)
+{
+	char *const argv[] = { "modprobe", "-b", "nmiwatch", (char *)parameter, NULL };
+	int status;
+	pid_t pid;
+
+	if (geteuid())
+		die("the module is not loaded. Run this as root, which loads it.");
+	errno = posix_spawnp(&pid, argv[0], NULL, NULL, argv, environ);
+	if (errno)
+		die("the module is not loaded, and modprobe cannot be run: %m");
+	if (waitpid(pid, &status, 0) < 0 || status || !module_instance())
+		die("modprobe could not load nmiwatch. %s", load_refusal());
+}
+
+void module_load_to_profile(void)
+{
+	FILE *mark;
+
+	module_load("nmi_watchdog=0");
+	note("loaded the module, with the watchdog off");
+	/* A profile does not depend on this. */
+	mkdir(RUN_PATH, 0755);
+	mark = fopen(RUN_PATH "/" MARK, "we");
+	if (mark) {
+		fprintf(mark, "%" PRIu64 "\n", module_instance());
+		fclose(mark);
+	}
+}
+
+bool module_was_loaded_to_profile(void)
+{
+	char *mark = line_read(RUN_PATH, MARK);
+	bool same = mark && strtoull(mark, NULL, 10) == module_instance();
+
+	free(mark);
+	return same;
+}

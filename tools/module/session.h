@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A session on /dev/nmiwatch. */
+#ifndef SESSION_H
+#define SESSION_H
+
+#include "lib/cpulist.h"
+#include "nmiwatch.h"
+#include "perf/event.h"
+
+struct session;
+
+typedef void sample_fn(void *arg, unsigned int cpu, const struct nmiwatch_sample *sample);
+
+/*
+ * Loads the module if it must, with the watchdog off. Each sample has the deltas of @counters,
+ * which may be empty. @flags are NMIWATCH_SETUP_* bits.
+ */
+struct session *session_setup(unsigned int hz, const struct cpulist *cpus,
+			      const struct events *counters, unsigned int flags);
+void session_start(struct session *session);
+void session_stop(struct session *session);
+void session_shutdown(struct session *session);
+
+/* Hands over the samples up to @until_ns, in order of time. Call it every session_poll_ns(). */
+void session_drain(struct session *session, uint64_t until_ns, sample_fn *consume, void *arg);
+uint64_t session_poll_ns(const struct session *session);
+
+uint64_t session_lost(const struct session *session);
+
+/* The rate asked for, or less once the module has had to lower it. */
+unsigned int session_hz(const struct session *session);
+
+/* Lasts until the next call. NULL if there is none, with errno EOVERFLOW if some were missed. */
+const struct nmiwatch_module *session_next_module(struct session *session);
+
+#endif

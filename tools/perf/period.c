@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "lib/util.h"
+#include "period.h"
+
+/* perf's timer goes no faster, whatever it is asked. */
+#define MIN_CLOCK_NS 10000
+
+static unsigned int allowed_rate(const struct event *event, unsigned int hz)
+{
+	FILE *file = fopen("/proc/sys/kernel/perf_event_max_sample_rate", "re");
+	unsigned long limit = 0;
+	char line[32];
+
+	if (file && fgets(line, sizeof(line), file))
+		limit = strtoul(line, NULL, 10);
+	if (file)
+		fclose(file);
+	if (!limit || hz <= limit)
+		return hz;
+	note("sampling %s at %lu Hz, which is kernel.perf_event_max_sample_rate. Raise that for %u.",
+	     event->name, limit, hz);
+	return limit;
+}
+
+struct perf_event_attr period_choose(const struct event *event, unsigned int hz)
+{
+	struct perf_event_attr attr = event->attr;
+
+	if (attr.sample_period) {
+		if (event_is_clock(&attr) && attr.sample_period < MIN_CLOCK_NS)
+			die("event '%s': its period is in nanoseconds, and must be at least %d",
+			    event->name, MIN_CLOCK_NS);
+	} else if (event_is_clock(&attr)) {
+		attr.sample_period = NSEC_PER_SEC / allowed_rate(event, hz);
+	} else if (event_is_hook(&attr)) {
+		attr.sample_period = 1;
+	} else {
+		attr.freq = 1;
+		attr.sample_freq = allowed_rate(event, hz);
+	}
+	return attr;
+}

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <errno.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/util.h"
+#include "pmu.h"
+
+#ifndef PMU_DIR
+#define PMU_DIR "/sys/bus/event_source/devices"
+#endif
+
+#define LINE_BYTES 512
+
+static bool read_line(char *line, const char *pmu, const char *directory, const char *name)
+{
+	char *path = xasprintf(PMU_DIR "/%s/%s/%s", pmu, directory, name);
+	FILE *file = fopen(path, "re");
+	bool done = file && fgets(line, LINE_BYTES, file);
+
+	if (done)
+		line[strcspn(line, "\n")] = '\0';
+	if (file)
+		fclose(file);
+	free(path);
+	return done;
+}
+
+/* The names in a directory below PMU_DIR. Free them with globfree(). */
+static glob_t list(const char *pmu, const char *directory)
+{
+	char *pattern = xasprintf(PMU_DIR "/%s/%s/*", pmu, directory);
+	glob_t found = {};
+
+	glob(pattern, 0, NULL, &found);
+	free(pattern);
+	return found;
+}
+
+static void offer_each(struct near *near, const char *pmu, const char *directory, bool in_full)
+{
+	glob_t found = list(pmu, directory);
+
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		const char *name = basename(found.gl_pathv[i]);
+		char *full = xasprintf("%s/%s/", pmu, name);
+
+		/* Those with a dot give another's unit or scale. */
+		if (!strchr(name, '.'))
+			near_offer(near, name, in_full ? full : name);
+		free(full);
+	}
+	globfree(&found);
+}
+
+void pmu_offer_events(struct near *near)
+{
+	glob_t pmus = list(".", ".");
+
+	for (size_t i = 0; i < pmus.gl_pathc; i++)
+		offer_each(near, basename(pmus.gl_pathv[i]), "events", true);
+	globfree(&pmus);
+}
+
+static __u64 *config_called(struct perf_event_attr *attr, const char *name)
+{
+	if (!strcmp(name, "config"))
+		return &attr->config;
+	if (!strcmp(name, "config1"))
+		return &attr->config1;
+	return strcmp(name, "config2") ? NULL : &attr->config2;
+}
+
+/* @format is such as config:0-7,32-35. The value's bits go to those, lowest first. */
+static void set_term(struct event *event, const char *term, char *format, uint64_t value)
+{
+	__u64 *config = config_called(&event->attr, strsep(&format, ":"));
+	struct cpulist bits;
+
+	if (!config || !format || !cpulist_parse(&bits, format))
+		die("event '%s': its term '%s' is of a kind that nmiwatch cannot set", event->name,
+		    term);
+	for (unsigned int bit = 0; bit < 64; bit++) {
+		if (!cpulist_has(&bits, bit))
+			continue;
+		*config = (*config & ~(1ULL << bit)) | (value & 1) << bit;
+		value >>= 1;
+	}
+	if (value)
+		die("event '%s': the value is too large for '%s', which is bits %s", event->name,
+		    term, format);
+}
+
+static uint64_t parse_value(const struct event *event, const char *term, const char *text)
+{
+	uint64_t value;
+	char *end;
+
+	errno = 0;
+	value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+	if (!isdigit(*text) || *end || errno)
+		die("event '%s': '%s' takes a number, not '%s'", event->name, term, text);
+	return value;
+}
+
+/* @text is TERM=VALUE, or TERM for TERM=1. */
+static void apply_term(struct event *event, const char *pmu, char *text)
+{
+	const char *term = strsep(&text, "=");
+	struct near near = { .typed = term };
+	char format[LINE_BYTES];
+
+	if (config_called(&event->attr, term)) {
+		snprintf(format, sizeof(format), "%s:0-63", term);
+	} else if (!read_line(format, pmu, "format", term)) {
+		offer_each(&near, pmu, "format", false);
+		if (!text)
+			offer_each(&near, pmu, "events", true);
+		die("unknown event '%s': %s has no %s '%s'.%s", event->name, pmu,
+		    text ? "term" : "event", term,
+		    near_advice(&near, " Its own are listed under " PMU_DIR "."));
+	}
+	set_term(event, term, format, text ? parse_value(event, term, text) : 1);
+}
+
+/* An event's file can leave a term to the user, as TERM=? */
+static void apply_event(struct event *event, const char *pmu, char *terms)
+{
+	while (terms) {
+		char *term = strsep(&terms, ",");
+
+		if (!ends_with(term, "=?")) {
+			apply_term(event, pmu, term);
+			continue;
+		}
+		term[strlen(term) - 1] = '\0';
+		if (!strstr(event->name, term))
+			die("event '%s' needs a value for %s", event->name, term);
+	}
+}
+
+void pmu_resolve(struct event *event, const char *pmu, char *terms)
+{
+	struct near near = { .typed = pmu };
+	char line[LINE_BYTES];
+
+	if (!read_line(line, pmu, ".", "type")) {
+		offer_each(&near, ".", ".", false);
+		die("unknown event '%s': this machine has no PMU called '%s'.%s", event->name, pmu,
+		    near_advice(&near, " Those that it has are in " PMU_DIR "."));
+	}
+	event->attr.type = strtoul(line, NULL, 10);
+	while (terms) {
+		char *term = strsep(&terms, ",");
+
+		if (!strchr(term, '.') && read_line(line, pmu, "events", term))
+			apply_event(event, pmu, line);
+		else
+			apply_term(event, pmu, term);
+	}
+}
+
+enum pmu_kind pmu_kind(uint32_t type)
+{
+	enum pmu_kind kind = PMU_OTHER;
+	char line[LINE_BYTES];
+	glob_t pmus;
+
+	if (type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW)
+		return PMU_CORE;
+	if (type == PERF_TYPE_SOFTWARE)
+		return PMU_SOFTWARE;
+	pmus = list(".", ".");
+	for (size_t i = 0; i < pmus.gl_pathc; i++) {
+		const char *pmu = basename(pmus.gl_pathv[i]);
+
+		if (!read_line(line, pmu, ".", "type") || strtoul(line, NULL, 10) != type)
+			continue;
+		if (!strcmp(pmu, "msr") || !strncmp(pmu, "cstate_", strlen("cstate_")))
+			kind = PMU_FREE;
+		else if (read_line(line, pmu, ".", "cpus"))
+			kind = PMU_CORE;
+	}
+	globfree(&pmus);
+	return kind;
+}

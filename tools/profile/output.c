@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "format.h"
+#include "lib/atomic_file.h"
+#include "lib/util.h"
+#include "output.h"
+
+static const struct format {
+	const char *ending;
+	void (*write)(FILE *to, const struct profile *profile);
+} formats[] = {
+	{ ".folded", format_folded },
+	{ ".svg", format_svg },
+	{ ".pb.gz", format_pprof },
+};
+
+static const struct format *format_of(const char *path)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
+		if (ends_with(path, formats[i].ending))
+			return &formats[i];
+	}
+	return NULL;
+}
+
+bool output_has_format(const char *path)
+{
+	return format_of(path);
+}
+
+void output_check(const char *path)
+{
+	if (!output_has_format(path))
+		die("cannot tell the format of '%s': the name must end in " OUTPUT_ENDINGS, path);
+	draft_check(path);
+}
+
+bool output_write(const char *path, const struct profile *profile)
+{
+	struct draft draft;
+
+	if (!draft_open(&draft, path, 0666))
+		return false;
+	format_of(path)->write(draft.file, profile);
+	return draft_commit(&draft);
+}

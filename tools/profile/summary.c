@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "lib/util.h"
+#include "summary.h"
+
+static double masked_percent(const struct profile *profile)
+{
+	uint64_t masked = 0;
+
+	for (size_t i = 0; i < profile->nr_stacks; i++)
+		masked += profile->stacks[i]->masked ? profile->stacks[i]->count : 0;
+	return 100.0 * (double)masked / (double)profile->samples;
+}
+
+static char *event_summary(const struct profile *profile, const char *left_out)
+{
+	const struct sampling *sampling = &profile->sampling;
+	char count[32] = "not";
+
+	if (sampling->running_ns || sampling->count)
+		snprintf(count, sizeof(count), "%" PRIu64, sampling->count);
+	return xasprintf("%.1f s of %s %s %llu%s: %" PRIu64 " samples taken, %" PRIu64 " lost%s; %s counted",
+			 (double)profile->duration_ns / NSEC_PER_SEC, profile->counters.list->name,
+			 sampling->attr.freq ? "at" : "with period", sampling->attr.sample_period,
+			 sampling->attr.freq ? " Hz" : "", profile->taken, profile->lost, left_out,
+			 count);
+}
+
+static char *event_caveat(const struct sampling *sampling)
+{
+	uint64_t absent_ns = sampling->enabled_ns - sampling->running_ns;
+	char multiplexed[96] = "", throttled[96] = "";
+
+	if (absent_ns > sampling->enabled_ns / 1000)
+		snprintf(multiplexed, sizeof(multiplexed),
+			 " Multiplexed: it had a counter for %.1f%% of the time.",
+			 100.0 * (double)sampling->running_ns / (double)sampling->enabled_ns);
+	if (sampling->throttled)
+		snprintf(throttled, sizeof(throttled),
+			 " Throttled %" PRIu64 " times by kernel.perf_event_max_sample_rate.",
+			 sampling->throttled);
+	if (!*multiplexed && !*throttled && !sampling->late)
+		return NULL;
+	return xasprintf("Events went unseen.%s%s%s", multiplexed, throttled,
+			 sampling->late ? " A CPU was stuck, or came online." : "");
+}
+
+char *profile_summary(const struct profile *profile)
+{
+	char left_out[48] = "", masked[48] = "";
+
+	if (profile->left_out)
+		snprintf(left_out, sizeof(left_out), ", %" PRIu64 " left out", profile->left_out);
+	if (profile_is_of_event(profile))
+		return event_summary(profile, left_out);
+	/* No recorder made it. */
+	if (!profile->hz)
+		return xasprintf("%" PRIu64 " samples", profile->samples);
+	if (profile->samples && profile->not_by_nmi < profile->taken - profile->lost)
+		snprintf(masked, sizeof(masked), "; %.1f%% with interrupts off",
+			 masked_percent(profile));
+	return xasprintf("%.1f s at %u Hz, source %s: %" PRIu64 " samples taken, %" PRIu64 " lost%s%s",
+			 (double)profile->duration_ns / NSEC_PER_SEC, profile->hz,
+			 profile_source(profile), profile->taken, profile->lost, left_out, masked);
+}
+
+char *profile_caveat(const struct profile *profile)
+{
+	if (profile_is_of_event(profile))
+		return event_caveat(&profile->sampling);
+	if (!profile->not_by_nmi)
+		return NULL;
+	return xasprintf("Masked code is unseen in %" PRIu64 " samples that no NMI could take: its time goes to the code that unmasks.",
+			 profile->not_by_nmi);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that nmiwatch status says, and the ways in which it says it. */
+#ifndef HEALTH_H
+#define HEALTH_H
+
+#include <stdio.h>
+
+#include "module/status.h"
+
+#define MAX_BUCKETS 32
+
+/* Of all CPUs. The last bucket has no bound. The counts are not cumulative. */
+struct histogram {
+	size_t nr_buckets;
+	uint64_t bounds_ms[MAX_BUCKETS], counts[MAX_BUCKETS];
+	uint64_t total_us;
+};
+
+/**
+ * struct health - the module at one moment
+ * @cpus: NULL if it is not loaded; then all the rest is zero
+ * @count: of @cpus
+ * @covered: how many of them are
+ * @exempt: how many need not be
+ * @healthy: every CPU is one or the other, and none is stalled or pending
+ * @shadow: the knob
+ * @sees_touches: touch_nmi_watchdog() is honoured
+ * @thresh_ms: 0 if detection is off
+ * @stall_thresh_ms: the knob
+ * @panic_ms: the length at which a lockup panics, or 0 if none does
+ * @histogram: the stalls and lockups that have ended
+ */
+struct health {
+	struct cpu_status *cpus;
+	size_t count, covered, exempt;
+	bool healthy, shadow, sees_touches;
+	uint64_t thresh_ms, stall_thresh_ms, panic_ms;
+	struct histogram histogram;
+};
+
+void health_read(struct health *health);
+
+void health_print_text(FILE *to, const struct health *health);
+void health_print_json(FILE *to, const struct health *health);
+void health_print_prometheus(FILE *to, const struct health *health);
+
+#endif

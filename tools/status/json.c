@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "health.h"
+#include "lib/json_put.h"
+
+static json_object *append_object(json_object *array)
+{
+	json_object *object = json_object_new_object();
+
+	json_object_array_add(array, object);
+	return object;
+}
+
+static void put_cpu(json_object *object, const struct cpu_status *cpu)
+{
+	put_number(object, "cpu", cpu->cpu);
+	put_text(object, "source", cpu->source);
+	put_text(object, "masked", cpu->masked);
+	put_text(object, "state", cpu->state);
+	put_text(object, "covered", cpu->covered);
+	put_number(object, "pulses", cpu->pulses);
+	put_number(object, "nmis", cpu->nmis);
+	put_number(object, "lockups", cpu->lockups);
+	put_number(object, "stalls", cpu->stalls);
+	put_text(object, "touches", cpu->touches);
+	put_text(object, "reason", *cpu->reason ? cpu->reason : NULL);
+}
+
+static void put_histogram(json_object *object, const struct histogram *histogram)
+{
+	json_object *buckets = put_array(object, "buckets");
+
+	put_number(object, "total_us", histogram->total_us);
+	for (size_t i = 0; i < histogram->nr_buckets; i++) {
+		json_object *bucket = append_object(buckets);
+
+		if (i + 1 < histogram->nr_buckets)
+			put_number(bucket, "up_to_ms", histogram->bounds_ms[i]);
+		else
+			put(bucket, "up_to_ms", NULL);
+		put_number(bucket, "count", histogram->counts[i]);
+	}
+}
+
+void health_print_json(FILE *to, const struct health *health)
+{
+	json_object *root = json_object_new_object(), *cpus;
+
+	put_flag(root, "loaded", health->cpus);
+	put_flag(root, "healthy", health->healthy);
+	put_flag(root, "shadow", health->shadow);
+	put_flag(root, "touches_seen", health->sees_touches);
+	put_number(root, "thresh_ms", health->thresh_ms);
+	put_number(root, "stall_thresh_ms", health->stall_thresh_ms);
+	put_number(root, "panic_ms", health->panic_ms);
+	put_number(root, "covered", health->covered);
+	put_number(root, "exempt", health->exempt);
+	put_number(root, "uncovered", health->count - health->covered - health->exempt);
+	cpus = put_array(root, "cpus");
+	for (size_t i = 0; i < health->count; i++)
+		put_cpu(append_object(cpus), &health->cpus[i]);
+	put_histogram(put_object(root, "histogram"), &health->histogram);
+	print_json(to, root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED);
+}

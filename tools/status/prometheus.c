@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Prometheus's text format. Label values are the module's own words, which need no escaping. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "health.h"
+#include "lib/util.h"
+
+#define HISTOGRAM "stall_duration_seconds"
+
+static void describe(FILE *to, const char *name, const char *type, const char *help)
+{
+	fprintf(to, "# HELP nmiwatch_%s %s\n# TYPE nmiwatch_%s %s\n", name, help, name, type);
+}
+
+static void gauge(FILE *to, const char *name, double value, const char *help)
+{
+	describe(to, name, "gauge", help);
+	fprintf(to, "nmiwatch_%s %.10g\n", name, value);
+}
+
+static uint64_t is_covered(const struct cpu_status *cpu)
+{
+	return !strcmp(cpu->covered, "yes");
+}
+
+static uint64_t is_visible(const struct cpu_status *cpu)
+{
+	return !strcmp(cpu->masked, "visible");
+}
+
+static uint64_t is_stuck(const struct cpu_status *cpu)
+{
+	return may_be_stuck(cpu);
+}
+
+static uint64_t lockups(const struct cpu_status *cpu)
+{
+	return cpu->lockups;
+}
+
+static uint64_t stalls(const struct cpu_status *cpu)
+{
+	return cpu->stalls;
+}
+
+static const struct cpu_metric {
+	const char *name;
+	uint64_t (*value)(const struct cpu_status *cpu);
+	const char *help;
+} cpu_metrics[] = {
+	{ "cpu_covered", is_covered, "Whether a lockup of this CPU would be reported." },
+	{ "cpu_masked_visible", is_visible, "Whether NMIs show code that has interrupts off." },
+	{ "cpu_stuck", is_stuck, "Whether this CPU is stalled, or has yet to apply a setting." },
+	{ "lockups_total", lockups, "Hard lockups reported since the module was loaded." },
+	{ "stalls_total", stalls, "Stalls logged since the module was loaded." },
+};
+
+/* A CPU that need not be covered has no gauges, so that no rule has to leave it out. */
+static void print_cpu_metric(FILE *to, const struct health *health, const struct cpu_metric *metric)
+{
+	bool counter = ends_with(metric->name, "_total");
+
+	describe(to, metric->name, counter ? "counter" : "gauge", metric->help);
+	for (size_t i = 0; i < health->count; i++) {
+		const struct cpu_status *cpu = &health->cpus[i];
+
+		if (counter || strcmp(cpu->covered, "exempt") != 0)
+			fprintf(to, "nmiwatch_%s{cpu=\"%u\"} %" PRIu64 "\n", metric->name, cpu->cpu,
+				metric->value(cpu));
+	}
+}
+
+static void print_cpus(FILE *to, const struct health *health)
+{
+	describe(to, "cpu_info", "gauge", "The source and the state of each CPU.");
+	for (size_t i = 0; i < health->count; i++)
+		fprintf(to, "nmiwatch_cpu_info{cpu=\"%u\",source=\"%s\",state=\"%s\"} 1\n",
+			health->cpus[i].cpu, health->cpus[i].source, health->cpus[i].state);
+	for (size_t i = 0; i < ARRAY_SIZE(cpu_metrics); i++)
+		print_cpu_metric(to, health, &cpu_metrics[i]);
+}
+
+static void print_histogram(FILE *to, const struct histogram *histogram)
+{
+	uint64_t count = 0;
+
+	describe(to, HISTOGRAM, "histogram", "Logged stalls and lockups that have ended.");
+	for (size_t i = 0; i < histogram->nr_buckets; i++) {
+		count += histogram->counts[i];
+		if (i + 1 < histogram->nr_buckets)
+			fprintf(to, "nmiwatch_" HISTOGRAM "_bucket{le=\"%.10g\"} %" PRIu64 "\n",
+				(double)histogram->bounds_ms[i] / 1e3, count);
+	}
+	fprintf(to, "nmiwatch_" HISTOGRAM "_bucket{le=\"+Inf\"} %" PRIu64 "\n", count);
+	fprintf(to, "nmiwatch_" HISTOGRAM "_sum %.6f\n", (double)histogram->total_us / 1e6);
+	fprintf(to, "nmiwatch_" HISTOGRAM "_count %" PRIu64 "\n", count);
+}
+
+void health_print_prometheus(FILE *to, const struct health *health)
+{
+	gauge(to, "loaded", !!health->cpus, "Whether the module is loaded.");
+	gauge(to, "healthy", health->healthy, "Whether nmiwatch status exits with 0.");
+	if (!health->cpus)
+		return;
+	gauge(to, "shadow", health->shadow, "Whether this is a trial, which never panics.");
+	gauge(to, "touches_seen", health->sees_touches, "Whether touch_nmi_watchdog() is honoured.");
+	gauge(to, "threshold_seconds", (double)health->thresh_ms / 1e3,
+	      "The length of a stall that is a lockup, or 0 if detection is off.");
+	gauge(to, "stall_threshold_seconds", (double)health->stall_thresh_ms / 1e3,
+	      "The length of a stall that is logged, or 0 if none is.");
+	gauge(to, "panic_threshold_seconds", (double)health->panic_ms / 1e3,
+	      "The length of a lockup that panics, or 0 if none does.");
+	print_cpus(to, health);
+	print_histogram(to, &health->histogram);
+}

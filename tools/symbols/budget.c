@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "budget.h"
+#include "lib/util.h"
+
+static size_t taken;
+
+bool budget_take(size_t bytes)
+{
+	static bool told;
+
+	if (bytes <= BUDGET_BYTES - taken) {
+		taken += bytes;
+		return true;
+	}
+	if (!told)
+		note("symbols would take more than %lu MiB, so some functions go unnamed. -p records fewer programs.",
+		     BUDGET_BYTES >> 20);
+	told = true;
+	return false;
+}
+
+void budget_return(size_t bytes)
+{
+	taken -= bytes;
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What naming gives for an address: its function, and the stretch of code that it is in. */
+#ifndef FRAME_H
+#define FRAME_H
+
+#include "build_id.h"
+#include "profile/profile.h"
+
+enum region_kind {
+	REGION_USER,
+	REGION_VMLINUX,
+	REGION_MODULE,
+	REGION_GENERATED,	/* one function that the kernel made, such as a BPF program */
+};
+
+/**
+ * struct region - addresses that hold one piece of code
+ * @kind: whose
+ * @serial: tells it from every other region, and from what it was before a change
+ * @start: its first address
+ * @end: the first after it
+ * @offset: of @start in the file
+ * @name: of the file, the module or the function
+ * @build_id: never NULL
+ */
+struct region {
+	enum region_kind kind;
+	uint64_t serial;
+	uint64_t start, end, offset;
+	const char *name;
+	const struct build_id *build_id;
+};
+
+typedef void region_fn(void *arg, const struct region *region);
+
+/**
+ * struct frame - one level of a stack
+ * @function: a profile's
+ * @address: as sampled; zero for a mark such as [truncated]
+ * @region: NULL if unknown. It lasts until the next sample is named.
+ */
+struct frame {
+	const struct function *function;
+	uint64_t address;
+	const struct region *region;
+};
+
+#endif

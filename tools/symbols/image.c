@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <inttypes.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "files.h"
+#include "image.h"
+#include "lib/util.h"
+
+#define DELETED " (deleted)"
+
+/* The images that are listed. */
+static void *tree;
+
+static int compare_images(const void *left, const void *right)
+{
+	const struct sighting *a = &((const struct image *)left)->key;
+	const struct sighting *b = &((const struct image *)right)->key;
+
+	if (a->inode != b->inode)
+		return a->inode < b->inode ? -1 : 1;
+	if (a->device != b->device)
+		return a->device < b->device ? -1 : 1;
+	return strcmp(a->build_id.hex, b->build_id.hex) ?: strcmp(a->path, b->path);
+}
+
+static bool is_the_file(int fd, const struct sighting *sighting)
+{
+	struct elf_file file;
+	struct stat info;
+	bool same;
+
+	/* On btrfs and overlayfs, stat() gives other devices and high bits than a mapping has. */
+	if (!sighting->build_id.size)
+		return !fstat(fd, &info) && (uint32_t)info.st_ino == (uint32_t)sighting->inode;
+	same = elf_file_open(&file, fd) && !strcmp(file.build_id.hex, sighting->build_id.hex);
+	elf_file_close(&file);
+	return same;
+}
+
+static int open_if_same(int handle, const struct sighting *sighting)
+{
+	int fd = file_open(handle);
+
+	if (fd < 0 || is_the_file(fd, sighting))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+/* The process may have gone, and its file been replaced. Whatever is found is checked. */
+static int find_file(const struct sighting *sighting)
+{
+	char mapped[80], program[32];
+	int fd;
+
+	snprintf(mapped, sizeof(mapped), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, sighting->pid,
+		 sighting->start, sighting->end);
+	snprintf(program, sizeof(program), "/proc/%d/exe", sighting->pid);
+	fd = open_if_same(open(mapped, O_PATH | O_CLOEXEC), sighting);
+	if (fd < 0)
+		fd = open_if_same(file_locate(sighting->pid, sighting->path), sighting);
+	if (fd < 0)
+		fd = open_if_same(open(program, O_PATH | O_CLOEXEC), sighting);
+	if (fd < 0 && sighting->parent)
+		fd = open_if_same(file_locate(sighting->parent, sighting->path), sighting);
+	if (fd < 0)
+		fd = open_if_same(file_locate(0, sighting->path), sighting);
+	return fd;
+}
+
+static bool is_unchanged(int fd, const struct stat *before)
+{
+	struct stat now;
+
+	return !fstat(fd, &now) && now.st_size == before->st_size &&
+	       now.st_mtim.tv_sec == before->st_mtim.tv_sec &&
+	       now.st_mtim.tv_nsec == before->st_mtim.tv_nsec;
+}
+
+static void unlist(struct image *image)
+{
+	if (image->listed)
+		tdelete(image, &tree, compare_images);
+	image->listed = false;
+}
+
+static enum image_kind kind_of(const struct sighting *sighting)
+{
+	/* A 32-bit process has another vdso than ours. */
+	if (!strcmp(sighting->path, "[vdso]") && sighting->start > UINT32_MAX)
+		return IMAGE_VDSO;
+	return sighting->inode || sighting->build_id.size ? IMAGE_FILE : IMAGE_ANONYMOUS;
+}
+
+static struct image *new_image(const struct image *like)
+{
+	struct image *image = xcalloc(1, sizeof(*image));
+
+	*image = *like;
+	image->serial = next_serial();
+	image->path = xstrdup(like->path);
+	image->key.path = image->path;
+	image->name = (strrchr(image->path, '/') ?: image->path - 1) + 1;
+	image->build_id = like->key.build_id;
+	image->fd = -1;
+	image->listed = true;
+	plant(image, &tree, compare_images);
+	return image;
+}
+
+static char *tidy_path(const struct sighting *sighting, enum image_kind kind)
+{
+	char *path;
+
+	if (kind == IMAGE_ANONYMOUS)
+		return xstrdup("[anon]");
+	path = xstrdup(sighting->path);
+	if (ends_with(path, DELETED))
+		path[strlen(path) - strlen(DELETED)] = '\0';
+	return path;
+}
+
+struct image *image_get(const struct sighting *sighting)
+{
+	struct image like = { .kind = kind_of(sighting), .key = *sighting }, *image, **found;
+	int fd = -1;
+
+	like.path = tidy_path(sighting, like.kind);
+	like.key.path = like.path;
+	found = tfind(&like, &tree, compare_images);
+	image = found ? *found : NULL;
+	/* Only a build id vouches for the content: an inode can be written over, or used again. */
+	if (like.kind == IMAGE_FILE &&
+	    !(image && sighting->build_id.size && (image->symtab || image->fd >= 0)))
+		fd = find_file(&like.key);
+	if (image && fd >= 0 && !is_unchanged(fd, &image->info)) {
+		unlist(image);
+		image = NULL;
+	}
+	if (!image) {
+		image = new_image(&like);
+		if (fd >= 0 && !fstat(fd, &image->info))
+			image->fd = fd;
+	}
+	if (fd >= 0 && fd != image->fd)
+		close(fd);
+	free(like.path);
+	return image_share(image);
+}
+
+struct image *image_share(struct image *image)
+{
+	image->users++;
+	return image;
+}
+
+static void close_file(struct image *image)
+{
+	if (image->fd >= 0)
+		close(image->fd);
+	image->fd = -1;
+}
+
+void image_put(struct image *image)
+{
+	if (--image->users)
+		return;
+	unlist(image);
+	close_file(image);
+	symtab_free(image->symtab);
+	free(image->path);
+	free(image);
+}
+
+/* Returns the descriptor that @debug reads, or -1. */
+static int open_debug_file(struct elf_file *debug, const struct build_id *id, pid_t pid)
+{
+	char path[96];
+	int fd;
+
+	snprintf(path, sizeof(path), "/usr/lib/debug/.build-id/%.2s/%s.debug", id->hex,
+		 id->hex + 2);
+	fd = id->size ? file_open(file_locate(pid, path)) : -1;
+	if (fd < 0 || (elf_file_open(debug, fd) && !strcmp(debug->build_id.hex, id->hex)))
+		return fd;
+	elf_file_close(debug);
+	close(fd);
+	return -1;
+}
+
+/* A build id outlasts a touch, but nothing may change while the file is read. */
+static bool is_as_mapped(struct image *image)
+{
+	if (image->key.build_id.size)
+		return !fstat(image->fd, &image->info) && is_the_file(image->fd, &image->key);
+	return is_unchanged(image->fd, &image->info);
+}
+
+static struct symtab *load(struct image *image, pid_t pid)
+{
+	struct elf_file code, debug = {};
+	struct symtab *symtab;
+	int fd;
+
+	if (image->kind == IMAGE_VDSO ? !elf_file_open_vdso(&code) :
+	    image->fd < 0 || !is_as_mapped(image) || !elf_file_open(&code, image->fd))
+		return NULL;
+	image->build_id = code.build_id;
+	fd = open_debug_file(&debug, &code.build_id, 0);
+	if (fd < 0)
+		fd = open_debug_file(&debug, &code.build_id, pid);
+	symtab = symtab_load(&code, &debug);
+	if (fd >= 0)
+		close(fd);
+	if (image->kind == IMAGE_VDSO || is_unchanged(image->fd, &image->info))
+		return symtab;
+	symtab_free(symtab);
+	return NULL;
+}
+
+struct symtab *image_symtab(struct image *image, pid_t pid)
+{
+	if (image->loaded)
+		return image->symtab;
+	image->loaded = true;
+	image->symtab = load(image, pid);
+	close_file(image);
+	/* It was gone, or written over. The next to map this version may have a copy. */
+	if (!image->symtab && image->key.build_id.size)
+		unlist(image);
+	return image->symtab;
+}

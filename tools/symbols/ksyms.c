@@ -1,0 +1,368 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ksyms.h"
+#include "lib/util.h"
+#include "spans.h"
+
+/* kallsyms has no sizes. No function is larger, so an address beyond is someone else's. */
+#define MAX_FUNCTION_BYTES (256 << 10)
+
+/**
+ * struct kimage - the kernel proper, a module, or what kallsyms shows as one, such as [bpf]
+ * @region: its code; empty for REGION_GENERATED
+ * @build_id: for @region
+ * @gone: another module has taken its place
+ */
+struct kimage {
+	struct region region;
+	struct build_id build_id;
+	bool gone;
+};
+
+/**
+ * struct ksym - a line of kallsyms
+ * @address: where it starts
+ * @name: as given
+ * @image: which it belongs to
+ * @code: it is a function, and does not just end the one before
+ * @function: made on first use
+ * @profile_serial: of the profile that has @function
+ */
+struct ksym {
+	uint64_t address;
+	char *name;
+	const struct kimage *image;
+	bool code;
+	const struct function *function;
+	uint64_t profile_serial;
+};
+
+/**
+ * struct ksyms - the kernel's functions
+ * @syms: those of kallsyms, by address: first the kernel proper's, and then the others
+ * @count: how many
+ * @nr_proper: how many are the first kind
+ * @later: those that came since, which take precedence. Each is owned by a struct kimage.
+ * @images: the first is the kernel proper
+ * @nr_images: how many
+ * @generated: the region of the latest frames that were in generated code
+ * @nr_generated: how many were ever made
+ */
+struct ksyms {
+	struct ksym *syms;
+	size_t count, nr_proper;
+	struct spans later;
+	struct kimage **images;
+	size_t nr_images;
+	struct region generated[MAX_DEPTH];
+	size_t nr_generated;
+};
+
+static struct kimage *new_image(struct ksyms *ksyms, enum region_kind kind, const char *name)
+{
+	struct kimage *image = xcalloc(1, sizeof(*image));
+
+	image->region = (struct region) {
+		.kind = kind,
+		.serial = next_serial(),
+		.name = xstrdup(name),
+		.build_id = &image->build_id,
+	};
+	ksyms->images = grow(ksyms->images, ksyms->nr_images, sizeof(void *));
+	ksyms->images[ksyms->nr_images++] = image;
+	return image;
+}
+
+static struct kimage *image_named(struct ksyms *ksyms, enum region_kind kind, const char *name)
+{
+	for (size_t i = ksyms->nr_images; --i;) {
+		if (!strcmp(ksyms->images[i]->region.name, name))
+			return ksyms->images[i];
+	}
+	return new_image(ksyms, kind, name);
+}
+
+static struct kimage *place_module(struct ksyms *ksyms, const char *name, uint64_t start,
+				   uint64_t bytes)
+{
+	struct kimage *image = image_named(ksyms, REGION_MODULE, name);
+	char *notes = xasprintf("/sys/module/%s/notes/.note.gnu.build-id", name);
+
+	image->build_id = build_id_in_notes(notes);
+	image->region.serial = next_serial();
+	image->region.start = start;
+	image->region.end = start + bytes;
+	image->gone = false;
+	free(notes);
+	return image;
+}
+
+static void read_modules(struct ksyms *ksyms)
+{
+	FILE *file = fopen("/proc/modules", "re");
+	char *line = NULL;
+	size_t size;
+
+	if (!file)
+		return;
+	while (getline(&line, &size, file) > 0) {
+		uint64_t start = strtoull(strstr(line, " 0x") ?: "", NULL, 16);
+		char *rest = line, *name = strsep(&rest, " ");
+
+		place_module(ksyms, name, start, strtoull(rest ?: "", NULL, 10));
+	}
+	free(line);
+	fclose(file);
+}
+
+/* Of the names for one address, the best comes last: code, with the fewest underscores. */
+static int compare_syms(const void *left, const void *right)
+{
+	const struct ksym *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	return a->code - b->code ?: (int)strspn(b->name, "_") - (int)strspn(a->name, "_") ?:
+	       strcmp(b->name, a->name);
+}
+
+/* The kernel proper's come first and in order, so few need to be kept, and none sorted. */
+static void add_sym(struct ksyms *ksyms, struct ksym sym)
+{
+	bool proper = sym.image == ksyms->images[0];
+	struct ksym *last = proper && ksyms->count ? &ksyms->syms[ksyms->count - 1] : NULL;
+
+	if (last && (compare_syms(&sym, last) < 0 || (!sym.code && !last->code)))
+		return;
+	sym.name = xstrdup(sym.name);
+	ksyms->syms = grow(ksyms->syms, ksyms->count, sizeof(sym));
+	ksyms->syms[ksyms->count++] = sym;
+	if (proper)
+		ksyms->nr_proper = ksyms->count;
+}
+
+static void add_line(struct ksyms *ksyms, char *line)
+{
+	struct ksym sym = { .image = ksyms->images[0] };
+	char *name, *image;
+
+	sym.address = strtoull(line, &name, 16);
+	if (!sym.address || strlen(name) < 4)
+		return;
+	sym.code = strchr("tTwW", name[1]);
+	name += 3;
+	/* These are padding, and arm64's mapping symbols. */
+	if (*name == '$' || !strncmp(name, "__pfx_", 6))
+		return;
+	image = strchr(name, '\t');
+	name[strcspn(name, "\t\n")] = '\0';
+	if (image) {
+		image += 2;
+		image[strcspn(image, "]")] = '\0';
+		sym.image = image_named(ksyms, REGION_GENERATED, image);
+	} else if (!strcmp(name, "_stext")) {
+		ksyms->images[0]->region.start = sym.address;
+	} else if (!strcmp(name, "_etext")) {
+		ksyms->images[0]->region.end = sym.address;
+		sym.code = false;
+	}
+	sym.name = name;
+	add_sym(ksyms, sym);
+}
+
+static void read_kallsyms(struct ksyms *ksyms)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	char *line = NULL, buffer[16384];
+	size_t size;
+
+	if (!file)
+		return;
+	/* procfs asks for reads of 1 KiB, and this file has megabytes. */
+	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
+	while (getline(&line, &size, file) > 0)
+		add_line(ksyms, line);
+	free(line);
+	fclose(file);
+	if (ksyms->count)
+		qsort(ksyms->syms + ksyms->nr_proper, ksyms->count - ksyms->nr_proper,
+		      sizeof(*ksyms->syms), compare_syms);
+}
+
+/* The size in /proc/modules includes data that lies elsewhere, so it can reach into another. */
+static void trim_modules(struct ksyms *ksyms)
+{
+	for (size_t i = 1; i < ksyms->nr_images; i++) {
+		struct region *region = &ksyms->images[i]->region;
+
+		for (size_t j = 1; j < ksyms->nr_images; j++) {
+			uint64_t other = ksyms->images[j]->region.start;
+
+			if (other > region->start && other < region->end)
+				region->end = other;
+		}
+	}
+}
+
+static void load(struct ksyms *ksyms)
+{
+	new_image(ksyms, REGION_VMLINUX, "vmlinux")->build_id =
+		build_id_in_notes("/sys/kernel/notes");
+	read_modules(ksyms);
+	trim_modules(ksyms);
+	read_kallsyms(ksyms);
+}
+
+static void unload(struct ksyms *ksyms)
+{
+	for (size_t i = 0; i < ksyms->count; i++)
+		free(ksyms->syms[i].name);
+	for (size_t i = 0; i < ksyms->nr_images; i++) {
+		free((char *)ksyms->images[i]->region.name);
+		free(ksyms->images[i]);
+	}
+	free(ksyms->syms);
+	free(ksyms->images);
+	spans_free(&ksyms->later);
+	memset(ksyms, 0, sizeof(*ksyms));
+}
+
+struct ksyms *ksyms_open(void)
+{
+	struct ksyms *ksyms = xcalloc(1, sizeof(*ksyms));
+
+	load(ksyms);
+	if (!ksyms->count)
+		note("/proc/kallsyms gives no addresses, so the kernel's functions have no names. It needs CAP_SYSLOG, and kernel.kptr_restrict below 2.");
+	return ksyms;
+}
+
+void ksyms_reload(struct ksyms *ksyms)
+{
+	unload(ksyms);
+	load(ksyms);
+}
+
+void ksyms_close(struct ksyms *ksyms)
+{
+	unload(ksyms);
+	free(ksyms);
+}
+
+void ksyms_add_module(struct ksyms *ksyms, const struct nmiwatch_module *module)
+{
+	const struct kimage *image;
+
+	for (size_t i = 1; i < ksyms->nr_images; i++) {
+		struct kimage *old = ksyms->images[i];
+
+		if (old->region.start < module->text && old->region.end > module->text)
+			old->region.end = module->text;
+		old->gone |= old->region.start - module->text < module->text_bytes;
+	}
+	image = place_module(ksyms, module->name, module->text, module->text_bytes);
+	spans_remove(&ksyms->later, module->text, module->text_bytes);
+	for (size_t i = 0; i < module->nr_functions; i++) {
+		const struct nmiwatch_function *function = &module->functions[i];
+		const char *name = (const char *)module + function->name;
+		bool alias = !strcmp(name, "init_module") || !strcmp(name, "cleanup_module");
+
+		if (!alias || !spans_find(&ksyms->later, function->address))
+			spans_add(&ksyms->later, function->address, function->bytes, name, image);
+	}
+}
+
+void ksyms_add_generated(struct ksyms *ksyms, uint64_t start, uint64_t bytes, const char *name)
+{
+	const char *image = strncmp(name, "bpf_", 4) ? "generated" : "bpf";
+
+	spans_add(&ksyms->later, start, bytes, name, image_named(ksyms, REGION_GENERATED, image));
+}
+
+void ksyms_remove_generated(struct ksyms *ksyms, uint64_t start, uint64_t bytes)
+{
+	spans_remove(&ksyms->later, start, bytes);
+}
+
+static struct ksym *find_sym(struct ksym *syms, size_t count, uint64_t address, uint64_t *end)
+{
+	size_t low = count_up_to(syms, count, sizeof(*syms), address);
+	struct ksym *sym = low ? &syms[low - 1] : NULL;
+
+	if (!sym || !sym->code || address - sym->address >= MAX_FUNCTION_BYTES)
+		return NULL;
+	*end = sym->address + MAX_FUNCTION_BYTES;
+	if (low < count && sym[1].address < *end)
+		*end = sym[1].address;
+	return sym;
+}
+
+static const struct function *function_in(struct profile *profile, const struct kimage *image,
+					  const char *name)
+{
+	return profile_intern(profile, &(struct function) {
+		name, image->region.name, image->region.name, image->build_id.hex, true, 0
+	});
+}
+
+static const struct region *region_of(struct ksyms *ksyms, const struct kimage *image,
+				      struct region function)
+{
+	struct region *region;
+
+	if (image->region.kind != REGION_GENERATED)
+		return &image->region;
+	region = &ksyms->generated[ksyms->nr_generated++ % ARRAY_SIZE(ksyms->generated)];
+	*region = function;
+	region->kind = REGION_GENERATED;
+	region->build_id = &image->build_id;
+	return region;
+}
+
+bool ksyms_name(struct ksyms *ksyms, struct profile *profile, uint64_t address,
+		struct frame *frame)
+{
+	const struct span *span = spans_find(&ksyms->later, address);
+	struct ksym *sym;
+	uint64_t end;
+
+	if (span) {
+		frame->function = function_in(profile, span->owner, span->name);
+		frame->region = region_of(ksyms, span->owner, (struct region) {
+			.serial = span->serial, .start = span->start, .end = span->end,
+			.name = span->name,
+		});
+		return true;
+	}
+	sym = find_sym(ksyms->syms, ksyms->nr_proper, address, &end);
+	if (!sym && ksyms->count)
+		sym = find_sym(ksyms->syms + ksyms->nr_proper, ksyms->count - ksyms->nr_proper,
+			       address, &end);
+	if (!sym || sym->image->gone) {
+		frame->function = profile_function(profile, "[unknown]", "-", true);
+		frame->region = NULL;
+		return false;
+	}
+	if (!sym->function || sym->profile_serial != profile->serial) {
+		sym->function = function_in(profile, sym->image, sym->name);
+		sym->profile_serial = profile->serial;
+	}
+	frame->function = sym->function;
+	/* No serial is as large as a kernel address. */
+	frame->region = region_of(ksyms, sym->image, (struct region) {
+		.serial = sym->address, .start = sym->address, .end = end, .name = sym->name,
+	});
+	return true;
+}
+
+void ksyms_each_region(const struct ksyms *ksyms, region_fn *visit, void *arg)
+{
+	for (size_t i = 0; i < ksyms->nr_images; i++) {
+		if (ksyms->images[i]->region.start && !ksyms->images[i]->gone)
+			visit(arg, &ksyms->images[i]->region);
+	}
+}

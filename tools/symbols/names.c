@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "comms.h"
+#include "ksyms.h"
+#include "lib/util.h"
+#include "names.h"
+#include "sideband.h"
+#include "usyms.h"
+
+#define TEND_NS NSEC_PER_SEC
+
+/**
+ * struct names - all that gives names
+ * @session: tells of modules
+ * @sideband: tells of the other changes
+ * @ksyms: the kernel's
+ * @usyms: user space's
+ * @processes: their mappings
+ * @comms: threads' names, or NULL if they are not needed
+ * @module: the next one to be loaded, or NULL
+ * @missed: some changes were missed, and /proc has not been read since
+ * @scanned_ns: when it last was for that reason
+ * @tended_ns: when CPUs and processes were last looked over
+ */
+struct names {
+	struct session *session;
+	struct sideband *sideband;
+	struct ksyms *ksyms;
+	struct usyms *usyms;
+	struct processes processes;
+	struct comms *comms;
+	const struct nmiwatch_module *module;
+	bool missed;
+	uint64_t scanned_ns, tended_ns;
+};
+
+struct names *names_open(struct session *session, pid_t pid)
+{
+	struct names *names = xcalloc(1, sizeof(*names));
+
+	/* Changes are heard first, so that none falls between that and the snapshots. */
+	names->session = session;
+	names->sideband = sideband_open();
+	names->ksyms = ksyms_open();
+	names->usyms = usyms_open();
+	names->processes.root = pid;
+	processes_scan(&names->processes);
+	return names;
+}
+
+void names_close(struct names *names)
+{
+	free(names->comms);
+	usyms_close(names->usyms);
+	processes_free(&names->processes);
+	ksyms_close(names->ksyms);
+	sideband_close(names->sideband);
+	free(names);
+}
+
+int names_fd(const struct names *names)
+{
+	return sideband_fd(names->sideband);
+}
+
+void names_follow_comms(struct names *names)
+{
+	names->comms = comms_open();
+}
+
+void names_fill_comm(struct names *names, struct nmiwatch_sample *sample)
+{
+	memcpy(sample->comm, comms_get(names->comms, (pid_t)sample->tid), sizeof(sample->comm));
+}
+
+static void apply(struct names *names, const struct change *change)
+{
+	const struct sighting *what = &change->what;
+
+	switch (change->kind) {
+	case CHANGE_FORK:
+		if (what->pid != what->parent)
+			process_fork(&names->processes, what->parent, what->pid);
+		if (names->comms)
+			comms_set(names->comms, change->tid,
+				  comms_get(names->comms, change->parent_tid));
+		break;
+	case CHANGE_EXEC:
+	case CHANGE_COMM:
+		if (change->kind == CHANGE_EXEC)
+			process_exec(process_get(&names->processes, what->pid));
+		if (names->comms)
+			comms_set(names->comms, change->tid, what->path);
+		break;
+	case CHANGE_MAP:
+		process_map(process_get(&names->processes, what->pid), what);
+		break;
+	case CHANGE_KERNEL_CODE:
+		ksyms_add_generated(names->ksyms, what->start, what->end - what->start, what->path);
+		break;
+	case CHANGE_KERNEL_CODE_GONE:
+		ksyms_remove_generated(names->ksyms, what->start, what->end - what->start);
+		break;
+	case CHANGE_MISSED:
+		names->missed = true;
+		break;
+	}
+}
+
+static void next_module(struct names *names)
+{
+	names->module = session_next_module(names->session);
+	if (!names->module && errno == EOVERFLOW)
+		ksyms_reload(names->ksyms);
+}
+
+static void replay(struct names *names, uint64_t until_ns)
+{
+	const struct change *change;
+
+	while ((change = sideband_next(names->sideband, until_ns)))
+		apply(names, change);
+	while (names->module && names->module->time_ns <= until_ns) {
+		ksyms_add_module(names->ksyms, names->module);
+		next_module(names);
+	}
+}
+
+void names_begin_batch(struct names *names, uint64_t until_ns)
+{
+	sideband_fetch(names->sideband, until_ns);
+	if (!names->module)
+		next_module(names);
+}
+
+void names_end_batch(struct names *names, uint64_t until_ns)
+{
+	replay(names, until_ns);
+	if (names->missed && until_ns > names->scanned_ns + TEND_NS) {
+		processes_scan(&names->processes);
+		if (names->comms)
+			comms_scan(names->comms);
+		names->missed = false;
+		names->scanned_ns = monotonic_ns();
+	}
+	if (until_ns > names->tended_ns + TEND_NS) {
+		sideband_tend(names->sideband);
+		processes_sweep(&names->processes, until_ns);
+		names->tended_ns = until_ns;
+	}
+}
+
+bool names_reach(struct names *names, const struct nmiwatch_sample *sample)
+{
+	replay(names, sample->time_ns);
+	return !names->processes.root ||
+	       process_get(&names->processes, (pid_t)sample->pid)->followed;
+}
+
+static struct frame mark(struct profile *profile, const char *name, bool kernel)
+{
+	return (struct frame) { .function = profile_function(profile, name, "-", kernel) };
+}
+
+static size_t name_kernel_stack(struct names *names, struct profile *profile,
+				const struct nmiwatch_sample *sample, struct frame *frames)
+{
+	size_t depth = 0;
+
+	for (unsigned int i = 0; i < sample->nr_kernel; i++) {
+		unsigned int kind = nmiwatch_frame_kind(sample->frames[i]);
+		struct frame *frame = &frames[depth];
+		bool known;
+
+		frame->address = nmiwatch_frame_address(sample->frames[i]);
+		known = ksyms_name(names->ksyms, profile,
+				   frame->address - (kind != NMIWATCH_FRAME_PC), frame);
+		if (kind != NMIWATCH_FRAME_LINK ||
+		    (known && depth && frame->function != frame[-1].function))
+			depth++;
+	}
+	return depth;
+}
+
+size_t names_of_sample(struct names *names, struct profile *profile,
+		       const struct nmiwatch_sample *sample, struct frame *frames)
+{
+	bool whole = true;
+	size_t depth = 0;
+
+	if (sample->context == NMIWATCH_CONTEXT_GUEST)
+		frames[depth++] = mark(profile, "[guest]", false);
+	depth += name_kernel_stack(names, profile, sample, frames + depth);
+	if (sample->nr_user)
+		depth += usyms_name_stack(names->usyms, profile,
+					  process_get(&names->processes, (pid_t)sample->pid),
+					  sample, frames + depth, &whole);
+	if (whole && sample->flags & NMIWATCH_SAMPLE_TRUNCATED)
+		frames[depth++] = mark(profile, "[truncated]", false);
+	if (!depth)
+		frames[depth++] = mark(profile, "[unknown]", false);
+	return depth;
+}
+
+void names_settle(struct names *names, struct profile *profile)
+{
+	usyms_settle(names->usyms, profile);
+}
+
+bool names_any_followed(const struct names *names)
+{
+	return processes_any_followed(&names->processes);
+}
+
+void names_each_kernel_region(const struct names *names, region_fn *visit, void *arg)
+{
+	ksyms_each_region(names->ksyms, visit, arg);
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * From samples to named stacks. What an address means changes, so the changes are
+ * replayed between the samples, in order of time.
+ */
+#ifndef NAMES_H
+#define NAMES_H
+
+#include <sys/types.h>
+
+#include "frame.h"
+#include "module/session.h"
+
+struct names;
+
+/* @pid, unless it is zero, is followed alone with its descendants. */
+struct names *names_open(struct session *session, pid_t pid);
+void names_close(struct names *names);
+
+/* Polls as readable when files should be got hold of before they go: start a batch soon. */
+int names_fd(const struct names *names);
+
+/* These enclose the samples up to @until_ns, which must come in order of time. */
+void names_begin_batch(struct names *names, uint64_t until_ns);
+void names_end_batch(struct names *names, uint64_t until_ns);
+
+/* Goes on to the time of @sample, and returns whether its process is followed. */
+bool names_reach(struct names *names, const struct nmiwatch_sample *sample);
+
+/* Names the sample just reached. Fills 1 to MAX_DEPTH @frames, and returns how many. */
+size_t names_of_sample(struct names *names, struct profile *profile,
+		       const struct nmiwatch_sample *sample, struct frame *frames);
+
+/* For samples that lack their thread's name: call the first before any batch. */
+void names_follow_comms(struct names *names);
+void names_fill_comm(struct names *names, struct nmiwatch_sample *sample);
+
+/* Puts in @profile the names that came after their samples. */
+void names_settle(struct names *names, struct profile *profile);
+
+bool names_any_followed(const struct names *names);
+void names_each_kernel_region(const struct names *names, region_fn *visit, void *arg);
+
+#endif
