@@ -1,26 +1,31 @@
 # SPDX-License-Identifier: GPL-2.0
-# The kselftests. KSFT is a kernel source's tools/testing/selftests.
+# Installs the kselftests of guest/, and all that they need, into one directory.
+# KSFT is a kernel source's tools/testing/selftests.
 
 KSFT ?= ..
 
 CFLAGS += -O2 -Wall -Wextra -I../include/uapi -isystem $(KSFT)
 
 TEST_GEN_PROGS := device
-TEST_PROGS := knobs.sh status.sh lockup.sh cause.sh stalls.sh lifecycle.sh
-TEST_PROGS += record.sh names.sh shares.sh top.sh trace.sh counters.sh events.sh
-TEST_PROGS += alarms.sh excuses.sh misses.sh takeover.sh
-TEST_PROGS += deadlines.sh weights.sh
-TEST_PROGS += abuse.sh privilege.sh
+scripts := knobs.sh status.sh lockup.sh cause.sh stalls.sh lifecycle.sh
+scripts += record.sh names.sh shares.sh top.sh trace.sh counters.sh events.sh
+scripts += alarms.sh excuses.sh misses.sh takeover.sh
+scripts += deadlines.sh weights.sh
+scripts += abuse.sh privilege.sh
 # Last; see there.
-TEST_PROGS += oops.sh
+scripts += oops.sh
+TEST_PROGS := $(addprefix guest/,$(scripts))
 TEST_GEN_FILES := await_log fail_each counted
 TEST_GEN_FILES += abuse as_nobody
 TEST_GEN_FILES += busy busy_frameless busy_other busy_no_id busy_other_no_id busy_stripped
 TEST_GEN_FILES += busy.debug libbusy.so
 TEST_GEN_FILES += $(if $(findstring x86_64,$(shell $(CROSS_COMPILE)gcc -dumpmachine)),busy_32)
-TEST_FILES := blame.sh bugs.sh checks.sh choice.sh lib.sh profiling.sh timing.sh
-LOCAL_HDRS += ../include/uapi/nmiwatch.h aimed.h session.h
+TEST_FILES := guest/blame.sh guest/lib.sh guest/profiling.sh inject/bugs.sh
+TEST_FILES += vm/lib/checks.sh vm/lib/choice.sh vm/lib/timing.sh
+LOCAL_HDRS += ../include/uapi/nmiwatch.h guest/aimed.h guest/session.h
 LDLIBS += -pthread
+
+vpath %.c guest programs
 
 include $(KSFT)/lib.mk
 include programs/programs.mk

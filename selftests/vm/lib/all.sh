@@ -3,7 +3,7 @@
 # The caller sets $top to the root of the checkout.
 
 . "${top:?}/selftests/vm/lib/common.sh"
-. "$top/selftests/timing.sh"
+. "$top/selftests/vm/lib/timing.sh"
 . "$top/selftests/vm/lib/machines.sh"
 . "$top/selftests/vm/lib/debian.sh"
 . "$top/selftests/vm/lib/kernel.sh"

@@ -119,12 +119,13 @@ build_checkout() {
 		CFLAGS="-O2 -Werror -idirafter $userland/usr/include" \
 		LDFLAGS="-L$libs -L$userland/lib/$triplet -Wl,-rpath-link=$libs:$userland/lib/$triplet"
 	"$triplet-gcc" -O2 -Wall -Wextra -Werror -pthread -o "$work/supervise" \
-		"$vm/guest/supervise.c"
-	"$triplet-gcc" -O2 -Wall -Wextra -Werror -o "$work/await_log" "$top/selftests/await_log.c"
+		"$vm/rootfs/supervise.c"
+	"$triplet-gcc" -O2 -Wall -Wextra -Werror -o "$work/await_log" \
+		"$top/selftests/programs/await_log.c"
 
 	rm -rf "$work/root"
 	mkdir -p "$modules" "$work"/root/{lib,usr/bin,work,out}
-	cp "$vm/guest/init" "$work/supervise" "$work/root/"
+	cp "$vm/rootfs/init" "$work/supervise" "$work/root/"
 	cp "$work/tools/nmiwatch" "$work/await_log" "$work/root/usr/bin/"
 	add_libraries "$work/tools/nmiwatch" "$work/root"
 	find "$kernel/modules" "$work/src" -name '*.ko' -exec cp -t "$modules" {} +
@@ -149,7 +150,7 @@ need_checkout() {
 	exec 8>"$work/lock"
 	flock 8
 	sources=$(cd "$top" && find Kbuild Kconfig core include nmi_timer watchdog tools \
-		deploy/add-to-kernel selftests/{inject,await_log.c} selftests/vm/{guest,lib} \
+		deploy/add-to-kernel selftests/{inject,programs/await_log.c} selftests/vm/{rootfs,lib} \
 		-type f -printf '%p %s %T@\n' | digest)
 	sources+=" $base $(find "$kernel/modules" -name '*.ko' | digest)"
 	[ "$sources" = "$(cat "$work/sources" 2>/dev/null)" ] ||

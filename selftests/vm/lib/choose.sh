@@ -4,7 +4,7 @@
 
 # In the order in which they run.
 kselftest_files() {
-	sed -n 's/^TEST_\(GEN_\)\?PROGS .= //p' "$top/selftests/Makefile" | tr ' ' '\n'
+	sed -n 's/^\(TEST_GEN_PROGS\|scripts\) .= //p' "$top/selftests/Makefile" | tr ' ' '\n'
 }
 
 # choose_kselftests [FILE [PATTERN]]...: sets $files, and $only for NMIWATCH_TEST_ONLY.
@@ -21,7 +21,7 @@ choose_kselftests() {
 		files+=$file$'\n' only+="${only:+|}^$file:"
 		if (($#)) && [[ $1 != *.sh && $1 != device ]]; then
 			only+=".*($1)"
-			[ -n "$(NMIWATCH_TEST_ONLY=$only chosen_tests "$top/selftests/$file")" ] ||
+			[ -n "$(NMIWATCH_TEST_ONLY=$only chosen_tests "$top/selftests/guest/$file")" ] ||
 				die "no test in $file matches '$1'"
 			shift
 		fi

@@ -6,10 +6,10 @@ cache=${NMIWATCH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nmiwatch}
 self=$(realpath "$0")
 vm=${top:?}/selftests/vm
 PATH=$PATH:/usr/sbin:/sbin
-# shellcheck source=selftests/checks.sh
-. "$top/selftests/checks.sh"
-# shellcheck source=selftests/choice.sh
-. "$top/selftests/choice.sh"
+# shellcheck source=selftests/vm/lib/checks.sh
+. "$top/selftests/vm/lib/checks.sh"
+# shellcheck source=selftests/vm/lib/choice.sh
+. "$top/selftests/vm/lib/choice.sh"
 
 say() {
 	printf '>> %s\n' "$*" >&2

@@ -36,10 +36,11 @@ jobs_of() {
 # program_of PART
 program_of() {
 	case $1 in
-	lint | package) echo "$top/selftests/$1" ;;
-	fuzz | readers | system | unit) echo "$top/selftests/$1/run" ;;
-	boots | monitors) echo "$top/selftests/deploy/$1" ;;
-	*) echo "$vm/$1" ;;
+	kselftests) echo "$vm/$1" ;;
+	builds | lint | package) echo "$top/selftests/host/$1" ;;
+	fuzz | monitors | readers | unit) echo "$top/selftests/host/$1/run" ;;
+	system) echo "$top/selftests/boot/$1/run" ;;
+	*) echo "$top/selftests/boot/$1" ;;
 	esac
 }
 
@@ -65,15 +66,15 @@ packages_of() {
 # inputs_of PART: a digest of the checkout, but for the files that it is known not to read.
 inputs_of() {
 	local unread='selftests/vm/plans/' manual='README|Documentation/.*[.]rst|debian/'
-	local tests='selftests/(bench/|lint$|package$|system/)'
+	local tests='selftests/(bench/|host/(lint|package)$|boot/system/)'
 	case $1 in
 	lint) unread='$' ;;
 	package | system) ;;
-	unit | fuzz) unread+="|$manual|$tests|selftests/(inject/|vm/[a-z]*$|vm/(guest|qemu)/)" ;;
+	unit | fuzz) unread+="|$manual|$tests|selftests/(boot/|guest/|inject/|vm/([a-z.]*$|rootfs/|qemu/))" ;;
 	*)
-		unread+="|$manual|$tests|selftests/(explain|fuzz|unit)/"
-		[ "$1" = kselftests ] || unread+="|selftests/($(kselftest_files | paste -s -d '|'))$"
-		[ "$1" != kselftests ] || unread+='|selftests/(deploy/|readers/|vm/(scenarios|ordeals))'
+		unread+="|$manual|$tests|selftests/host/(explain|fuzz|unit)/"
+		[ "$1" = kselftests ] || unread+='|selftests/guest/'
+		[ "$1" != kselftests ] || unread+='|selftests/(boot|host)/'
 		;;
 	esac
 	(cd "$top" && find . -name .git -prune -o -type f -printf '%P\0' | grep -zvE "^($unread)" |
@@ -91,7 +92,10 @@ tests_of() {
 	local file files only=${3:+:.*($3)} program
 	program=$(program_of "$1")
 	files=${program#"$top/selftests/"}
-	[ "$1" != kselftests ] || choose_kselftests "${@:3}"
+	if [ "$1" = kselftests ]; then
+		choose_kselftests "${@:3}"
+		files=guest/${files//$'\n'/ guest/}
+	fi
 	for file in $files; do
 		[ -f "$top/selftests/$file" ] || continue
 		NMIWATCH_TEST_ONLY=$only chosen_tests "$top/selftests/$file" "${2-}" |

@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# For tests that need a boot of their own.
+
+. "${top:?}/selftests/vm/lib/all.sh"
+
+HEADLINE='NMI watchdog: Watchdog detected hard LOCKUP on cpu'
+
+# guest STATUS [OPTION]... <SCRIPT: the console is left in $tmp/console. No complaint of the
+# kernel's may be on it, but in lines that match $tolerated.
+guest() {
+	local wanted=$1 status=0
+	shift
+	cat >"$tmp/script" <<-'EOF'
+		taskset -p 1 $$ >/dev/null
+		echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+		. ./bugs.sh
+		inject() { taskset -c "$1" sh -c "echo $2 >/sys/kernel/debug/nmiwatch_inject"; }
+		await() { await_log 150 "$@" || exit; }
+	EOF
+	cat >>"$tmp/script"
+	"$vm/run" -m "$machine" -t 180 -f "$top/selftests/inject/bugs.sh" "$@" "$tmp/script" \
+		>"$tmp/console" 2>&1 || status=$?
+	cat "$tmp/console"
+	[ $status = "$wanted" ] || die "the guest's status is $status, not $wanted"
+	[ ! -s "$tmp/console" ] || has_no_complaint "$tmp/console" "${tolerated-}"
+}
+
+# in_order PATTERN...: the console has a line for each, in this order.
+in_order() {
+	local pattern line=0 found
+	for pattern; do
+		found=$(tail -n +$((line + 1)) "$tmp/console" | grep -anE -e "$pattern" |
+			sed -n '1s/:.*//p') || die "no '$pattern' after line $line"
+		line=$((line + found))
+	done
+}
+
+# takes LEAST MOST FROM TO: in ms, on the console. MOST holds only under --icount; "-" is none.
+takes() {
+	local ms
+	ms=$(grep -a '^\[' "$tmp/console" | ms_between "$3" "$4")
+	between "$ms" "$1" "${2/-/$ms}" "the time until '$4'"
+}
+
+# console_has COUNT PATTERN
+console_has() {
+	same "$(grep -acE -e "$2" "$tmp/console") lines with '$2'" "$1 lines with '$2'"
+}
+
+run_scenarios() {
+	select_machine "${1:?usage: $0 MACHINE [PATTERN]}"
+	[ -z "${2-}" ] || NMIWATCH_TEST_ONLY=":.*($2)"
+	need_checkout
+	exec 8>&-
+	tmp=$(mktemp -d)
+	trap 'rm -rf "$tmp"' EXIT
+	run_host_tests
+}

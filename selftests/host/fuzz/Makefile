@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0
+# libFuzzer targets for the command's parsers. O is where they go; see ./run.
+
+top := ../../..
+CC := clang
+# Clang 14's runtime can crash at a PIE's random address, and a stack's depth varies with its start.
+CFLAGS := -std=gnu11 -g -O1 -Wall -Werror -fno-pie -fsanitize=fuzzer,address,undefined \
+	-fno-sanitize-recover=all -fno-sanitize-coverage=stack-depth
+CPPFLAGS := -D_GNU_SOURCE -I$(top)/tools -I$(top)/include -I$(top)/include/uapi \
+	-DPMU_DIR='"$(abspath ../unit/pmus)"' -DKALLSYMS='"$(abspath ../unit/kallsyms)"'
+LDFLAGS := -no-pie -Wl,--wrap=die,--wrap=note
+
+targets := $(addprefix $(O)/,log event ring perf_map)
+tools = $(patsubst %,$(O)/tools/%.o,$1)
+
+all: $(targets)
+
+$(O)/log: $(call tools,$(basename $(subst $(top)/tools/,,$(wildcard $(top)/tools/explain/*.c))) \
+	lib/cpulist lib/signature)
+$(O)/log: LDLIBS := -ldw -lelf -ljson-c
+$(O)/event: $(call tools,lib/cpulist lib/suggest perf/event perf/pmu perf/watchpoint)
+$(O)/ring: $(call tools,lib/cpulist lib/suggest module/session perf/event_open perf/pmu \
+	profile/counts profile/folded profile/profile symbols/budget symbols/ksyms symbols/spans)
+$(O)/ring: LDFLAGS += -Wl,--wrap=access,--wrap=open,--wrap=ioctl,--wrap=mmap,--wrap=munmap \
+	-Wl,--wrap=madvise,--wrap=fopen,--wrap=build_id_in_notes
+$(O)/perf_map: $(call tools,$(addprefix symbols/,budget demangle files jit procfs spans))
+$(O)/perf_map: LDLIBS := -liberty
+$(O)/perf_map: LDFLAGS += -Wl,--wrap=file_locate
+
+$(targets): %: %.o $(O)/fuzz.o $(call tools,lib/util)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(O)/fuzz.o: CFLAGS := -std=gnu11 -g -O1 -Wall -Werror
+$(O)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(O)/tools/%.o: $(top)/tools/%.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+.PHONY: all
+
+-include $(wildcard $(O)/*.d $(O)/tools/*/*.d)
