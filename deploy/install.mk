@@ -21,7 +21,7 @@ metrics = $(DESTDIR)/var/lib/prometheus/node-exporter/nmiwatch.prom
 
 units := $(notdir $(wildcard deploy/systemd/*))
 pages := $(notdir $(basename $(wildcard Documentation/man/*.rst)))
-module_sources = Kbuild $(shell find core include nmi_timer watchdog -name '*.[ch]')
+module_sources = $(shell deploy/module-sources)
 systemd_runs = [ -z '$(DESTDIR)' ] && [ -d /run/systemd/system ]
 
 # In a copy, because dpkg-buildpackage cleans its tree and writes to the directory above.

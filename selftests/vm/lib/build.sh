@@ -74,16 +74,21 @@ need_bpftrace() {
 	cached "$bpftrace" 'Fetching bpftrace' unpack_bpftrace
 }
 
+# The files of the module and of the injector, relative to $top.
+kernel_sources() {
+	"$top/deploy/module-sources"
+	(cd "$top" && find selftests/inject \( -name '*.[ch]' -o -name Kbuild \) ! -name '*.mod.c' | sort)
+}
+
 # Kbuild writes beside the sources, so it is given a tree of links to them.
 link_sources() {
+	local file
 	mkdir -p "$1"
 	find "$1" -xtype l -delete
-	(cd "$top" && find Kbuild core include nmi_timer watchdog selftests/inject \
-		-type f \( -name '*.[ch]' -o -name Kbuild \) ! -name '*.mod.c') |
-		while read -r file; do
-			[ -L "$1/$file" ] || { mkdir -p "$(dirname "$1/$file")" &&
-					       ln -s "$top/$file" "$1/$file"; }
-		done
+	for file in $(kernel_sources); do
+		[ -L "$1/$file" ] || { mkdir -p "$(dirname "$1/$file")" &&
+				       ln -s "$top/$file" "$1/$file"; }
+	done
 }
 
 # build_module DIR [MAKE ARGUMENT]...
@@ -149,8 +154,9 @@ need_checkout() {
 	mkdir -p "$work"
 	exec 8>"$work/lock"
 	flock 8
-	sources=$(cd "$top" && find Kbuild Kconfig core include nmi_timer watchdog tools \
-		deploy/add-to-kernel selftests/{inject,programs/await_log.c} selftests/vm/{rootfs,lib} \
+	# shellcheck disable=SC2046
+	sources=$(cd "$top" && find $(kernel_sources) Kconfig tools deploy/add-to-kernel \
+		selftests/programs/await_log.c selftests/vm/{rootfs,lib} \
 		-type f -printf '%p %s %T@\n' | digest)
 	sources+=" $base $(find "$kernel/modules" -name '*.ko' | digest)"
 	[ "$sources" = "$(cat "$work/sources" 2>/dev/null)" ] ||
