@@ -4,7 +4,7 @@
 #include <linux/delay.h>
 #include <linux/nmi.h>
 
-#include "inject.h"
+#include "console.h"
 
 #define LINE_MS		20
 #define FIRST_BURST	150

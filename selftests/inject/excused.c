@@ -4,7 +4,7 @@
 #include <linux/nmi.h>
 #include <linux/stop_machine.h>
 
-#include "inject.h"
+#include "excused.h"
 
 /* After ARG milliseconds, if that is given, it spins on but touches no more. */
 static noinline void inject_touch(const struct fault *fault)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Hardware that fails, or that QEMU lacks. */
-#include <linux/cpuidle.h>
 #include <linux/delay.h>
 #include <linux/interrupt.h>
 #include <linux/io.h>
@@ -11,7 +10,7 @@
 #include <linux/of_address.h>
 #include <linux/of_irq.h>
 
-#include "inject.h"
+#include "hardware.h"
 
 #define SLICE_US 100
 
@@ -271,48 +270,6 @@ static noinline void inject_dead_timer(const struct fault *fault)
 	}
 	mask_timer(false);
 }
-
-#if defined(CONFIG_X86) && defined(CONFIG_CPU_IDLE)
-static int inject_doze(struct cpuidle_device *device, struct cpuidle_driver *driver, int index)
-{
-	native_safe_halt();
-	native_irq_disable();
-	return index;
-}
-
-/* With the clock suspended, no interrupt may be taken. Only MWAIT can sleep like that. */
-static int inject_freeze(struct cpuidle_device *device, struct cpuidle_driver *driver, int index)
-{
-	for (int word = 0; !apic->read(APIC_IRR + 0x10 * word); word = (word + 1) % APIC_ISR_NR)
-		cpu_relax();
-	return index;
-}
-
-/* s2idle passes over the first state, and any that has no latency. */
-#define DOZE(_name) \
-	{ .name = _name, .enter = inject_doze, .enter_s2idle = inject_freeze, .exit_latency = 1 }
-
-static struct cpuidle_driver idle_driver = {
-	.name = "inject",
-	.owner = THIS_MODULE,
-	.states = { DOZE("light"), DOZE("deep") },
-	.state_count = 2,
-};
-
-/* Without such a driver, s2idle leaves the timers and the clock running. */
-int inject_idle_driver(bool wanted)
-{
-	if (wanted)
-		return cpuidle_register(&idle_driver, NULL);
-	cpuidle_unregister(&idle_driver);
-	return 0;
-}
-#else
-int inject_idle_driver(bool wanted)
-{
-	return -ENODEV;
-}
-#endif
 
 const struct bug hardware_bugs[] = {
 	{ "dead_pmu", inject_dead_pmu },

@@ -4,7 +4,7 @@
 #include <linux/sched.h>
 #include <linux/spinlock.h>
 
-#include "inject.h"
+#include "locks.h"
 
 #define NR_LOCKS	3
 #define PILE_UP_MS	100

@@ -11,15 +11,22 @@
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/debugfs.h>
-#include <linux/delay.h>
-#include <linux/kthread.h>
 #include <linux/module.h>
-#include <linux/sched/task.h>
+#include <linux/sched.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
-#include "inject.h"
+#include "console.h"
+#include "excused.h"
+#include "hardware.h"
+#include "idle.h"
+#include "locks.h"
+#include "masked.h"
+#include "probe.h"
+#include "storm.h"
+#include "work.h"
+#include "writes.h"
 
 /* Beside stuck CPUs, a debug kernel on a busy host can take a minute for one command. */
 #define LONGEST_MS 300000
@@ -35,48 +42,13 @@ static bool idle_driver;
 module_param(idle_driver, bool, 0400);
 MODULE_PARM_DESC(idle_driver, "Give s2idle a way to freeze the tick");
 
-atomic_t inject_releases;
-
-static atomic_t running, begun;
+static atomic_t running;
 static const struct bug *const lists[] = {
 	console_bugs, excused_bugs, hardware_bugs, lock_bugs, masked_bugs, probe_bugs, storm_bugs,
 	work_bugs, write_bugs
 };
 
 static struct dentry *control;
-
-void inject_begun(void)
-{
-	atomic_inc(&begun);
-}
-
-struct job {
-	void (*run)(const struct fault *fault);
-	const struct fault *fault;
-};
-
-static int inject_thread(void *data)
-{
-	const struct job *job = data;
-
-	job->run(job->fault);
-	return 0;
-}
-
-void inject_in_thread(void (*run)(const struct fault *fault), const struct fault *fault)
-{
-	struct job job = { run, fault };
-	struct task_struct *thread = kthread_create(inject_thread, &job, "inject");
-
-	if (IS_ERR(thread))
-		return;
-	kthread_bind(thread, raw_smp_processor_id());
-	get_task_struct(thread);
-	wake_up_process(thread);
-	while (!READ_ONCE(thread->exit_state))
-		msleep(20);
-	put_task_struct(thread);
-}
 
 static const struct bug *bug_named(const char *name)
 {
@@ -111,7 +83,7 @@ static ssize_t inject_write(struct file *file, const char __user *from, size_t l
 	if (copy_from_user(text, from, len))
 		return -EFAULT;
 	if (sysfs_streq(text, "release")) {
-		atomic_inc(&inject_releases);
+		inject_release();
 		inject_rescue();
 		return len;
 	}
@@ -135,7 +107,7 @@ static ssize_t inject_read(struct file *file, char __user *to, size_t len, loff_
 	char text[16];
 
 	return simple_read_from_buffer(to, len, pos, text,
-				       scnprintf(text, sizeof(text), "%d\n", atomic_read(&begun)));
+				       scnprintf(text, sizeof(text), "%d\n", inject_nr_begun()));
 }
 
 static const struct file_operations control_ops = {

@@ -6,7 +6,7 @@
 #include <linux/sched.h>
 #include <linux/workqueue.h>
 
-#include "inject.h"
+#include "masked.h"
 
 static noinline void inject_spin(const struct fault *fault)
 {

@@ -6,7 +6,8 @@
 #include <linux/string.h>
 #include <linux/tracepoint.h>
 
-#include "inject.h"
+#include "locks.h"
+#include "probe.h"
 
 #ifdef CONFIG_TRACEPOINTS
 struct search {

@@ -7,7 +7,7 @@
 #include <linux/of.h>
 #include <linux/of_irq.h>
 
-#include "inject.h"
+#include "storm.h"
 
 /* The parallel port's. */
 #define SPARE_ISA_IRQ 7

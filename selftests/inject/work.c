@@ -4,7 +4,7 @@
 #include <linux/interrupt.h>
 #include <linux/sched.h>
 
-#include "inject.h"
+#include "work.h"
 
 static u64 burst_ns;
 

@@ -4,7 +4,7 @@
 #include <linux/moduleparam.h>
 #include <linux/sched.h>
 
-#include "inject.h"
+#include "writes.h"
 
 static u32 inject_watched[2] __aligned(8);
 

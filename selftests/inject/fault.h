@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef INJECT_H
-#define INJECT_H
+#ifndef INJECT_FAULT_H
+#define INJECT_FAULT_H
 
 #include <linux/timekeeping.h>
 
@@ -16,45 +16,26 @@ struct fault {
 	unsigned int arg;
 };
 
+/* Each file offers a list of these, which ends with an empty entry. */
 struct bug {
 	const char *name;
 	void (*run)(const struct fault *fault);
 };
 
-/* Each list ends with an empty entry. */
-extern const struct bug console_bugs[];
-extern const struct bug excused_bugs[];
-extern const struct bug hardware_bugs[];
-extern const struct bug lock_bugs[];
-extern const struct bug masked_bugs[];
-extern const struct bug probe_bugs[];
-extern const struct bug storm_bugs[];
-extern const struct bug work_bugs[];
-extern const struct bug write_bugs[];
-
+/* Only fault.c writes it. Reading it inline keeps a stuck CPU's samples in the bug. */
 extern atomic_t inject_releases;
 
-/* As in linux/nmiwatch.h; this module also builds apart from that. */
-void nmiwatch_excuse_begin(void);
-void nmiwatch_excuse_end(void);
+/* End every fault that has started. */
+void inject_release(void);
 
 /* Count a bug as being in place. Context: Any. */
 void inject_begun(void);
 
+/* How many bugs have got into place since the module was loaded. */
+int inject_nr_begun(void);
+
 /* Run a bug in a kernel thread on this CPU, until it returns or dies. */
 void inject_in_thread(void (*run)(const struct fault *fault), const struct fault *fault);
-
-/* Lockdep would report our deadlocks, and then turn itself off. */
-void inject_hide_locks(void);
-
-/* Whether a CPU has come to wait for one of our spinlocks. Context: Any. */
-bool inject_has_waiter(void);
-
-/* Unlock what deadlocked or dead holders cannot. */
-void inject_rescue(void);
-
-/* Add or remove an idle driver that can freeze the tick. */
-int inject_idle_driver(bool wanted);
 
 /* The next @ms of @fault, or all of it if that is zero. */
 static inline struct fault fault_within(const struct fault *fault, unsigned int ms)

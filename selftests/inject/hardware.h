@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef INJECT_HARDWARE_H
+#define INJECT_HARDWARE_H
+
+#include "fault.h"
+
+extern const struct bug hardware_bugs[];
+
+#endif
