@@ -1,18 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* nmiwatch counters: sets the counters knob, with names that the module cannot look up. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
+/* nmiwatch counters: the events that reports show. */
 #include "commands.h"
 #include "lib/util.h"
-#include "module/advice.h"
-#include "module/status.h"
-#include "perf/event.h"
-
-#define KNOB_PATH "/proc/sys/nmiwatch/counters"
+#include "module/counters.h"
 
 static const char usage[] =
 	"usage: nmiwatch counters [EVENTS]\n\n"
@@ -22,79 +12,14 @@ static const char usage[] =
 	"  nmiwatch counters instructions,cycles   count these during each stall\n"
 	"  nmiwatch counters ''                    count nothing\n";
 
-static int open_knob(int flags)
-{
-	int fd = open(KNOB_PATH, flags | O_CLOEXEC);
-
-	if (fd < 0 && errno == ENOENT) {
-		need_watchdog();
-		die("the module is not loaded. %s", load_advice());
-	}
-	if (fd < 0)
-		die("cannot open " KNOB_PATH ": %m%s", errno == EACCES ? ". It takes root." : "");
-	return fd;
-}
-
-/* The module reads the level from the end of the name. */
-static char *knob_word(const struct event *event, const struct nmiwatch_counter *counter)
-{
-	const char *level = !counter->flags ? "" :
-			    counter->flags & NMIWATCH_COUNTER_NO_USER ? ":k" : ":u";
-	char *name = xasprintf("%s%s", event->name, ends_with(event->name, level) ? "" : level);
-	char *word;
-
-	if (strlen(name) >= NMIWATCH_COUNTER_NAME_LEN)
-		die("event '%s': a report has room for a name of %d characters", event->name,
-		    NMIWATCH_COUNTER_NAME_LEN - 1);
-	for (char *at = name; (at = strpbrk(at, ",@"));)
-		*at = '+';
-	word = xasprintf("%s@%u:%#llx", name, counter->type, counter->config);
-	free(name);
-	return word;
-}
-
-static void set_knob(const char *text)
-{
-	struct nmiwatch_counter counters[NMIWATCH_MAX_COUNTERS];
-	int fd = open_knob(O_WRONLY);
-	struct events events = {};
-	char *value = xstrdup(" ");
-
-	if (*text) {
-		events_add(&events, text);
-		events_as_counters(&events, counters);
-	}
-	for (size_t i = 0; i < events.count; i++) {
-		char *word = knob_word(&events.list[i], &counters[i]), *before = value;
-
-		value = xasprintf("%s%s%s", before, i ? "," : "", word);
-		free(before);
-		free(word);
-	}
-	if (write(fd, value, strlen(value)) < 0)
-		die("the module refuses '%s', perhaps because sessions use its 4 counters; dmesg says why",
-		    text);
-	close(fd);
-	free(value);
-	events_free(&events);
-}
-
 int cmd_counters(int argc, char **argv)
 {
 	static const struct option names[] = { { "help", no_argument, NULL, 'h' }, {} };
-	char value[512];
-	ssize_t len;
-	int fd;
 
 	if (next_option(argc, argv, "h", names, usage) != -1 || optind + 1 < argc)
 		die("counters takes one list of events, separated by commas");
 	if (optind < argc)
-		set_knob(argv[optind]);
-	fd = open_knob(O_RDONLY);
-	len = read(fd, value, sizeof(value));
-	if (len < 0)
-		die("cannot read " KNOB_PATH ": %m");
-	fwrite(value, 1, len, stdout);
-	close(fd);
+		counters_knob_set(argv[optind]);
+	counters_knob_print();
 	return EXIT_FINE;
 }

@@ -1,21 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nmiwatch incidents: what the module has kept, grouped or as it comes. */
-#include <inttypes.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "commands.h"
-#include "incidents/print.h"
-#include "incidents/seen.h"
+#include "incidents/show.h"
 #include "lib/util.h"
-#include "module/advice.h"
-#include "module/status.h"
 #include "profile/output.h"
-
-#define POLL_NS (200 * NSEC_PER_MSEC)
 
 static const char usage[] =
 	"usage: nmiwatch incidents [--json] [--follow [--seen FILE]] [--since T] [-o FILE]...\n\n"
@@ -29,15 +21,6 @@ static const char usage[] =
 	"Examples:\n"
 	"  nmiwatch incidents --since 2h      the last two hours\n"
 	"  nmiwatch incidents -o stalls.svg   a flame graph of the stalls\n";
-
-struct request {
-	bool json, follow;
-	double since;
-	const char *seen;
-	const char **outputs;
-	size_t nr_outputs;
-	struct profile profile;
-};
 
 static double parse_since(const char *text)
 {
@@ -71,7 +54,7 @@ static double parse_since(const char *text)
 	die("--since takes a time such as 10m, '2026-01-31 14:00' or @1769868000, not '%s'", text);
 }
 
-static void parse_options(struct request *request, int argc, char **argv)
+static void parse_options(struct incidents_request *request, int argc, char **argv)
 {
 	static const struct option names[] = {
 		{ "json", no_argument, NULL, 'j' },
@@ -105,126 +88,13 @@ static void parse_options(struct request *request, int argc, char **argv)
 		die("--seen goes with --follow");
 }
 
-static bool is_wanted(const struct request *request, const struct incident *incident)
-{
-	return !incident->ended ||
-	       (double)(incident->time_us + incident->length_us) / 1e6 >= request->since;
-}
-
-static void show_groups(struct request *request, const struct incidents *all)
-{
-	const struct incident **chosen = xcalloc(all->count, sizeof(void *));
-	size_t count = 0;
-
-	for (size_t i = 0; i < all->count; i++) {
-		if (!is_wanted(request, &all->list[i]))
-			continue;
-		chosen[count++] = &all->list[i];
-		incident_add_to_profile(&request->profile, &all->list[i]);
-	}
-	incidents_print_groups(all, chosen, count, request->json);
-	free(chosen);
-}
-
-static const struct incident *find(const struct incidents *all, const struct incident *incident)
-{
-	for (size_t i = 0; i < all->count; i++) {
-		if (all->list[i].id == incident->id && all->list[i].time_us == incident->time_us)
-			return &all->list[i];
-	}
-	return NULL;
-}
-
-/* A lockup is shown when it is reported and again when it ends. Returns how many are new. */
-static size_t show_news(struct request *request, const struct incidents *before,
-			const struct incidents *now)
-{
-	bool shown = false;
-	size_t count = 0;
-
-	for (size_t i = 0; i < now->count; i++) {
-		const struct incident *incident = &now->list[i], *old = find(before, incident);
-
-		count += !old;
-		if ((old && old->ended == incident->ended) || !is_wanted(request, incident))
-			continue;
-		incident_print(incident, request->json);
-		shown = true;
-		if (incident->ended && request->nr_outputs)
-			incident_add_to_profile(&request->profile, incident);
-	}
-	if (shown && request->seen && !fflush(stdout))
-		incidents_write_seen(now, request->seen);
-	return count;
-}
-
-static uint64_t count_ever(const struct incidents *all)
-{
-	return all->dropped_lockups + all->dropped_stalls + all->count;
-}
-
-/* Leaves the last reading in @now. Returns false if the module goes away. */
-static bool follow(struct request *request, struct incidents *now)
-{
-	static const struct timespec pause = { .tv_nsec = POLL_NS };
-	struct incidents next = {};
-	uint64_t known = count_ever(now);
-	bool loaded = true, stop = false;
-	sigset_t signals;
-
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
-	if (request->seen)
-		incidents_read_seen(&next, request->seen);
-	show_news(request, &next, now);
-	free(next.list);
-	while (!stop && !fflush(stdout)) {
-		stop = sigtimedwait(&signals, NULL, &pause) > 0;
-		loaded = incidents_read(&next);
-		if (!loaded)
-			break;
-		known += show_news(request, now, &next);
-		if (count_ever(&next) > known) {
-			note("%" PRIu64 " incidents came and went between two looks",
-			     count_ever(&next) - known);
-			known = count_ever(&next);
-		}
-		incidents_free(now);
-		*now = next;
-	}
-	for (size_t i = 0; i < now->count; i++) {
-		if (!now->list[i].ended)
-			incident_add_to_profile(&request->profile, &now->list[i]);
-	}
-	return loaded;
-}
-
 int cmd_incidents(int argc, char **argv)
 {
-	struct request request = {};
-	int status = EXIT_FINE;
-	struct incidents all;
+	struct incidents_request request = {};
+	int status;
 
 	parse_options(&request, argc, argv);
-	need_watchdog();
-	if (!incidents_read(&all))
-		die("the module is not loaded. %s", load_advice());
-	if (!request.follow) {
-		show_groups(&request, &all);
-	} else if (!follow(&request, &all)) {
-		note("the module has been unloaded");
-		status = EXIT_ERROR;
-	}
-
-	profile_finish(&request.profile);
-	for (size_t i = 0; i < request.nr_outputs; i++) {
-		if (!output_write(request.outputs[i], &request.profile))
-			status = EXIT_ERROR;
-	}
-	profile_free(&request.profile);
-	incidents_free(&all);
+	status = incidents_show(&request);
 	free(request.outputs);
 	return status;
 }

@@ -4,7 +4,7 @@
 
 #include "commands.h"
 #include "lib/util.h"
-#include "stat/stat.h"
+#include "stat/run.h"
 
 #define MIN_INTERVAL_MS 0.2
 #define MAX_INTERVAL_MS 3600000
@@ -23,28 +23,6 @@ static const char usage[] =
 	"Examples:\n"
 	"  nmiwatch stat -e cycles,page-faults -- make   totals for a command\n"
 	"  nmiwatch stat -e cs -I 100 -C 1 -d 5 --csv    one CPU, ten times a second\n";
-
-void stat_put_name(const struct event *event, enum stat_format format)
-{
-	putchar('"');
-	for (const char *at = event->name; *at; at++) {
-		if (*at == '"')
-			putchar(format == STAT_JSON ? '\\' : '"');
-		putchar(*at);
-	}
-	putchar('"');
-}
-
-static void add_usual_events(struct stat_request *request)
-{
-	if (!request->interval_ns)
-		events_add(&request->events, request->of_command ? "task-clock" : "cpu-clock");
-	if (machine_counts(PERF_COUNT_HW_CPU_CYCLES))
-		events_add(&request->events, "cycles");
-	if (machine_counts(PERF_COUNT_HW_INSTRUCTIONS))
-		events_add(&request->events, "instructions");
-	events_add(&request->events, "context-switches,page-faults");
-}
 
 static uint64_t parse_interval(const char *text)
 {
@@ -96,16 +74,7 @@ int cmd_stat(int argc, char **argv)
 	int status;
 
 	parse_options(&request, argc, argv);
-	if (!request.events.count)
-		add_usual_events(&request);
-	for (size_t i = 0; i < request.events.count; i++) {
-		struct event *event = &request.events.list[i];
-
-		if (event->attr.sample_period && event->attr.type != PERF_TYPE_BREAKPOINT)
-			die("event '%s' has a period, which only record takes", event->name);
-		event->attr.sample_period = 0;
-	}
-	status = request.interval_ns ? stat_series(&request) : stat_totals(&request);
+	status = stat_run(&request);
 	events_free(&request.events);
 	return status;
 }

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nmiwatch status: who is watched and how, for people, scripts and Prometheus. */
 #include "commands.h"
-#include "lib/atomic_file.h"
 #include "lib/util.h"
-#include "status/health.h"
+#include "status/show.h"
 
 static const char usage[] =
 	"usage: nmiwatch status [--json | --prometheus] [-o FILE]\n\n"
@@ -26,9 +25,7 @@ int cmd_status(int argc, char **argv)
 		{}
 	};
 	bool json = false, prometheus = false;
-	struct draft draft = { .file = stdout };
 	const char *path = NULL;
-	struct health health;
 	int letter;
 
 	while ((letter = next_option(argc, argv, "o:h", names, usage)) != -1) {
@@ -41,20 +38,7 @@ int cmd_status(int argc, char **argv)
 		die("status takes no arguments; see nmiwatch status --help");
 	if (json && prometheus)
 		die("status takes --json or --prometheus, but not both");
-	health_read(&health);
-	if (path) {
-		draft_check(path);
-		if (!draft_open(&draft, path, 0666))
-			return EXIT_ERROR;
-	}
-	if (json)
-		health_print_json(draft.file, &health);
-	else if (prometheus)
-		health_print_prometheus(draft.file, &health);
-	else
-		health_print_text(draft.file, &health);
-	status_free(health.cpus, health.count);
-	if (path && !draft_commit(&draft))
-		return EXIT_ERROR;
-	return health.healthy ? EXIT_FINE : EXIT_FINDING;
+	if (prometheus)
+		return status_show(STATUS_PROMETHEUS, path);
+	return status_show(json ? STATUS_JSON : STATUS_TEXT, path);
 }

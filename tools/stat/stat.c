@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the totals and the series print alike. */
+#include <stdio.h>
+
+#include "stat.h"
+
+void stat_put_name(const struct event *event, enum stat_format format)
+{
+	putchar('"');
+	for (const char *at = event->name; *at; at++) {
+		if (*at == '"')
+			putchar(format == STAT_JSON ? '\\' : '"');
+		putchar(*at);
+	}
+	putchar('"');
+}
