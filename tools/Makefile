@@ -8,7 +8,7 @@ endif
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes -Wformat=2
 override CPPFLAGS += -D_GNU_SOURCE -I. -I../include -I../include/uapi
-LDLIBS += -ldw -lelf -liberty -ljson-c -lprotobuf-c -lz -lncurses -ltinfo -pthread
+LDLIBS += -ldw -lelf -liberty -ljson-c -lkmod -lprotobuf-c -lz -lncurses -ltinfo -pthread
 
 generated := $(O)/generated
 override CPPFLAGS += -isystem $(generated)

@@ -9,15 +9,12 @@
 #include <unistd.h>
 
 #include "advice.h"
-#include "installed.h"
+#include "kmod.h"
 #include "lib/cmdline.h"
 #include "lib/util.h"
 
 #define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 #define SEE_SIGNING	"See \"Secure Boot\" in the manual's deploying.rst."
-
-/* A user's PATH may lack kmod's programs. */
-#define KMOD(command)	"PATH=$PATH:/usr/sbin:/sbin " command " 2>/dev/null"
 
 /* Empty if it cannot be read, where line_read() would end the program. Not to be freed. */
 static char *first_line(const char *path)
@@ -32,23 +29,6 @@ static char *first_line(const char *path)
 		line[strcspn(line, "\n")] = '\0';
 	fclose(file);
 	return line;
-}
-
-static bool prints(const char *command, const char *start)
-{
-	FILE *output = popen(command, "re"); /* NOLINT(cert-env33-c): a constant */
-	bool found = false;
-	char *line = NULL;
-	size_t size;
-
-	if (!output)
-		return false;
-	/* "modprobe -c" goes on with every alias, after a comment. */
-	while (!found && getline(&line, &size, output) > 0 && *line != '#')
-		found = !strncmp(line, start, strlen(start));
-	free(line);
-	pclose(output);
-	return found;
 }
 
 static const char *kernel_rules(void)
@@ -118,7 +98,7 @@ static const char *signature(bool refused)
 
 	if (!rule)
 		return NULL;
-	if (!prints(KMOD("modinfo nmiwatch"), "sig_id:"))
+	if (!module_is_signed("nmiwatch"))
 		return xasprintf("%s, and the module is not signed. " SEE_SIGNING, rule);
 	return xasprintf("%s%s, so the key that signed it must be enrolled; for DKMS's: mokutil --import /var/lib/dkms/mok.pub. "
 			 SEE_SIGNING, refused ? "" : "Load it with: modprobe nmiwatch. ", rule);
@@ -126,9 +106,9 @@ static const char *signature(bool refused)
 
 static const char *modprobe_rules(void)
 {
-	if (prints(KMOD("modprobe -c"), "install nmiwatch "))
+	if (module_has_install_command("nmiwatch"))
 		return xstrdup("An \"install nmiwatch\" line in modprobe.d runs another command in its place. Remove the line.");
-	if (prints(KMOD("modprobe -c"), "blacklist nmiwatch\n"))
+	if (module_is_blacklisted("nmiwatch"))
 		return xstrdup("It is blacklisted, in modprobe.d or by modprobe.blacklist= at boot. Remove that, or load it with: modprobe nmiwatch");
 	return NULL;
 }

@@ -6,7 +6,7 @@
 /* What keeps the module out, and what to do about it; or else how to load it. */
 const char *load_advice(void);
 
-/* The same, once modprobe has failed. */
+/* The same, once an attempt has failed. */
 const char *load_refusal(void);
 
 #endif

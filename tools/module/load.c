@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <inttypes.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "advice.h"
+#include "kmod.h"
 #include "lib/line.h"
 #include "lib/util.h"
 #include "load.h"
@@ -27,17 +26,15 @@ uint64_t module_instance(void)
 
 void module_load(const char *parameter)
 {
-	char *const argv[] = { "modprobe", "-b", "nmiwatch", (char *)parameter, NULL };
-	int status;
-	pid_t pid;
+	int error;
 
 	if (geteuid())
 		die("the module is not loaded. Run this as root, which loads it.");
-	errno = posix_spawnp(&pid, argv[0], NULL, NULL, argv, environ);
-	if (errno)
-		die("the module is not loaded, and modprobe cannot be run: %m");
-	if (waitpid(pid, &status, 0) < 0 || status || !module_instance())
-		die("modprobe could not load nmiwatch. %s", load_refusal());
+	error = module_probe("nmiwatch", parameter);
+	if (error)
+		die("could not load nmiwatch: %s. %s", strerror(-error), load_refusal());
+	if (!module_instance())
+		die("could not load nmiwatch. %s", load_refusal());
 }
 
 void module_load_to_profile(void)

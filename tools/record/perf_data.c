@@ -19,7 +19,7 @@
 
 #include "lib/atomic_file.h"
 #include "lib/util.h"
-#include "module/installed.h"
+#include "module/kmod.h"
 #include "perf_data.h"
 
 #define MEMORY_SLOTS	8191

@@ -7,8 +7,8 @@ kernel_packages='bc bison flex libelf-dev libssl-dev'
 lint_packages='clang-tidy node-typescript perl python3-docutils shellcheck sparse'
 fuzz_packages='clang libclang-rt-dev llvm'
 # What the command is built with.
-tool_packages='libdw-dev libelf-dev libiberty-dev libjson-c-dev libncurses-dev libprotobuf-c-dev'
-tool_packages+=' zlib1g-dev'
+tool_packages='libdw-dev libelf-dev libiberty-dev libjson-c-dev libkmod-dev libncurses-dev'
+tool_packages+=' libprotobuf-c-dev zlib1g-dev'
 # Who reads our files, and a terminal. Only the readers stage needs them.
 reader_packages='chromium golang-go libxml2-utils nodejs tmux'
 deb_packages='bash-completion build-essential debhelper dh-dkms lintian man-db python3-docutils'
