@@ -12,7 +12,8 @@
 
 void incidents_read_seen(struct incidents *seen, const char *path)
 {
-	char line[80], *at;
+	char *line = NULL, *at;
+	size_t size;
 	FILE *file;
 
 	*seen = (struct incidents) {};
@@ -22,9 +23,9 @@ void incidents_read_seen(struct incidents *seen, const char *path)
 		return;
 	if (!file)
 		die("cannot read '%s': %m", path);
-	if (fgets(line, sizeof(line), file) && strcmp(line, HEADER) != 0)
+	if (getline(&line, &size, file) > 0 && strcmp(line, HEADER) != 0)
 		die("--seen would overwrite '%s', which is not a list of incidents seen", path);
-	while (fgets(line, sizeof(line), file)) {
+	while (getline(&line, &size, file) > 0) {
 		struct incident incident = { .id = strtoull(line, &at, 10) };
 
 		incident.time_us = strtoull(at, &at, 10);
@@ -32,6 +33,7 @@ void incidents_read_seen(struct incidents *seen, const char *path)
 		seen->list = grow(seen->list, seen->count, sizeof(*seen->list));
 		seen->list[seen->count++] = incident;
 	}
+	free(line);
 	fclose(file);
 }
 

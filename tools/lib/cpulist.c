@@ -5,7 +5,10 @@
 #include <string.h>
 
 #include "cpulist.h"
+#include "line.h"
 #include "util.h"
+
+#define CPU_DIR "/sys/devices/system/cpu"
 
 static bool parse_cpu(const char **text, unsigned long *cpu)
 {
@@ -40,18 +43,13 @@ bool cpulist_parse(struct cpulist *list, const char *text)
 
 void cpulist_of_machine(struct cpulist *list, const char *which)
 {
-	char *path = xasprintf("/sys/devices/system/cpu/%s", which), *line = NULL;
-	FILE *file = fopen(path, "re");
-	size_t size;
+	char *line = line_try_read(CPU_DIR, which);
 
-	if (!file || getline(&line, &size, file) < 0)
-		die("cannot read %s: %m", path);
-	line[strcspn(line, "\n")] = '\0';
+	if (!line)
+		die("cannot read " CPU_DIR "/%s: %m", which);
 	if (!cpulist_parse(list, line))
-		die("%s is not a list of CPUs", path);
-	fclose(file);
+		die(CPU_DIR "/%s is not a list of CPUs", which);
 	free(line);
-	free(path);
 }
 
 bool move_to_cpu(unsigned int cpu)

@@ -10,24 +10,34 @@
 #include "util.h"
 
 /* Some sysctls give all they have to the first read, and nothing to the next. */
-#define MAX_LINE 65536
+#define READ_BYTES 65536
+
+char *line_try_read(const char *directory, const char *name)
+{
+	char *path = xasprintf("%s/%s", directory, name), *line = NULL, *text = NULL;
+	FILE *file = fopen(path, "re");
+	char buffer[READ_BYTES];
+	size_t size;
+
+	free(path);
+	if (!file)
+		return NULL;
+	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
+	if (getline(&line, &size, file) > 0)
+		text = xasprintf("%.*s", (int)strcspn(line, "\n"), line);
+	else if (!ferror(file))
+		text = xstrdup("");
+	free(line);
+	fclose(file);
+	return text;
+}
 
 char *line_read(const char *directory, const char *name)
 {
-	char *path = xasprintf("%s/%s", directory, name), *line = NULL, buffer[MAX_LINE];
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t len = fd < 0 ? -1 : read(fd, buffer, sizeof(buffer) - 1);
+	char *line = line_try_read(directory, name);
 
-	if (len < 0 && errno != ENOENT)
-		die("cannot read %s: %m", path);
-	if (len >= 0) {
-		buffer[len] = '\0';
-		buffer[strcspn(buffer, "\n")] = '\0';
-		line = xstrdup(buffer);
-	}
-	if (fd >= 0)
-		close(fd);
-	free(path);
+	if (!line && errno != ENOENT)
+		die("cannot read %s/%s: %m", directory, name);
 	return line;
 }
 

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Files that hold one line, as in /proc/sys. */
-#ifndef LINE_H
-#define LINE_H
+/* Files that hold one line, as in /proc/sys and sysfs. */
+#ifndef LIB_LINE_H
+#define LIB_LINE_H
 
 #include <stdbool.h>
 
-/* Without its newline, for the caller to free. NULL if there is no such file. */
+/* Without its newline, for the caller to free. NULL, with errno set, if it cannot be read. */
+char *line_try_read(const char *directory, const char *name);
+
+/* The same, but NULL only if there is no such file. Any other failure ends the program. */
 char *line_read(const char *directory, const char *name);
 
 /* Returns false, with errno set, if it fails. */

@@ -11,43 +11,61 @@
 #include "advice.h"
 #include "kmod.h"
 #include "lib/cmdline.h"
+#include "lib/line.h"
 #include "lib/util.h"
 
 #define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 #define SEE_SIGNING	"See \"Secure Boot\" in the manual's deploying.rst."
 
-/* Empty if it cannot be read, where line_read() would end the program. Not to be freed. */
-static char *first_line(const char *path)
+/* A file that cannot be read gives no advice, so none of these ends the program. */
+static bool file_says(const char *directory, const char *name, const char *text)
 {
-	static char line[8192];
-	FILE *file = fopen(path, "re");
+	char *line = line_try_read(directory, name);
+	bool same = line && !strcmp(line, text);
 
-	memset(line, 0, sizeof(line));
-	if (!file)
-		return line;
-	if (fgets(line, sizeof(line), file))
-		line[strcspn(line, "\n")] = '\0';
-	fclose(file);
-	return line;
+	free(line);
+	return same;
+}
+
+static bool is_locked_down(void)
+{
+	char *modes = line_try_read("/sys/kernel/security", "lockdown");
+	bool locked = modes && *modes && !strstr(modes, "[none]");
+
+	free(modes);
+	return locked;
+}
+
+static bool has_secure_boot(void)
+{
+	FILE *file = fopen(SECURE_BOOT, "re");
+	/* Four bytes of attributes come before the value. */
+	unsigned char variable[5];
+	bool on = file && fread(variable, sizeof(variable), 1, file) && variable[4] == 1;
+
+	if (file)
+		fclose(file);
+	return on;
 }
 
 static const char *kernel_rules(void)
 {
-	char *rest = first_line("/proc/cmdline"), *name, *value;
-	bool kdump = !access("/proc/vmcore", F_OK);
+	char *line = line_try_read("/proc", "cmdline"), *rest = line, *name, *value;
+	bool kdump = !access("/proc/vmcore", F_OK), blacklisted = false;
 
-	while (next_parameter(&rest, &name, &value)) {
+	while (rest && next_parameter(&rest, &name, &value)) {
 		kdump |= !strcmp(name, "elfcorehdr");
-		while (value && !strcmp(name, "module_blacklist")) {
-			if (!strcmp(strsep(&value, ","), "nmiwatch"))
-				return xstrdup("The kernel was booted with nmiwatch in module_blacklist=. Boot without that.");
-		}
+		while (value && !strcmp(name, "module_blacklist"))
+			blacklisted |= !strcmp(strsep(&value, ","), "nmiwatch");
 	}
+	free(line);
+	if (blacklisted)
+		return xstrdup("The kernel was booted with nmiwatch in module_blacklist=. Boot without that.");
 	if (kdump)
 		return xstrdup("This is a kdump kernel, which it stays out of so that nothing disturbs the dump.");
 	if (!access("/proc/self", F_OK) && access("/proc/modules", F_OK))
 		return "This kernel takes no modules. Build nmiwatch into it.";
-	if (*first_line("/proc/sys/kernel/modules_disabled") == '1')
+	if (file_says("/proc/sys/kernel", "modules_disabled", "1"))
 		return xstrdup("kernel.modules_disabled is 1, which lasts until a reboot. Load it before that is set.");
 	return NULL;
 }
@@ -79,14 +97,9 @@ static const char *not_built(void)
 
 static const char *who_wants_signatures(void)
 {
-	const char *lockdown = first_line("/sys/kernel/security/lockdown");
-
-	if (*lockdown && !strstr(lockdown, "[none]")) {
-		/* Four bytes of attributes come before the value. */
-		return first_line(SECURE_BOOT)[4] == 1 ? "Secure Boot is on" :
-							 "The kernel is locked down";
-	}
-	if (*first_line("/sys/module/module/parameters/sig_enforce") == 'Y')
+	if (is_locked_down())
+		return has_secure_boot() ? "Secure Boot is on" : "The kernel is locked down";
+	if (file_says("/sys/module/module/parameters", "sig_enforce", "Y"))
 		return "module.sig_enforce is on";
 	return NULL;
 }

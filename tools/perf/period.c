@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "lib/line.h"
 #include "lib/util.h"
 #include "period.h"
 
@@ -9,14 +10,10 @@
 
 static unsigned int allowed_rate(const struct event *event, unsigned int hz)
 {
-	FILE *file = fopen("/proc/sys/kernel/perf_event_max_sample_rate", "re");
-	unsigned long limit = 0;
-	char line[32];
+	char *line = line_try_read("/proc/sys/kernel", "perf_event_max_sample_rate");
+	unsigned long limit = line ? strtoul(line, NULL, 10) : 0;
 
-	if (file && fgets(line, sizeof(line), file))
-		limit = strtoul(line, NULL, 10);
-	if (file)
-		fclose(file);
+	free(line);
 	if (!limit || hz <= limit)
 		return hz;
 	note("sampling %s at %lu Hz, which is kernel.perf_event_max_sample_rate. Raise that for %u.",

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/line.h"
 #include "lib/util.h"
 #include "pmu.h"
 
@@ -12,20 +13,24 @@
 #define PMU_DIR "/sys/bus/event_source/devices"
 #endif
 
-#define LINE_BYTES 512
-
-static bool read_line(char *line, const char *pmu, const char *directory, const char *name)
+/* The line in a file of @pmu's, for the caller to free; or NULL. */
+static char *read_attribute(const char *pmu, const char *directory, const char *name)
 {
-	char *path = xasprintf(PMU_DIR "/%s/%s/%s", pmu, directory, name);
-	FILE *file = fopen(path, "re");
-	bool done = file && fgets(line, LINE_BYTES, file);
+	char *path = xasprintf("%s/%s/%s", pmu, directory, name);
+	char *line = line_try_read(PMU_DIR, path);
 
-	if (done)
-		line[strcspn(line, "\n")] = '\0';
-	if (file)
-		fclose(file);
 	free(path);
-	return done;
+	return line;
+}
+
+/* Negative if there is no such PMU. */
+static long type_of(const char *pmu)
+{
+	char *line = read_attribute(pmu, ".", "type");
+	long type = line ? strtol(line, NULL, 10) : -1;
+
+	free(line);
+	return type;
 }
 
 /* The names in a directory below PMU_DIR. Free them with globfree(). */
@@ -110,11 +115,10 @@ static void apply_term(struct event *event, const char *pmu, char *text)
 {
 	const char *term = strsep(&text, "=");
 	struct near near = { .typed = term };
-	char format[LINE_BYTES];
+	char *format = config_called(&event->attr, term) ? xasprintf("%s:0-63", term) :
+							   read_attribute(pmu, "format", term);
 
-	if (config_called(&event->attr, term)) {
-		snprintf(format, sizeof(format), "%s:0-63", term);
-	} else if (!read_line(format, pmu, "format", term)) {
+	if (!format) {
 		offer_each(&near, pmu, "format", false);
 		if (!text)
 			offer_each(&near, pmu, "events", true);
@@ -123,6 +127,7 @@ static void apply_term(struct event *event, const char *pmu, char *text)
 		    near_advice(&near, " Its own are listed under " PMU_DIR "."));
 	}
 	set_term(event, term, format, text ? parse_value(event, term, text) : 1);
+	free(format);
 }
 
 /* An event's file can leave a term to the user, as TERM=? */
@@ -144,28 +149,29 @@ static void apply_event(struct event *event, const char *pmu, char *terms)
 void pmu_resolve(struct event *event, const char *pmu, char *terms)
 {
 	struct near near = { .typed = pmu };
-	char line[LINE_BYTES];
+	long type = type_of(pmu);
 
-	if (!read_line(line, pmu, ".", "type")) {
+	if (type < 0) {
 		offer_each(&near, ".", ".", false);
 		die("unknown event '%s': this machine has no PMU called '%s'.%s", event->name, pmu,
 		    near_advice(&near, " Those that it has are in " PMU_DIR "."));
 	}
-	event->attr.type = strtoul(line, NULL, 10);
+	event->attr.type = type;
 	while (terms) {
 		char *term = strsep(&terms, ",");
+		char *alias = strchr(term, '.') ? NULL : read_attribute(pmu, "events", term);
 
-		if (!strchr(term, '.') && read_line(line, pmu, "events", term))
-			apply_event(event, pmu, line);
+		if (alias)
+			apply_event(event, pmu, alias);
 		else
 			apply_term(event, pmu, term);
+		free(alias);
 	}
 }
 
 enum pmu_kind pmu_kind(uint32_t type)
 {
 	enum pmu_kind kind = PMU_OTHER;
-	char line[LINE_BYTES];
 	glob_t pmus;
 
 	if (type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW)
@@ -175,13 +181,16 @@ enum pmu_kind pmu_kind(uint32_t type)
 	pmus = list(".", ".");
 	for (size_t i = 0; i < pmus.gl_pathc; i++) {
 		const char *pmu = basename(pmus.gl_pathv[i]);
+		char *cpus;
 
-		if (!read_line(line, pmu, ".", "type") || strtoul(line, NULL, 10) != type)
+		if (type_of(pmu) != type)
 			continue;
+		cpus = read_attribute(pmu, ".", "cpus");
 		if (!strcmp(pmu, "msr") || !strncmp(pmu, "cstate_", strlen("cstate_")))
 			kind = PMU_FREE;
-		else if (read_line(line, pmu, ".", "cpus"))
+		else if (cpus)
 			kind = PMU_CORE;
+		free(cpus);
 	}
 	globfree(&pmus);
 	return kind;

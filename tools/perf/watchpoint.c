@@ -6,18 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/kallsyms.h"
 #include "lib/suggest.h"
 #include "lib/util.h"
 #include "watchpoint.h"
-
-#ifndef KALLSYMS
-#define KALLSYMS "/proc/kallsyms"
-#endif
 
 #define DEFAULT_BYTES 4
 
 /**
  * struct search - what the kernel's symbols say of one name
+ * @wanted: the name
+ * @near: is offered every variable, unless it is NULL
  * @count: how many variables have it
  * @address: of the last of them
  * @is_code: a function has it
@@ -26,44 +25,41 @@
  * @per_cpu_end: likewise
  */
 struct search {
+	const char *wanted;
+	struct near *near;
 	size_t count;
 	uint64_t address;
 	bool is_code, has_variables;
 	uint64_t per_cpu_start, per_cpu_end;
 };
 
-/* With @near, every variable is offered to that. */
+static void check_symbol(void *arg, const struct kallsym *symbol)
+{
+	struct search *search = arg;
+
+	search->has_variables |= !strcmp(symbol->name, "init_task");
+	if (!strcmp(symbol->name, "__per_cpu_start"))
+		search->per_cpu_start = symbol->address;
+	if (!strcmp(symbol->name, "__per_cpu_end"))
+		search->per_cpu_end = symbol->address;
+	if (search->near && !symbol->is_code)
+		near_offer(search->near, symbol->name, symbol->name);
+	if (strcmp(symbol->name, search->wanted) != 0)
+		return;
+	if (symbol->is_code) {
+		search->is_code = true;
+	} else {
+		search->count++;
+		search->address = symbol->address;
+	}
+}
+
 static struct search search_symbols(const char *wanted, struct near *near)
 {
-	FILE *file = fopen(KALLSYMS, "re");
-	struct search search = {};
-	char line[1024], *name;
+	struct search search = { .wanted = wanted, .near = near };
 
-	if (!file)
+	if (!kallsyms_each(check_symbol, &search))
 		die("cannot look for '%s' in " KALLSYMS ": %m", wanted);
-	while (fgets(line, sizeof(line), file)) {
-		uint64_t address = strtoull(line, &name, 16);
-		bool is_code;
-
-		if (strlen(name) < strlen(" T x"))
-			continue;
-		is_code = strchr("tTwW", name[1]);
-		name += strlen(" T ");
-		name[strcspn(name, "\t\n")] = '\0';
-		search.has_variables |= !strcmp(name, "init_task");
-		if (!strcmp(name, "__per_cpu_start"))
-			search.per_cpu_start = address;
-		if (!strcmp(name, "__per_cpu_end"))
-			search.per_cpu_end = address;
-		if (near && !is_code)
-			near_offer(near, name, name);
-		if (strcmp(name, wanted) != 0)
-			continue;
-		search.is_code |= is_code;
-		search.count += !is_code;
-		search.address = is_code ? search.address : address;
-	}
-	fclose(file);
 	return search;
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "ksyms.h"
+#include "lib/kallsyms.h"
 #include "lib/util.h"
 #include "spans.h"
 
@@ -34,7 +35,7 @@ struct kimage {
  */
 struct ksym {
 	uint64_t address;
-	char *name;
+	const char *name;
 	const struct kimage *image;
 	bool code;
 	const struct function *function;
@@ -145,49 +146,33 @@ static void add_sym(struct ksyms *ksyms, struct ksym sym)
 		ksyms->nr_proper = ksyms->count;
 }
 
-static void add_line(struct ksyms *ksyms, char *line)
+static void add_kallsym(void *arg, const struct kallsym *symbol)
 {
-	struct ksym sym = { .image = ksyms->images[0] };
-	char *name, *image;
+	struct ksyms *ksyms = arg;
+	struct ksym sym = {
+		.address = symbol->address,
+		.name = symbol->name,
+		.image = ksyms->images[0],
+		.code = symbol->is_code,
+	};
 
-	sym.address = strtoull(line, &name, 16);
-	if (!sym.address || strlen(name) < 4)
+	/* The names are those of padding, and arm64's mapping symbols. */
+	if (!sym.address || *sym.name == '$' || !strncmp(sym.name, "__pfx_", 6))
 		return;
-	sym.code = strchr("tTwW", name[1]);
-	name += 3;
-	/* These are padding, and arm64's mapping symbols. */
-	if (*name == '$' || !strncmp(name, "__pfx_", 6))
-		return;
-	image = strchr(name, '\t');
-	name[strcspn(name, "\t\n")] = '\0';
-	if (image) {
-		image += 2;
-		image[strcspn(image, "]")] = '\0';
-		sym.image = image_named(ksyms, REGION_GENERATED, image);
-	} else if (!strcmp(name, "_stext")) {
+	if (symbol->module) {
+		sym.image = image_named(ksyms, REGION_GENERATED, symbol->module);
+	} else if (!strcmp(sym.name, "_stext")) {
 		ksyms->images[0]->region.start = sym.address;
-	} else if (!strcmp(name, "_etext")) {
+	} else if (!strcmp(sym.name, "_etext")) {
 		ksyms->images[0]->region.end = sym.address;
 		sym.code = false;
 	}
-	sym.name = name;
 	add_sym(ksyms, sym);
 }
 
 static void read_kallsyms(struct ksyms *ksyms)
 {
-	FILE *file = fopen("/proc/kallsyms", "re");
-	char *line = NULL, buffer[16384];
-	size_t size;
-
-	if (!file)
-		return;
-	/* procfs asks for reads of 1 KiB, and this file has megabytes. */
-	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
-	while (getline(&line, &size, file) > 0)
-		add_line(ksyms, line);
-	free(line);
-	fclose(file);
+	kallsyms_each(add_kallsym, ksyms);
 	if (ksyms->count)
 		qsort(ksyms->syms + ksyms->nr_proper, ksyms->count - ksyms->nr_proper,
 		      sizeof(*ksyms->syms), compare_syms);
@@ -220,7 +205,7 @@ static void load(struct ksyms *ksyms)
 static void unload(struct ksyms *ksyms)
 {
 	for (size_t i = 0; i < ksyms->count; i++)
-		free(ksyms->syms[i].name);
+		free((char *)ksyms->syms[i].name);
 	for (size_t i = 0; i < ksyms->nr_images; i++) {
 		free((char *)ksyms->images[i]->region.name);
 		free(ksyms->images[i]);

@@ -16,10 +16,12 @@ tools = $(patsubst %,$(O)/tools/%.o,$1)
 all: $(targets)
 
 $(O)/log: $(call tools,$(basename $(subst $(top)/tools/,,$(wildcard $(top)/tools/explain/*.c))) \
-	lib/cpulist lib/signature)
+	lib/cpulist lib/line lib/signature)
 $(O)/log: LDLIBS := -ldw -lelf -ljson-c
-$(O)/event: $(call tools,lib/cpulist lib/suggest perf/event perf/pmu perf/watchpoint)
-$(O)/ring: $(call tools,lib/cpulist lib/suggest module/session perf/event_open perf/pmu \
+$(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
+	perf/event perf/pmu perf/watchpoint)
+$(O)/ring: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
+	module/session perf/event_open perf/pmu \
 	profile/counts profile/folded profile/profile symbols/budget symbols/ksyms symbols/spans)
 $(O)/ring: LDFLAGS += -Wl,--wrap=access,--wrap=open,--wrap=ioctl,--wrap=mmap,--wrap=munmap \
 	-Wl,--wrap=madvise,--wrap=fopen,--wrap=build_id_in_notes

@@ -21,7 +21,7 @@ $(O)/report: $(addprefix $(top)/watchdog/,blame.c diagnose.c symbol.c tally.c te
 
 $(command_tests): CPPFLAGS += -I$(top)/tools
 $(command_tests): $(call tools,lib/util) $(wildcard $(top)/tools/*/*.h)
-$(O)/profile: $(call tools,lib/cpulist profile/folded)
+$(O)/profile: $(call tools,lib/cpulist lib/line profile/folded)
 $(O)/views: $(call tools,profile/flame profile/gzip profile/summary profile/svg top/page top/top) \
 	$(top)/tools/profile/flamegraph.js
 $(O)/profile $(O)/views: $(call tools,profile/counts profile/profile profile/table)
@@ -30,7 +30,8 @@ $(O)/views: LDLIBS += -lz
 $(O)/names: $(call tools,$(addprefix symbols/,budget build_id cfi demangle elf_file files image \
 	jit process procfs spans symtab))
 $(O)/names: LDLIBS += -ldw -lelf -liberty
-$(O)/event: $(call tools,lib/cpulist lib/suggest $(addprefix perf/,event event_open pmu watchpoint))
+$(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
+	$(addprefix perf/,event event_open pmu watchpoint))
 $(O)/event: CPPFLAGS += -DPMU_DIR='"$(CURDIR)/pmus"' -DKALLSYMS='"$(CURDIR)/kallsyms"'
 
 $(tests): $(O)/%: %.c $(headers)
