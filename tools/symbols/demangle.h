@@ -7,7 +7,7 @@
 
 /*
  * Fills @to, with @symbol itself if that is not mangled. A name that is too long is cut.
- * For the main thread. It takes over SIGVTALRM.
+ * For the main thread. The first mangled symbol starts a child process.
  */
 void demangle(const char *symbol, char to[MAX_NAME_BYTES]);
 
