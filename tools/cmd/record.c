@@ -5,6 +5,7 @@
 
 #include "commands.h"
 #include "lib/util.h"
+#include "perf/parse.h"
 #include "record/run.h"
 
 #define MAX_EVERY (366L * 24 * 3600)

@@ -4,6 +4,7 @@
 
 #include "commands.h"
 #include "lib/util.h"
+#include "perf/parse.h"
 #include "stat/run.h"
 
 #define MIN_INTERVAL_MS 0.2

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Incidents as text, as JSON and as a profile. */
+/* Incidents as text and as JSON. */
 #ifndef INCIDENTS_PRINT_H
 #define INCIDENTS_PRINT_H
 
 #include "incidents.h"
-#include "profile/profile.h"
 
 /* One line. */
 void incident_print(const struct incident *incident, bool json);
@@ -12,7 +11,5 @@ void incident_print(const struct incident *incident, bool json);
 /* Those of @all that are in @chosen, grouped by signature, the longest in total first. */
 void incidents_print_groups(const struct incidents *all, const struct incident **chosen,
 			    size_t count, bool json);
-
-void incident_add_to_profile(struct profile *profile, const struct incident *incident);
 
 #endif

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/util.h"
-#include "print.h"
+#include "profile.h"
 
 static const struct function *function_of(struct profile *profile, const char *line)
 {

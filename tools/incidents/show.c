@@ -10,6 +10,7 @@
 #include "module/advice.h"
 #include "module/status.h"
 #include "print.h"
+#include "profile.h"
 #include "profile/output.h"
 #include "seen.h"
 #include "show.h"

@@ -11,6 +11,8 @@
 #include "counters.h"
 #include "lib/util.h"
 #include "perf/event.h"
+#include "perf/open.h"
+#include "perf/parse.h"
 #include "status.h"
 
 #define KNOB_PATH "/proc/sys/nmiwatch/counters"

@@ -10,6 +10,7 @@
 
 #include "lib/util.h"
 #include "load.h"
+#include "perf/open.h"
 #include "session.h"
 
 #define DEVICE		"/dev/nmiwatch"

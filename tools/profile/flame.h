@@ -38,9 +38,6 @@ struct flame {
 	uint64_t least;
 };
 
-/* The text of flamegraph.js. */
-extern const char flamegraph_js[];
-
 /* @profile is finished. Free @boxes afterwards. */
 struct flame flame_lay_out(const struct profile *profile);
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format.h"
+#include "folded.h"
 #include "lib/util.h"
 
 static void put_name(FILE *to, const char *name)

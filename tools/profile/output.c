@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "format.h"
+#include "folded.h"
 #include "lib/atomic_file.h"
 #include "lib/util.h"
 #include "output.h"
+#include "pprof.h"
+#include "svg.h"
 
 static const struct format {
 	const char *ending;

@@ -10,9 +10,9 @@
 #include <string.h>
 
 #include "counts.h"
-#include "format.h"
 #include "gzip.h"
 #include "lib/util.h"
+#include "pprof.h"
 #include "pprof.pb-c.h"
 #include "summary.h"
 

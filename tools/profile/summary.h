@@ -3,6 +3,8 @@
 #ifndef SUMMARY_H
 #define SUMMARY_H
 
+#include <stdio.h>
+
 #include "profile.h"
 
 /* One line: length, rate, source, samples taken and lost, and the masked share. */
@@ -10,5 +12,8 @@ char *profile_summary(const struct profile *profile);
 
 /* One line about what it could not see, or NULL. */
 char *profile_caveat(const struct profile *profile);
+
+/* Both, with the time in each context and the counters' totals. */
+void format_summary(FILE *to, const struct profile *profile);
 
 #endif

@@ -10,9 +10,9 @@
 #include <stdlib.h>
 
 #include "flame.h"
-#include "format.h"
 #include "lib/util.h"
 #include "summary.h"
+#include "svg.h"
 
 #define WIDTH		1200
 #define MARGIN		10

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "counts.h"
-#include "format.h"
 #include "lib/util.h"
+#include "table.h"
 
 #define MIN_IMAGE_WIDTH	16
 #define MAX_IMAGE_WIDTH	32

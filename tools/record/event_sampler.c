@@ -12,6 +12,7 @@
 #include "event_sampler.h"
 #include "lib/util.h"
 #include "module/stuck_cpus.h"
+#include "perf/open.h"
 #include "perf/overflow.h"
 #include "perf/period.h"
 

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Settles which events to count, and chooses between totals and a series. */
 #include "lib/util.h"
+#include "perf/open.h"
+#include "perf/parse.h"
 #include "run.h"
+#include "series.h"
+#include "totals.h"
 
 static void add_usual_events(struct stat_request *request)
 {

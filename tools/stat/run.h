@@ -3,7 +3,7 @@
 #ifndef STAT_RUN_H
 #define STAT_RUN_H
 
-#include "stat.h"
+#include "request.h"
 
 /* Adds the usual events if @request has none. Returns the exit status. */
 int stat_run(struct stat_request *request);

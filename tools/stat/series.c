@@ -12,7 +12,7 @@
 #include "lib/util.h"
 #include "lib/workload.h"
 #include "module/session.h"
-#include "stat.h"
+#include "series.h"
 
 #define PULSES_PER_ROW	8
 #define MIN_LONG_NS	(4 * NSEC_PER_MSEC)

@@ -8,7 +8,8 @@
 #include "lib/rlimits.h"
 #include "lib/util.h"
 #include "lib/workload.h"
-#include "stat.h"
+#include "perf/open.h"
+#include "totals.h"
 
 /* As read() gives it. */
 struct total {

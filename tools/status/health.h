@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that nmiwatch status says, and the ways in which it says it. */
+/* All that nmiwatch status says. */
 #ifndef HEALTH_H
 #define HEALTH_H
 
@@ -39,9 +39,5 @@ struct health {
 };
 
 void health_read(struct health *health);
-
-void health_print_text(FILE *to, const struct health *health);
-void health_print_json(FILE *to, const struct health *health);
-void health_print_prometheus(FILE *to, const struct health *health);
 
 #endif

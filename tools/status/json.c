@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "health.h"
+#include "json.h"
 #include "lib/json_put.h"
 
 static json_object *append_object(json_object *array)

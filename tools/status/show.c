@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the health of the module, and prints it in the chosen format. */
 #include "health.h"
+#include "json.h"
 #include "lib/atomic_file.h"
 #include "lib/util.h"
+#include "prometheus.h"
 #include "show.h"
+#include "text.h"
 
 int status_show(enum status_format format, const char *path)
 {

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "health.h"
 #include "lib/cpulist.h"
 #include "module/advice.h"
+#include "text.h"
 
 static bool same_reason(const struct cpu_status *a, const struct cpu_status *b)
 {

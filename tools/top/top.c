@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/format.h"
 #include "profile/summary.h"
+#include "profile/table.h"
 #include "top.h"
 
 #define BAR		"##########"

@@ -19,9 +19,9 @@ $(O)/log: $(call tools,$(basename $(subst $(top)/tools/,,$(wildcard $(top)/tools
 	lib/cpulist lib/line lib/signature)
 $(O)/log: LDLIBS := -ldw -lelf -ljson-c
 $(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
-	perf/event perf/pmu perf/watchpoint)
+	perf/parse perf/pmu perf/watchpoint)
 $(O)/ring: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
-	module/session perf/event_open perf/pmu \
+	module/session perf/open perf/pmu \
 	profile/counts profile/folded profile/profile symbols/budget symbols/ksyms symbols/spans)
 $(O)/ring: LDFLAGS += -Wl,--wrap=access,--wrap=open,--wrap=ioctl,--wrap=mmap,--wrap=munmap \
 	-Wl,--wrap=madvise,--wrap=fopen,--wrap=build_id_in_notes

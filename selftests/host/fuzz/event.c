@@ -5,6 +5,7 @@
 
 #include "fuzz.h"
 #include "perf/event.h"
+#include "perf/parse.h"
 
 const bool fuzz_may_die = true;
 

@@ -11,7 +11,7 @@
 #include "fuzz.h"
 #include "module/load.h"
 #include "module/session.h"
-#include "profile/format.h"
+#include "profile/folded.h"
 #include "symbols/ksyms.h"
 
 #define RING_BYTES NMIWATCH_MIN_RING_BYTES

@@ -31,7 +31,7 @@ $(O)/names: $(call tools,$(addprefix symbols/,budget build_id cfi demangle elf_f
 	jit process procfs spans symtab))
 $(O)/names: LDLIBS += -ldw -lelf -liberty
 $(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
-	$(addprefix perf/,event event_open pmu watchpoint))
+	$(addprefix perf/,open parse pmu watchpoint))
 $(O)/event: CPPFLAGS += -DPMU_DIR='"$(CURDIR)/pmus"' -DKALLSYMS='"$(CURDIR)/kallsyms"'
 
 $(tests): $(O)/%: %.c $(headers)

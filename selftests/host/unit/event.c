@@ -2,6 +2,8 @@
 /* Events' names, against the PMUs in pmus/ and the symbols in kallsyms. */
 #include "kselftest_harness.h"
 #include "perf/event.h"
+#include "perf/open.h"
+#include "perf/parse.h"
 
 static bool resolves(const char *text, const char *name, struct perf_event_attr attr)
 {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kselftest_harness.h"
 #include "lib/cpulist.h"
-#include "profile/format.h"
+#include "profile/folded.h"
+#include "profile/table.h"
 
 /* @names are kernel functions, one letter each, innermost first. */
 static void add(struct profile *profile, const char *comm, const char *names, int samples,

@@ -3,8 +3,8 @@
 #include <zlib.h>
 
 #include "profile/flame.h"
-#include "profile/format.h"
 #include "profile/gzip.h"
+#include "profile/svg.h"
 #include "top/top.h"
 
 /* Last, because it defines some of the same macros. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lib/util.h"
+#include "open.h"
 #include "pmu.h"
 
 static int try_open(struct perf_event_attr *attr, pid_t pid, int cpu, int leader)

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The two ways that nmiwatch stat counts. Both return the exit status. */
+/* What nmiwatch stat has been asked to do. */
 #ifndef STAT_H
 #define STAT_H
 
+#include "format.h"
 #include "perf/event.h"
-
-enum stat_format { STAT_TABLE, STAT_CSV, STAT_JSON };
 
 /**
  * struct stat_request - what to count
@@ -26,11 +25,5 @@ struct stat_request {
 	char **command;
 	enum stat_format format;
 };
-
-int stat_totals(const struct stat_request *request);
-int stat_series(const struct stat_request *request);
-
-/* An event's name can have commas, quotes and slashes. */
-void stat_put_name(const struct event *event, enum stat_format format);
 
 #endif

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "lib/util.h"
+#include "parse.h"
 #include "pmu.h"
 #include "watchpoint.h"
 

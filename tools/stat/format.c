@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the totals and the series print alike. */
+/* What totals and series print alike. */
 #include <stdio.h>
 
-#include "stat.h"
+#include "format.h"
 
 void stat_put_name(const struct event *event, enum stat_format format)
 {
