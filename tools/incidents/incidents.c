@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses the module's incident log into struct incident. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Reads /proc/nmiwatch/incidents. */
-#ifndef INCIDENTS_H
-#define INCIDENTS_H
+#ifndef INCIDENTS_INCIDENTS_H
+#define INCIDENTS_INCIDENTS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints incidents one by one, or grouped by signature. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The file of --seen: a header, then a line of id, time and state for each incident. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ void incidents_read_seen(struct incidents *seen, const char *path)
 	FILE *file;
 
 	*seen = (struct incidents) {};
-	draft_check(path);
+	atomic_file_check(path);
 	file = fopen(path, "re");
 	if (!file && errno == ENOENT)
 		return;
@@ -39,12 +40,12 @@ void incidents_read_seen(struct incidents *seen, const char *path)
 
 void incidents_write_seen(const struct incidents *seen, const char *path)
 {
-	struct draft draft;
+	struct atomic_file out;
 
-	if (!draft_open(&draft, path, 0600))
+	if (!atomic_file_open(&out, path, 0600))
 		return;
-	fputs(HEADER, draft.file);
+	fputs(HEADER, out.file);
 	for (const struct incident *at = seen->list; at < seen->list + seen->count; at++)
-		fprintf(draft.file, "%" PRIu64 " %" PRIu64 " %d\n", at->id, at->time_us, at->ended);
-	draft_commit(&draft);
+		fprintf(out.file, "%" PRIu64 " %" PRIu64 " %d\n", at->id, at->time_us, at->ended);
+	atomic_file_commit(&out);
 }

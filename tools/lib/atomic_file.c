@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes to a file with no name, or a hidden one, and renames it once it is on disk. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -26,63 +27,63 @@ static char *hidden_name(const char *path)
 	return beside(path, name);
 }
 
-static void discard(struct draft *draft)
+static void discard(struct atomic_file *out)
 {
-	if (draft->file)
-		fclose(draft->file);
-	if (draft->hidden)
-		unlink(draft->hidden);
-	free(draft->hidden);
-	free(draft->path);
+	if (out->file)
+		fclose(out->file);
+	if (out->temp_path)
+		unlink(out->temp_path);
+	free(out->temp_path);
+	free(out->path);
 }
 
-static bool give_up(struct draft *draft)
+static bool give_up(struct atomic_file *out)
 {
-	errno = draft->error ?: errno;
-	note("cannot write '%s': %m", draft->path);
-	discard(draft);
+	errno = out->error ?: errno;
+	note("cannot write '%s': %m", out->path);
+	discard(out);
 	return false;
 }
 
-bool draft_open(struct draft *draft, const char *path, mode_t mode)
+bool atomic_file_open(struct atomic_file *out, const char *path, mode_t mode)
 {
 	char *directory = beside(path, ".");
 	/* A file without a name leaves nothing behind even at SIGKILL. */
 	int fd = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
 
 	free(directory);
-	*draft = (struct draft) { .path = xstrdup(path) };
+	*out = (struct atomic_file) { .path = xstrdup(path) };
 	if (fd < 0) {
-		draft->hidden = hidden_name(path);
-		fd = open(draft->hidden, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+		out->temp_path = hidden_name(path);
+		fd = open(out->temp_path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
 	}
-	draft->file = fd < 0 ? NULL : fdopen(fd, "w");
-	return draft->file || give_up(draft);
+	out->file = fd < 0 ? NULL : fdopen(fd, "w");
+	return out->file || give_up(out);
 }
 
-bool draft_commit(struct draft *draft)
+bool atomic_file_commit(struct atomic_file *out)
 {
-	int fd = fileno(draft->file);
+	int fd = fileno(out->file);
 	char self[32];
 
-	if (draft->error || fflush(draft->file) || ferror(draft->file) ||
+	if (out->error || fflush(out->file) || ferror(out->file) ||
 	    (fsync(fd) && errno != EINVAL))
-		return give_up(draft);
-	if (!draft->hidden) {
+		return give_up(out);
+	if (!out->temp_path) {
 		snprintf(self, sizeof(self), "/proc/self/fd/%d", fd);
-		draft->hidden = hidden_name(draft->path);
-		if (linkat(AT_FDCWD, self, AT_FDCWD, draft->hidden, AT_SYMLINK_FOLLOW))
-			return give_up(draft);
+		out->temp_path = hidden_name(out->path);
+		if (linkat(AT_FDCWD, self, AT_FDCWD, out->temp_path, AT_SYMLINK_FOLLOW))
+			return give_up(out);
 	}
-	if (rename(draft->hidden, draft->path))
-		return give_up(draft);
-	discard(draft);
+	if (rename(out->temp_path, out->path))
+		return give_up(out);
+	discard(out);
 	return true;
 }
 
-void draft_check(const char *path)
+void atomic_file_check(const char *path)
 {
-	struct draft draft;
+	struct atomic_file out;
 	struct stat info;
 
 	if (!stat(path, &info)) {
@@ -91,12 +92,12 @@ void draft_check(const char *path)
 	} else if (errno != ENOENT) {
 		die("cannot write '%s': %m", path);
 	}
-	if (!draft_open(&draft, path, 0600))
+	if (!atomic_file_open(&out, path, 0600))
 		exit(EXIT_ERROR);
-	fputc('\n', draft.file);
-	if (fflush(draft.file)) {
-		give_up(&draft);
+	fputc('\n', out.file);
+	if (fflush(out.file)) {
+		give_up(&out);
 		exit(EXIT_ERROR);
 	}
-	discard(&draft);
+	discard(&out);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Splits a command line into parameters, by the kernel's rules for quotes and dashes. */
 #include <ctype.h>
 #include <string.h>
 

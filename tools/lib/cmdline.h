@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Parameters as the kernel reads them, from its command line or a module's. */
-#ifndef TAKEOVER_CMDLINE_H
-#define TAKEOVER_CMDLINE_H
+#ifndef LIB_CMDLINE_H
+#define LIB_CMDLINE_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses and prints lists of CPUs, and asks sysfs for this machine's. */
 #include <ctype.h>
 #include <sched.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Sets of CPUs, written as the kernel writes them: 0,2-3. */
-#ifndef CPULIST_H
-#define CPULIST_H
+#ifndef LIB_CPULIST_H
+#define LIB_CPULIST_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Short ways to add a member to a JSON object. */
-#ifndef JSON_PUT_H
-#define JSON_PUT_H
+#ifndef LIB_JSON_PUT_H
+#define LIB_JSON_PUT_H
 
 #include <json-c/json.h>
 #include <stdbool.h>

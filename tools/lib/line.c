@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads and writes files of one line. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>

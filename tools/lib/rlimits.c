@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Sets our own resource limits, and keeps the original ones for COMMAND. */
 #include <stdbool.h>
 #include <sys/resource.h>
 

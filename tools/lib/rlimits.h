@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Resource limits for a recorder: many open files, and a ceiling on memory. */
-#ifndef RLIMITS_H
-#define RLIMITS_H
+#ifndef LIB_RLIMITS_H
+#define LIB_RLIMITS_H
 
 void rlimits_set(void);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Picks the names nearest to a mistyped one, by edit distance or as a part of them. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,30 +33,30 @@ static size_t edits(const char *from, const char *to)
 	return count;
 }
 
-void near_offer(struct near *near, const char *likeness, const char *name)
+void suggest_consider(struct suggestions *similar, const char *likeness, const char *name)
 {
-	size_t distance = edits(near->typed, likeness), len = strlen(near->typed);
+	size_t distance = edits(similar->typed, likeness), len = strlen(similar->typed);
 
 	if (distance > MIN(MAX_EDITS, len / 2)) {
-		if (len < MIN_PART || !strcasestr(likeness, near->typed))
+		if (len < MIN_PART || !strcasestr(likeness, similar->typed))
 			return;
 		distance = MAX_EDITS + 1;
 	}
-	while (near->count && distance < near->distance)
-		free(near->names[--near->count]);
-	if (near->count && (distance > near->distance || near->count == MAX_NEAR))
+	while (similar->count && distance < similar->distance)
+		free(similar->names[--similar->count]);
+	if (similar->count && (distance > similar->distance || similar->count == MAX_SUGGESTIONS))
 		return;
-	near->distance = distance;
-	near->names[near->count++] = escape(name, "");
+	similar->distance = distance;
+	similar->names[similar->count++] = escape(name, "");
 }
 
-const char *near_advice(const struct near *near, const char *otherwise)
+const char *suggest_text(const struct suggestions *similar, const char *otherwise)
 {
-	char *const *names = near->names;
+	char *const *names = similar->names;
 
-	if (!near->count)
+	if (!similar->count)
 		return otherwise;
 	return xasprintf(" Did you mean %s%s%s%s%s?", names[0],
-			 near->count > 1 ? " or " : "", near->count > 1 ? names[1] : "",
-			 near->count > 2 ? " or " : "", near->count > 2 ? names[2] : "");
+			 similar->count > 1 ? " or " : "", similar->count > 1 ? names[1] : "",
+			 similar->count > 2 ? " or " : "", similar->count > 2 ? names[2] : "");
 }

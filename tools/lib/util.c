@@ -82,7 +82,7 @@ void *grow(void *array, size_t count, size_t size)
 	return full ? xreallocarray(array, count * 2, size) : array;
 }
 
-void plant(void *item, void **tree, int (*compare)(const void *, const void *))
+void tree_add(void *item, void **tree, int (*compare)(const void *, const void *))
 {
 	allocated(tsearch(item, tree, compare));
 }

@@ -31,7 +31,7 @@ __printf(1, 2) char *xasprintf(const char *fmt, ...);
 void *grow(void *array, size_t count, size_t size);
 
 /* tsearch(), for an item that is not in @tree yet. */
-void plant(void *item, void **tree, int (*compare)(const void *, const void *));
+void tree_add(void *item, void **tree, int (*compare)(const void *, const void *));
 
 /* How many of @count ascending uint64_t, @stride bytes apart, are at most @value. */
 size_t count_up_to(const void *first, size_t count, size_t stride, uint64_t value);

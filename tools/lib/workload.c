@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Starts COMMAND, and waits for it, the time limit and signals in one ppoll(). */
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -61,7 +62,7 @@ void workload_start(struct workload *workload, char **argv, double seconds)
 
 void workload_wake_on(struct workload *workload, int fd)
 {
-	workload->alarm = fd;
+	workload->wake_fd = fd;
 }
 
 static bool reap(struct workload *workload)
@@ -88,7 +89,10 @@ static bool told_to_end(const struct workload *workload)
 
 bool workload_wait(struct workload *workload, uint64_t ns)
 {
-	struct pollfd fds[] = { { workload->signals, POLLIN, 0 }, { workload->alarm, POLLIN, 0 } };
+	struct pollfd fds[] = {
+		{ workload->signals, POLLIN, 0 },
+		{ workload->wake_fd, POLLIN, 0 },
+	};
 	uint64_t now = monotonic_ns(), rested_ns = workload->woken_ns + MIN_WAKE_NS;
 	struct timespec timeout;
 

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What ends a measurement: COMMAND's exit, a time limit, or a signal. */
-#ifndef WORKLOAD_H
-#define WORKLOAD_H
+#ifndef LIB_WORKLOAD_H
+#define LIB_WORKLOAD_H
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
 struct workload {
-	int signals, alarm;
+	int signals, wake_fd;
 	uint64_t end_ns, woken_ns;
 	pid_t pid;
 	int status;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Checks each thing that can keep the module out, and words the first that applies. */
 #include <glob.h>
 #include <linux/capability.h>
 #include <stdio.h>
@@ -144,7 +145,7 @@ const char *load_advice(void)
 	       privilege() ?: "Load it with: modprobe nmiwatch";
 }
 
-const char *load_refusal(void)
+const char *load_failure_advice(void)
 {
 	return kernel_rules() ?: not_built() ?: privilege() ?: signature(true) ?:
 	       modprobe_rules() ?: "dmesg may say why.";

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Loads the module, and remembers whether that was only to profile. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,9 +33,9 @@ void module_load(const char *parameter)
 		die("the module is not loaded. Run this as root, which loads it.");
 	error = module_probe("nmiwatch", parameter);
 	if (error)
-		die("could not load nmiwatch: %s. %s", strerror(-error), load_refusal());
+		die("could not load nmiwatch: %s. %s", strerror(-error), load_failure_advice());
 	if (!module_instance())
-		die("could not load nmiwatch. %s", load_refusal());
+		die("could not load nmiwatch. %s", load_failure_advice());
 }
 
 void module_load_to_profile(void)

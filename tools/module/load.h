@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Loading the module. */
-#ifndef LOAD_H
-#define LOAD_H
+#ifndef MODULE_LOAD_H
+#define MODULE_LOAD_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Sets up a session on the device, and merges its CPUs' rings in order of time. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -27,7 +28,7 @@ struct ring {
 };
 
 /* A ring's updates must stay in their order, also where the clock has stepped back a little. */
-struct waiting {
+struct pending {
 	const struct nmiwatch_update *update;
 	struct ring *ring;
 	uint64_t time_ns, position;
@@ -36,9 +37,9 @@ struct waiting {
 struct session {
 	int fd;
 	unsigned int hz;
-	size_t page_bytes, ring_bytes, nr_rings, nr_waiting;
+	size_t page_bytes, ring_bytes, nr_rings, nr_pending;
 	struct ring *rings;
-	struct waiting *waiting;
+	struct pending *pending;
 	struct nmiwatch_sample *sample;
 	struct nmiwatch_module *module;
 };
@@ -159,7 +160,7 @@ void session_shutdown(struct session *session)
 		munmap(session->rings[i].page, session->page_bytes + session->ring_bytes);
 	close(session->fd);
 	free(session->rings);
-	free(session->waiting);
+	free(session->pending);
 	free(session->sample);
 	free(session->module);
 	free(session);
@@ -181,6 +182,7 @@ static bool is_whole(const struct nmiwatch_record *record, size_t room)
 
 static void gather(struct session *session, struct ring *ring, uint64_t until_ns)
 {
+	/* Pairs with the module's release of the head: the records up to it are whole. */
 	uint64_t head = __atomic_load_n(&ring->page->head, __ATOMIC_ACQUIRE);
 
 	while (ring->read_to < head) {
@@ -194,10 +196,10 @@ static void gather(struct session *session, struct ring *ring, uint64_t until_ns
 			if (update->time_ns > until_ns)
 				return;
 			ring->latest_ns = MAX(ring->latest_ns, update->time_ns);
-			session->waiting = grow(session->waiting, session->nr_waiting,
-						sizeof(struct waiting));
-			session->waiting[session->nr_waiting++] =
-				(struct waiting) { update, ring, ring->latest_ns, ring->read_to };
+			session->pending = grow(session->pending, session->nr_pending,
+						sizeof(struct pending));
+			session->pending[session->nr_pending++] =
+				(struct pending) { update, ring, ring->latest_ns, ring->read_to };
 		}
 		ring->read_to += update->header.size;
 	}
@@ -205,7 +207,7 @@ static void gather(struct session *session, struct ring *ring, uint64_t until_ns
 
 static int compare_times(const void *left, const void *right)
 {
-	const struct waiting *a = left, *b = right;
+	const struct pending *a = left, *b = right;
 
 	if (a->time_ns != b->time_ns)
 		return a->time_ns < b->time_ns ? -1 : 1;
@@ -214,18 +216,19 @@ static int compare_times(const void *left, const void *right)
 
 static void give_back(struct ring *ring, uint64_t position)
 {
+	/* Pairs with the module's acquire of the tail, after which it may overwrite. */
 	__atomic_store_n(&ring->page->tail, position, __ATOMIC_RELEASE);
 }
 
 void session_drain(struct session *session, uint64_t until_ns, sample_fn *consume, void *arg)
 {
-	session->nr_waiting = 0;
+	session->nr_pending = 0;
 	for (size_t i = 0; i < session->nr_rings; i++)
 		gather(session, &session->rings[i], until_ns);
-	if (session->nr_waiting)
-		qsort(session->waiting, session->nr_waiting, sizeof(struct waiting), compare_times);
-	for (size_t i = 0; i < session->nr_waiting; i++) {
-		const struct waiting *next = &session->waiting[i];
+	if (session->nr_pending)
+		qsort(session->pending, session->nr_pending, sizeof(struct pending), compare_times);
+	for (size_t i = 0; i < session->nr_pending; i++) {
+		const struct pending *next = &session->pending[i];
 
 		nmiwatch_read(&next->ring->reader, next->update, session->sample);
 		/* A long batch must not keep the ring full until its end. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A session on /dev/nmiwatch. */
-#ifndef SESSION_H
-#define SESSION_H
+#ifndef MODULE_SESSION_H
+#define MODULE_SESSION_H
 
 #include "lib/cpulist.h"
 #include "nmiwatch.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses the module's status table, and reads and writes its knobs. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Reads /proc/nmiwatch/status and the knobs. */
-#ifndef STATUS_H
-#define STATUS_H
+#ifndef MODULE_STATUS_H
+#define MODULE_STATUS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds the stuck CPUs in the module's status, so that no perf call waits for one. */
 #include <poll.h>
 #include <string.h>
 #include <sys/param.h>
@@ -11,7 +12,7 @@
 #include "stuck_cpus.h"
 
 /* Going offline kills a CPU's events, and takes this directory away. */
-ino_t cpu_life(unsigned int cpu)
+ino_t cpu_generation(unsigned int cpu)
 {
 	struct stat info;
 	char path[64];
@@ -21,7 +22,7 @@ ino_t cpu_life(unsigned int cpu)
 }
 
 /* Those that pass @test, once none does or @patience_ns is over. */
-static struct cpulist outwait(bool (*test)(const struct cpu_status *), uint64_t patience_ns)
+static struct cpulist wait_while(bool (*test)(const struct cpu_status *), uint64_t patience_ns)
 {
 	uint64_t end_ns = monotonic_ns() + patience_ns;
 
@@ -44,14 +45,14 @@ static struct cpulist outwait(bool (*test)(const struct cpu_status *), uint64_t 
 	}
 }
 
-struct cpulist stuck_now(void)
+struct cpulist stuck_cpus(void)
 {
-	return outwait(may_be_stuck, 0);
+	return wait_while(may_be_stuck, 0);
 }
 
-struct cpulist stuck_for_long(void)
+struct cpulist stuck_cpus_after_wait(void)
 {
-	return outwait(may_be_stuck, NSEC_PER_SEC);
+	return wait_while(may_be_stuck, NSEC_PER_SEC);
 }
 
 static bool is_pending(const struct cpu_status *cpu)
@@ -59,9 +60,9 @@ static bool is_pending(const struct cpu_status *cpu)
 	return !strcmp(cpu->state, "pending");
 }
 
-void stuck_let_settle(void)
+void wait_for_pending_cpus(void)
 {
-	outwait(is_pending, NSEC_PER_SEC);
+	wait_while(is_pending, NSEC_PER_SEC);
 }
 
 static void close_all_but(const struct held_event *events, size_t count)
@@ -81,7 +82,7 @@ static void close_all_but(const struct held_event *events, size_t count)
 	close_range(highest + 1, ~0U, 0);
 }
 
-pid_t stuck_close_later(const struct held_event *events, size_t count)
+pid_t defer_close(const struct held_event *events, size_t count)
 {
 	pid_t parent = getpid(), child = count ? fork() : -1;
 	struct pollfd gone = { .events = POLLIN };

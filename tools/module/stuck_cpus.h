@@ -1,26 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What holders of perf events must know of CPUs. Every call on an event waits for its CPU. */
-#ifndef STUCK_H
-#define STUCK_H
+#ifndef MODULE_STUCK_CPUS_H
+#define MODULE_STUCK_CPUS_H
 
 #include <sys/types.h>
 
 #include "lib/cpulist.h"
 
 /* Changes each time that @cpu comes online, and is zero while it is offline. */
-ino_t cpu_life(unsigned int cpu);
+ino_t cpu_generation(unsigned int cpu);
 
 /*
  * Those that the watchdog knows or suspects to be stalled. A stuck CPU shows as pending once a
  * session has started or stopped.
  */
-struct cpulist stuck_now(void);
+struct cpulist stuck_cpus(void);
 
 /* The same, after a short stall has had the time to end. */
-struct cpulist stuck_for_long(void);
+struct cpulist stuck_cpus_after_wait(void);
 
 /* Waits a little for CPUs that are only slow to take up a change, and would be suspected. */
-void stuck_let_settle(void);
+void wait_for_pending_cpus(void);
 
 /* @cpu is the one that closing @fd would wait for. */
 struct held_event {
@@ -32,6 +32,6 @@ struct held_event {
  * Leaves the last close of each to a process that waits for ours to end, and then for the
  * event's CPU. The caller closes too. Returns that process, or zero.
  */
-pid_t stuck_close_later(const struct held_event *events, size_t count);
+pid_t defer_close(const struct held_event *events, size_t count);
 
 #endif

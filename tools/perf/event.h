@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A perf event, and a list of them. */
-#ifndef EVENT_H
-#define EVENT_H
+#ifndef PERF_EVENT_H
+#define PERF_EVENT_H
 
 #include <linux/perf_event.h>
 #include <stdbool.h>

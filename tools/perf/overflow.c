@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Asks perf for the fields of a sample, and parses them.
+ *
  * perf's call chains skip the caller of a function that has no frame. So the link register,
  * or on x86 the top of the user stack, is asked for too, and goes where the module puts it.
  */
@@ -18,7 +20,7 @@ struct overflow {
 	struct perf_event_header header;
 	int32_t pid, tid;
 	uint64_t time_ns;
-	struct reading reading;
+	struct event_count reading;
 	uint64_t count, chain[];
 };
 
@@ -64,7 +66,7 @@ static struct links parse_links(const uint64_t *after_user_abi, bool has_user)
 }
 #endif
 
-void overflow_ask(struct perf_event_attr *attr)
+void overflow_set_attr(struct perf_event_attr *attr)
 {
 	attr->sample_type = FIELDS;
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
@@ -134,7 +136,7 @@ static enum nmiwatch_context context_of(const struct overflow *overflow)
 	}
 }
 
-struct nmiwatch_sample *overflow_parse(const uint64_t *record, struct reading *reading)
+struct nmiwatch_sample *overflow_parse(const uint64_t *record, struct event_count *reading)
 {
 	const struct overflow *overflow = (const void *)record;
 	/* The chain's two marks leave room for the two links. */

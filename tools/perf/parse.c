@@ -98,14 +98,15 @@ static bool find_plain(const char *name, struct perf_event_attr *attr)
 
 static __noreturn void refuse_unknown(const char *name)
 {
-	struct near near = { .typed = name };
+	struct suggestions similar = { .typed = name };
 	struct generic generic;
 
 	for (size_t i = 0; generic_at(i, &generic); i++)
-		near_offer(&near, generic.name, generic.name);
-	pmu_offer_events(&near);
+		suggest_consider(&similar, generic.name, generic.name);
+	pmu_suggest_events(&similar);
 	die("unknown event '%s'.%s", name,
-	    near_advice(&near, " Events are named as cycles, page-faults, rNNN or pmu/event/."));
+	    suggest_text(&similar,
+			 " Events are named as cycles, page-faults, rNNN or pmu/event/."));
 }
 
 /* @text is what follows the event itself: modifiers, and then a period. */
@@ -163,7 +164,7 @@ static size_t parse_event(struct event *event, const char *text)
 	return len;
 }
 
-static void refuse_twin(const struct events *events, const struct event *event)
+static void refuse_duplicate(const struct events *events, const struct event *event)
 {
 	for (size_t i = 0; i < events->count; i++) {
 		const struct event *other = &events->list[i];
@@ -200,7 +201,7 @@ void events_add(struct events *events, const char *text)
 			at += strlen(event.name);
 			watchpoint_resolve(&event);
 		}
-		refuse_twin(events, &event);
+		refuse_duplicate(events, &event);
 		events->list = grow(events->list, events->count, sizeof(event));
 		events->list[events->count++] = event;
 	} while (*at++);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Chooses a period or a rate for an event, within what the kernel allows. */
 #include <stdlib.h>
 
 #include "lib/line.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* How often an event is sampled. */
-#ifndef PERIOD_H
-#define PERIOD_H
+#ifndef PERF_PERIOD_H
+#define PERF_PERIOD_H
 
 #include "event.h"
 

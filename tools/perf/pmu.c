@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Resolves pmu/event/ and pmu/term=value/ from the PMUs' descriptions in sysfs. */
 #include <ctype.h>
 #include <errno.h>
 #include <glob.h>
@@ -44,7 +45,8 @@ static glob_t list(const char *pmu, const char *directory)
 	return found;
 }
 
-static void offer_each(struct near *near, const char *pmu, const char *directory, bool in_full)
+static void suggest_each(struct suggestions *similar, const char *pmu, const char *directory,
+			 bool in_full)
 {
 	glob_t found = list(pmu, directory);
 
@@ -54,18 +56,18 @@ static void offer_each(struct near *near, const char *pmu, const char *directory
 
 		/* Those with a dot give another's unit or scale. */
 		if (!strchr(name, '.'))
-			near_offer(near, name, in_full ? full : name);
+			suggest_consider(similar, name, in_full ? full : name);
 		free(full);
 	}
 	globfree(&found);
 }
 
-void pmu_offer_events(struct near *near)
+void pmu_suggest_events(struct suggestions *similar)
 {
 	glob_t pmus = list(".", ".");
 
 	for (size_t i = 0; i < pmus.gl_pathc; i++)
-		offer_each(near, basename(pmus.gl_pathv[i]), "events", true);
+		suggest_each(similar, basename(pmus.gl_pathv[i]), "events", true);
 	globfree(&pmus);
 }
 
@@ -114,17 +116,17 @@ static uint64_t parse_value(const struct event *event, const char *term, const c
 static void apply_term(struct event *event, const char *pmu, char *text)
 {
 	const char *term = strsep(&text, "=");
-	struct near near = { .typed = term };
+	struct suggestions similar = { .typed = term };
 	char *format = config_called(&event->attr, term) ? xasprintf("%s:0-63", term) :
 							   read_attribute(pmu, "format", term);
 
 	if (!format) {
-		offer_each(&near, pmu, "format", false);
+		suggest_each(&similar, pmu, "format", false);
 		if (!text)
-			offer_each(&near, pmu, "events", true);
+			suggest_each(&similar, pmu, "events", true);
 		die("unknown event '%s': %s has no %s '%s'.%s", event->name, pmu,
 		    text ? "term" : "event", term,
-		    near_advice(&near, " Its own are listed under " PMU_DIR "."));
+		    suggest_text(&similar, " Its own are listed under " PMU_DIR "."));
 	}
 	set_term(event, term, format, text ? parse_value(event, term, text) : 1);
 	free(format);
@@ -148,13 +150,13 @@ static void apply_event(struct event *event, const char *pmu, char *terms)
 
 void pmu_resolve(struct event *event, const char *pmu, char *terms)
 {
-	struct near near = { .typed = pmu };
+	struct suggestions similar = { .typed = pmu };
 	long type = type_of(pmu);
 
 	if (type < 0) {
-		offer_each(&near, ".", ".", false);
+		suggest_each(&similar, ".", ".", false);
 		die("unknown event '%s': this machine has no PMU called '%s'.%s", event->name, pmu,
-		    near_advice(&near, " Those that it has are in " PMU_DIR "."));
+		    suggest_text(&similar, " Those that it has are in " PMU_DIR "."));
 	}
 	event->attr.type = type;
 	while (terms) {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The PMUs that sysfs lists, with their events and terms. */
-#ifndef PMU_H
-#define PMU_H
+#ifndef PERF_PMU_H
+#define PERF_PMU_H
 
 #include "event.h"
 #include "lib/suggest.h"
@@ -10,7 +10,7 @@
 void pmu_resolve(struct event *event, const char *pmu, char *terms);
 
 /* Offers each event of each PMU, as pmu/event/. */
-void pmu_offer_events(struct near *near);
+void pmu_suggest_events(struct suggestions *similar);
 
 enum pmu_kind {
 	PMU_CORE,	/* the CPU's own, whose counters are few */

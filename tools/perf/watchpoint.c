@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses a watchpoint's name, and looks its variable up in kallsyms. */
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -16,7 +17,7 @@
 /**
  * struct search - what the kernel's symbols say of one name
  * @wanted: the name
- * @near: is offered every variable, unless it is NULL
+ * @similar: is offered every variable, unless it is NULL
  * @count: how many variables have it
  * @address: of the last of them
  * @is_code: a function has it
@@ -26,7 +27,7 @@
  */
 struct search {
 	const char *wanted;
-	struct near *near;
+	struct suggestions *similar;
 	size_t count;
 	uint64_t address;
 	bool is_code, has_variables;
@@ -42,8 +43,8 @@ static void check_symbol(void *arg, const struct kallsym *symbol)
 		search->per_cpu_start = symbol->address;
 	if (!strcmp(symbol->name, "__per_cpu_end"))
 		search->per_cpu_end = symbol->address;
-	if (search->near && !symbol->is_code)
-		near_offer(search->near, symbol->name, symbol->name);
+	if (search->similar && !symbol->is_code)
+		suggest_consider(search->similar, symbol->name, symbol->name);
 	if (strcmp(symbol->name, search->wanted) != 0)
 		return;
 	if (symbol->is_code) {
@@ -54,9 +55,9 @@ static void check_symbol(void *arg, const struct kallsym *symbol)
 	}
 }
 
-static struct search search_symbols(const char *wanted, struct near *near)
+static struct search search_symbols(const char *wanted, struct suggestions *similar)
 {
-	struct search search = { .wanted = wanted, .near = near };
+	struct search search = { .wanted = wanted, .similar = similar };
 
 	if (!kallsyms_each(check_symbol, &search))
 		die("cannot look for '%s' in " KALLSYMS ": %m", wanted);
@@ -66,7 +67,7 @@ static struct search search_symbols(const char *wanted, struct near *near)
 static uint64_t address_of(const struct event *event, const char *symbol)
 {
 	struct search search = search_symbols(symbol, NULL);
-	struct near near = { .typed = symbol };
+	struct suggestions similar = { .typed = symbol };
 
 	if (!search.count && search.is_code)
 		die("event '%s': %s is a function, not a variable", event->name, symbol);
@@ -74,9 +75,9 @@ static uint64_t address_of(const struct event *event, const char *symbol)
 		die("event '%s': this kernel does not list its variables (CONFIG_KALLSYMS_ALL). Give the address.",
 		    event->name);
 	if (!search.count) {
-		search_symbols(symbol, &near);
+		search_symbols(symbol, &similar);
 		die("event '%s': the kernel and its loaded modules have no variable '%s'.%s",
-		    event->name, symbol, near_advice(&near, ""));
+		    event->name, symbol, suggest_text(&similar, ""));
 	}
 	if (search.count > 1)
 		die("event '%s': %zu variables are called %s. Give the address of one, from %s.",

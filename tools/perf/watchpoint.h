@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The event mem:SYMBOL_OR_ADDRESS[/LEN]:w, a hardware breakpoint on a kernel variable. */
-#ifndef WATCHPOINT_H
-#define WATCHPOINT_H
+#ifndef PERF_WATCHPOINT_H
+#define PERF_WATCHPOINT_H
 
 #include "event.h"
 

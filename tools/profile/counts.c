@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Adds up the counters of stacks, and prints them as columns and totals. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

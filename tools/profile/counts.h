@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A profile's counters, added up over some of its stacks. Nothing is shown if it has none. */
-#ifndef COUNTS_H
-#define COUNTS_H
+#ifndef PROFILE_COUNTS_H
+#define PROFILE_COUNTS_H
 
 #include <stdio.h>
 

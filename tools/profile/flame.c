@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A finished profile is sorted so that the stacks of any one box are neighbours. */
+/*
+ * Lays out a flame graph's boxes.
+ *
+ * A finished profile is sorted so that the stacks of any one box are neighbours.
+ */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The layout of a flame graph: a box for each distinct start of a stack. */
-#ifndef FLAME_H
-#define FLAME_H
+#ifndef PROFILE_FLAME_H
+#define PROFILE_FLAME_H
 
 #include "profile.h"
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Compresses a stream with zlib. */
 #include <stdlib.h>
 
 #define ZLIB_CONST

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A gzip stream into a file that is open already. */
-#ifndef GZIP_H
-#define GZIP_H
+#ifndef PROFILE_GZIP_H
+#define PROFILE_GZIP_H
 
 #include <stdio.h>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Chooses a format by the ending of a file's name, and writes the file. */
 #include "folded.h"
 #include "lib/atomic_file.h"
 #include "lib/util.h"
@@ -33,15 +34,15 @@ void output_check(const char *path)
 {
 	if (!output_has_format(path))
 		die("cannot tell the format of '%s': the name must end in " OUTPUT_ENDINGS, path);
-	draft_check(path);
+	atomic_file_check(path);
 }
 
 bool output_write(const char *path, const struct profile *profile)
 {
-	struct draft draft;
+	struct atomic_file out;
 
-	if (!draft_open(&draft, path, 0666))
+	if (!atomic_file_open(&out, path, 0666))
 		return false;
-	format_of(path)->write(draft.file, profile);
-	return draft_commit(&draft);
+	format_of(path)->write(out.file, profile);
+	return atomic_file_commit(&out);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Profile files, which appear whole or not at all. */
-#ifndef OUTPUT_H
-#define OUTPUT_H
+#ifndef PROFILE_OUTPUT_H
+#define PROFILE_OUTPUT_H
 
 #include "profile.h"
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Keeps one copy of each function and stack, within a cap on memory. */
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,7 +70,7 @@ static struct function *new_function(struct profile *profile, const struct funct
 	function->build_id = append(&text, like->build_id);
 	function->kernel = like->kernel;
 	function->index = profile->nr_functions;
-	plant(function, &profile->function_tree, compare_functions);
+	tree_add(function, &profile->function_tree, compare_functions);
 	profile->functions = grow(profile->functions, profile->nr_functions, sizeof(void *));
 	profile->functions[profile->nr_functions++] = function;
 	profile->serial = profile->serial ?: next_serial();
@@ -103,7 +104,7 @@ static struct stack *new_stack(struct profile *profile, const struct stack *like
 	stack->frames = memcpy(stack + 1, like->frames, frame_bytes);
 	stack->weight_ns = 0;
 	memset(stack->deltas, 0, sizeof(stack->deltas));
-	plant(stack, &profile->stack_tree, compare_stacks);
+	tree_add(stack, &profile->stack_tree, compare_stacks);
 	profile->stacks = grow(profile->stacks, profile->nr_stacks, sizeof(void *));
 	profile->stacks[profile->nr_stacks++] = stack;
 	return stack;
@@ -176,7 +177,7 @@ void profile_replace(struct profile *profile, const struct function **better, si
 			absorb(*twin, stack);
 			free(stack);
 		} else {
-			plant(stack, &profile->stack_tree, compare_stacks);
+			tree_add(stack, &profile->stack_tree, compare_stacks);
 			profile->stacks[kept++] = stack;
 		}
 	}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A profile: named stacks, and how much time each has had. Every format is made from it. */
-#ifndef PROFILE_H
-#define PROFILE_H
+#ifndef PROFILE_PROFILE_H
+#define PROFILE_PROFILE_H
 
 #include <stdbool.h>
 #include <stddef.h>

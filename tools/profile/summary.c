@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* What a recording came to, in a few lines. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

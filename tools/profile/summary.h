@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a profile says about itself, wherever it is shown. Free the results. */
-#ifndef SUMMARY_H
-#define SUMMARY_H
+#ifndef PROFILE_SUMMARY_H
+#define PROFILE_SUMMARY_H
 
 #include <stdio.h>
 

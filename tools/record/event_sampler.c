@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Opens a perf event and a ring for each event and CPU, and merges their samples.
+ *
  * No event here is pinned, so none can take the pulse's counter; where the PMU is short
  * of room, perf gives them turns. No call is made on a CPU that is known to be stuck.
  */
@@ -21,13 +23,13 @@
 #define BURST_RING_BYTES (4096U << 10)
 #define MIN_RING_BYTES	(64U << 10)
 
-#define TEND_NS		NSEC_PER_SEC
+#define REFRESH_NS		NSEC_PER_SEC
 
 /**
- * struct feed - one event on one CPU
+ * struct ring - one event on one CPU
  * @event: its index
  * @cpu: which
- * @life: the cpu_life() when it was opened
+ * @generation: the cpu_generation() when it was opened
  * @fd: only good while there is a @page
  * @page: followed by the ring; NULL while it is not open
  * @sampled: as of its last sample
@@ -35,42 +37,43 @@
  * @weight: of its last sample
  * @throttled: since its last sample
  */
-struct feed {
+struct ring {
 	size_t event;
 	unsigned int cpu;
-	ino_t life;
+	ino_t generation;
 	int fd;
 	struct perf_event_mmap_page *page;
-	struct reading sampled, latest;
+	struct event_count sampled, latest;
 	uint64_t weight;
 	bool throttled;
 };
 
-struct waiting {
+struct pending {
 	struct nmiwatch_sample *sample;
-	const struct feed *feed;
+	const struct ring *ring;
 };
 
-/* @samplings lack the counts of the feeds that are open. */
-struct tap {
+/* @samplings lack the counts of the rings that are open. */
+struct event_sampler {
 	const struct events *events;
 	struct sampling *samplings;
-	struct feed *feeds;
-	struct waiting *waiting;
-	size_t nr_feeds, nr_waiting, page_bytes;
-	uint64_t tended_ns;
+	struct ring *rings;
+	struct pending *pending;
+	size_t nr_rings, nr_pending, page_bytes;
+	uint64_t refreshed_ns;
 	bool running;
 };
 
 /*
- * Returns a stuck CPU that opening or closing @feed would wait for, or -1. An event that
+ * Returns a stuck CPU that opening or closing @ring would wait for, or -1. An event that
  * patches the kernel or waits for RCU needs them all.
  */
-static int blocker_of(const struct tap *tap, const struct feed *feed, const struct cpulist *stuck)
+static int blocking_cpu(const struct event_sampler *sampler, const struct ring *ring,
+			const struct cpulist *stuck)
 {
-	if (cpulist_has(stuck, feed->cpu))
-		return (int)feed->cpu;
-	if (!event_is_hook(&tap->events->list[feed->event].attr))
+	if (cpulist_has(stuck, ring->cpu))
+		return (int)ring->cpu;
+	if (!event_is_hook(&sampler->events->list[ring->event].attr))
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(stuck->bits); i++) {
 		if (stuck->bits[i])
@@ -79,39 +82,39 @@ static int blocker_of(const struct tap *tap, const struct feed *feed, const stru
 	return -1;
 }
 
-static void open_feed(struct tap *tap, struct feed *feed)
+static void open_ring(struct event_sampler *sampler, struct ring *ring)
 {
-	const struct event *event = &tap->events->list[feed->event];
-	struct perf_event_attr attr = tap->samplings[feed->event].attr;
+	const struct event *event = &sampler->events->list[ring->event];
+	struct perf_event_attr attr = sampler->samplings[ring->event].attr;
 	size_t bytes = !attr.freq && attr.sample_period == 1 ? BURST_RING_BYTES : RING_BYTES;
 	void *page = MAP_FAILED;
 
-	overflow_ask(&attr);
-	attr.disabled = !tap->running;
-	*feed = (struct feed) { .event = feed->event, .cpu = feed->cpu };
-	feed->fd = event_open(event, &attr, -1, (int)feed->cpu);
-	if (feed->fd < 0)
+	overflow_set_attr(&attr);
+	attr.disabled = !sampler->running;
+	*ring = (struct ring) { .event = ring->event, .cpu = ring->cpu };
+	ring->fd = event_open(event, &attr, -1, (int)ring->cpu);
+	if (ring->fd < 0)
 		return;
 	for (; page == MAP_FAILED && bytes >= MIN_RING_BYTES; bytes /= 2)
-		page = mmap(NULL, tap->page_bytes + bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
-			    feed->fd, 0);
+		page = mmap(NULL, sampler->page_bytes + bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
+			    ring->fd, 0);
 	if (page == MAP_FAILED)
 		die("cannot map a ring for the event '%s' on cpu %u: %m. See kernel.perf_event_mlock_kb.",
-		    event->name, feed->cpu);
-	feed->page = page;
-	feed->life = cpu_life(feed->cpu);
-	feed->weight = attr.freq ? 0 : attr.sample_period;
+		    event->name, ring->cpu);
+	ring->page = page;
+	ring->generation = cpu_generation(ring->cpu);
+	ring->weight = attr.freq ? 0 : attr.sample_period;
 }
 
-static void read_feed(struct feed *feed)
+static void read_count(struct ring *ring)
 {
-	struct reading reading;
+	struct event_count reading;
 
-	if (read(feed->fd, &reading, sizeof(reading)) == sizeof(reading))
-		feed->latest = reading;
+	if (read(ring->fd, &reading, sizeof(reading)) == sizeof(reading))
+		ring->latest = reading;
 }
 
-static void add_reading(struct sampling *sampling, const struct reading *reading)
+static void add_reading(struct sampling *sampling, const struct event_count *reading)
 {
 	sampling->count += reading->count;
 	sampling->enabled_ns += reading->enabled_ns;
@@ -119,125 +122,132 @@ static void add_reading(struct sampling *sampling, const struct reading *reading
 	sampling->lost += reading->lost;
 }
 
-static void close_feed(struct tap *tap, struct feed *feed)
+static void close_ring(struct event_sampler *sampler, struct ring *ring)
 {
-	if (!feed->page)
+	if (!ring->page)
 		return;
-	add_reading(&tap->samplings[feed->event], &feed->latest);
-	munmap(feed->page, tap->page_bytes + feed->page->data_size);
-	close(feed->fd);
-	feed->page = NULL;
+	add_reading(&sampler->samplings[ring->event], &ring->latest);
+	munmap(ring->page, sampler->page_bytes + ring->page->data_size);
+	close(ring->fd);
+	ring->page = NULL;
 }
 
 /* Takes up the CPUs that have come online, or out of a stall. */
-static void tend(struct tap *tap)
+static void refresh(struct event_sampler *sampler)
 {
-	/* The first look can end in a refusal. */
-	struct cpulist stuck = tap->tended_ns ? stuck_now() : stuck_for_long();
+	/* The first time, a stuck CPU can end the program, so it is given time to recover. */
+	struct cpulist stuck = sampler->refreshed_ns ? stuck_cpus() : stuck_cpus_after_wait();
 
-	for (struct feed *feed = tap->feeds; feed < tap->feeds + tap->nr_feeds; feed++) {
-		const struct event *event = &tap->events->list[feed->event];
-		ino_t life = cpu_life(feed->cpu);
+	for (size_t i = 0; i < sampler->nr_rings; i++) {
+		struct ring *ring = &sampler->rings[i];
+		const struct event *event = &sampler->events->list[ring->event];
+		ino_t generation = cpu_generation(ring->cpu);
 		int blocker;
 
-		if (!life || life == feed->life)
+		if (!generation || generation == ring->generation)
 			continue;
-		blocker = blocker_of(tap, feed, &stuck);
-		if (blocker >= 0 && !tap->tended_ns && event_is_hook(&event->attr))
+		blocker = blocking_cpu(sampler, ring, &stuck);
+		if (blocker >= 0 && !sampler->refreshed_ns && event_is_hook(&event->attr))
 			die("cpu %d is stuck, and the event '%s' cannot be set up until it recovers. cpu-clock and hardware events can.",
 			    blocker, event->name);
-		if (blocker >= 0 || tap->running)
-			tap->samplings[feed->event].late = true;
+		if (blocker >= 0 || sampler->running)
+			sampler->samplings[ring->event].late = true;
 		if (blocker >= 0)
 			continue;
-		if (feed->page)
-			read_feed(feed);
-		close_feed(tap, feed);
-		open_feed(tap, feed);
+		if (ring->page)
+			read_count(ring);
+		close_ring(sampler, ring);
+		open_ring(sampler, ring);
 	}
-	tap->tended_ns = monotonic_ns();
+	sampler->refreshed_ns = monotonic_ns();
 }
 
-struct tap *tap_open(const struct events *events, const struct cpulist *cpus, unsigned int hz)
+struct event_sampler *event_sampler_open(const struct events *events, const struct cpulist *cpus,
+					 unsigned int hz)
 {
-	struct tap *tap = xcalloc(1, sizeof(*tap));
+	struct event_sampler *sampler = xcalloc(1, sizeof(*sampler));
 
-	tap->events = events;
-	tap->page_bytes = sysconf(_SC_PAGESIZE);
-	tap->samplings = xcalloc(events->count, sizeof(*tap->samplings));
+	sampler->events = events;
+	sampler->page_bytes = sysconf(_SC_PAGESIZE);
+	sampler->samplings = xcalloc(events->count, sizeof(*sampler->samplings));
 	for (size_t i = 0; i < events->count; i++) {
-		tap->samplings[i].attr = period_choose(&events->list[i], hz);
+		sampler->samplings[i].attr = period_choose(&events->list[i], hz);
 		for (unsigned int cpu = 0; cpu < MAX_CPUS; cpu++) {
 			if (!cpulist_has(cpus, cpu))
 				continue;
-			tap->feeds = grow(tap->feeds, tap->nr_feeds, sizeof(struct feed));
-			tap->feeds[tap->nr_feeds++] = (struct feed) { .event = i, .cpu = cpu };
+			sampler->rings = grow(sampler->rings, sampler->nr_rings,
+					      sizeof(struct ring));
+			sampler->rings[sampler->nr_rings++] =
+				(struct ring) { .event = i, .cpu = cpu };
 		}
 	}
-	tend(tap);
-	return tap;
+	refresh(sampler);
+	return sampler;
 }
 
-static void set_running(struct tap *tap, bool running)
+static void set_running(struct event_sampler *sampler, bool running)
 {
-	struct cpulist stuck = stuck_now();
+	struct cpulist stuck = stuck_cpus();
 
-	for (struct feed *feed = tap->feeds; feed < tap->feeds + tap->nr_feeds; feed++) {
-		if (!feed->page)
+	for (size_t i = 0; i < sampler->nr_rings; i++) {
+		struct ring *ring = &sampler->rings[i];
+
+		if (!ring->page)
 			continue;
-		if (cpulist_has(&stuck, feed->cpu)) {
+		if (cpulist_has(&stuck, ring->cpu)) {
 			/* It is opened anew once its CPU recovers. */
-			feed->life = 0;
-			tap->samplings[feed->event].late = true;
+			ring->generation = 0;
+			sampler->samplings[ring->event].late = true;
 			continue;
 		}
-		ioctl(feed->fd, running ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+		ioctl(ring->fd, running ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 		if (!running)
-			read_feed(feed);
+			read_count(ring);
 	}
-	tap->running = running;
+	sampler->running = running;
 }
 
-void tap_start(struct tap *tap)
+void event_sampler_start(struct event_sampler *sampler)
 {
-	stuck_let_settle();
-	tend(tap);
-	set_running(tap, true);
+	wait_for_pending_cpus();
+	refresh(sampler);
+	set_running(sampler, true);
 }
 
-void tap_stop(struct tap *tap)
+void event_sampler_stop(struct event_sampler *sampler)
 {
-	stuck_let_settle();
-	tend(tap);
-	set_running(tap, false);
+	wait_for_pending_cpus();
+	refresh(sampler);
+	set_running(sampler, false);
 }
 
 /*
  * What was counted for samples that never came is not this one's. Nor is the time that a
  * clock with :u or :k spent on the other side, where it counts but does not sample.
  */
-static uint64_t weigh(struct feed *feed, const struct perf_event_attr *attr,
-		      const struct reading *reading)
+static uint64_t weigh(struct ring *ring, const struct perf_event_attr *attr,
+		      const struct event_count *reading)
 {
-	uint64_t delta = reading->count - feed->sampled.count;
-	bool gap = feed->throttled || reading->lost != feed->sampled.lost;
+	uint64_t delta = reading->count - ring->sampled.count;
+	bool gap = ring->throttled || reading->lost != ring->sampled.lost;
 
 	if (event_is_clock(attr) && attr->exclude_hv)
 		delta = attr->sample_period;
-	feed->weight = gap && feed->weight ? MIN(delta, feed->weight) : delta;
-	feed->throttled = false;
-	feed->sampled = *reading;
-	if (reading->enabled_ns > feed->latest.enabled_ns)
-		feed->latest = *reading;
-	return feed->weight;
+	ring->weight = gap && ring->weight ? MIN(delta, ring->weight) : delta;
+	ring->throttled = false;
+	ring->sampled = *reading;
+	if (reading->enabled_ns > ring->latest.enabled_ns)
+		ring->latest = *reading;
+	return ring->weight;
 }
 
-static void gather(struct tap *tap, struct feed *feed, uint64_t until_ns)
+static void gather(struct event_sampler *sampler, struct ring *ring, uint64_t until_ns)
 {
-	const uint64_t *ring = (void *)((char *)feed->page + tap->page_bytes);
-	uint64_t head = __atomic_load_n(&feed->page->data_head, __ATOMIC_ACQUIRE);
-	uint64_t tail = feed->page->data_tail, mask = feed->page->data_size / 8 - 1;
-	struct sampling *sampling = &tap->samplings[feed->event];
+	const uint64_t *data = (void *)((char *)ring->page + sampler->page_bytes);
+	/* Pairs with the barrier before perf_output_put_handle() moves the head. */
+	uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+	uint64_t tail = ring->page->data_tail, mask = ring->page->data_size / 8 - 1;
+	struct sampling *sampling = &sampler->samplings[ring->event];
 	static union {
 		struct perf_event_header header;
 		uint64_t words[(1 << 16) / 8];
@@ -245,16 +255,16 @@ static void gather(struct tap *tap, struct feed *feed, uint64_t until_ns)
 
 	for (; tail < head; tail += record.header.size) {
 		struct nmiwatch_sample *sample;
-		struct reading reading;
+		struct event_count reading;
 		size_t words = 0;
 
 		do {
-			record.words[words] = ring[(tail / 8 + words) & mask];
+			record.words[words] = data[(tail / 8 + words) & mask];
 		} while (++words < record.header.size / 8);
 		if (!record.header.size)
 			die("a ring holds a damaged record");
 		if (record.header.type == PERF_RECORD_THROTTLE) {
-			feed->throttled = true;
+			ring->throttled = true;
 			sampling->throttled++;
 		}
 		if (record.header.type != PERF_RECORD_SAMPLE)
@@ -264,71 +274,75 @@ static void gather(struct tap *tap, struct feed *feed, uint64_t until_ns)
 			free(sample);
 			break;
 		}
-		sample->weight_ns = weigh(feed, &sampling->attr, &reading);
-		tap->waiting = grow(tap->waiting, tap->nr_waiting, sizeof(struct waiting));
-		tap->waiting[tap->nr_waiting++] = (struct waiting) { sample, feed };
+		sample->weight_ns = weigh(ring, &sampling->attr, &reading);
+		sampler->pending = grow(sampler->pending, sampler->nr_pending,
+					sizeof(struct pending));
+		sampler->pending[sampler->nr_pending++] = (struct pending) { sample, ring };
 	}
-	__atomic_store_n(&feed->page->data_tail, tail, __ATOMIC_RELEASE);
+	/* Pairs with the read of the tail in perf_output_begin(), which may then overwrite. */
+	__atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);
 }
 
 static int compare_times(const void *left, const void *right)
 {
-	uint64_t a = ((const struct waiting *)left)->sample->time_ns;
-	uint64_t b = ((const struct waiting *)right)->sample->time_ns;
+	uint64_t a = ((const struct pending *)left)->sample->time_ns;
+	uint64_t b = ((const struct pending *)right)->sample->time_ns;
 
 	return (a > b) - (a < b);
 }
 
-void tap_drain(struct tap *tap, uint64_t until_ns, tapped_fn *consume, void *arg)
+void event_sampler_drain(struct event_sampler *sampler, uint64_t until_ns, event_sample_fn *consume,
+			 void *arg)
 {
-	tap->nr_waiting = 0;
-	for (size_t i = 0; i < tap->nr_feeds; i++) {
-		if (tap->feeds[i].page)
-			gather(tap, &tap->feeds[i], until_ns);
+	sampler->nr_pending = 0;
+	for (size_t i = 0; i < sampler->nr_rings; i++) {
+		if (sampler->rings[i].page)
+			gather(sampler, &sampler->rings[i], until_ns);
 	}
-	if (tap->running && until_ns > tap->tended_ns + TEND_NS)
-		tend(tap);
-	if (tap->nr_waiting)
-		qsort(tap->waiting, tap->nr_waiting, sizeof(struct waiting), compare_times);
-	for (size_t i = 0; i < tap->nr_waiting; i++) {
-		const struct waiting *next = &tap->waiting[i];
+	if (sampler->running && until_ns > sampler->refreshed_ns + REFRESH_NS)
+		refresh(sampler);
+	if (sampler->nr_pending)
+		qsort(sampler->pending, sampler->nr_pending, sizeof(struct pending), compare_times);
+	for (size_t i = 0; i < sampler->nr_pending; i++) {
+		const struct pending *next = &sampler->pending[i];
 
-		consume(arg, next->feed->event, next->feed->cpu, next->sample);
+		consume(arg, next->ring->event, next->ring->cpu, next->sample);
 		free(next->sample);
 	}
 }
 
-struct sampling tap_sampling(const struct tap *tap, size_t event)
+struct sampling event_sampler_totals(const struct event_sampler *sampler, size_t event)
 {
-	struct sampling sampling = tap->samplings[event];
+	struct sampling sampling = sampler->samplings[event];
 
-	for (size_t i = 0; i < tap->nr_feeds; i++) {
-		if (tap->feeds[i].event == event && tap->feeds[i].page)
-			add_reading(&sampling, &tap->feeds[i].latest);
+	for (size_t i = 0; i < sampler->nr_rings; i++) {
+		if (sampler->rings[i].event == event && sampler->rings[i].page)
+			add_reading(&sampling, &sampler->rings[i].latest);
 	}
 	return sampling;
 }
 
-void tap_close(struct tap *tap)
+void event_sampler_close(struct event_sampler *sampler)
 {
-	struct held_event *held = xcalloc(tap->nr_feeds, sizeof(*held));
-	struct cpulist stuck = stuck_now();
+	struct held_event *held = xcalloc(sampler->nr_rings, sizeof(*held));
+	struct cpulist stuck = stuck_cpus();
 	size_t count = 0;
 
-	for (struct feed *feed = tap->feeds; feed < tap->feeds + tap->nr_feeds; feed++) {
-		int blocker = blocker_of(tap, feed, &stuck);
+	for (size_t i = 0; i < sampler->nr_rings; i++) {
+		struct ring *ring = &sampler->rings[i];
+		int blocker = blocking_cpu(sampler, ring, &stuck);
 
-		if (feed->page && blocker >= 0)
-			held[count++] = (struct held_event) { feed->fd, blocker };
+		if (ring->page && blocker >= 0)
+			held[count++] = (struct held_event) { ring->fd, blocker };
 		else
-			close_feed(tap, feed);
+			close_ring(sampler, ring);
 	}
-	stuck_close_later(held, count);
-	for (size_t i = 0; i < tap->nr_feeds; i++)
-		close_feed(tap, &tap->feeds[i]);
+	defer_close(held, count);
+	for (size_t i = 0; i < sampler->nr_rings; i++)
+		close_ring(sampler, &sampler->rings[i]);
 	free(held);
-	free(tap->waiting);
-	free(tap->feeds);
-	free(tap->samplings);
-	free(tap);
+	free(sampler->pending);
+	free(sampler->rings);
+	free(sampler->samplings);
+	free(sampler);
 }

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The recorder's session is never started: it is there for the names of modules that come. */
+/*
+ * Runs record -e: perf samples the events, and a recorder names the samples.
+ *
+ * The recorder's session is never started: it is there for the names of modules that come.
+ */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +29,7 @@ struct run {
 	char ***paths;
 	struct recording **recordings;
 	struct recorder *recorder;
-	struct tap *tap;
+	struct event_sampler *sampler;
 	uint64_t start_ns, real_start_ns;
 };
 
@@ -93,7 +97,7 @@ static void add_sample(void *arg, size_t event, unsigned int cpu, struct nmiwatc
 		.deltas = { sample->weight_ns },
 	};
 
-	if (!names_reach(names, sample)) {
+	if (!names_advance(names, sample)) {
 		profile->left_out++;
 		return;
 	}
@@ -111,13 +115,13 @@ static void poll_until(struct run *run, uint64_t until_ns)
 	struct names *names = recorder_names(run->recorder);
 
 	names_begin_batch(names, until_ns);
-	tap_drain(run->tap, until_ns, add_sample, run);
+	event_sampler_drain(run->sampler, until_ns, add_sample, run);
 	names_end_batch(names, until_ns);
 	for (size_t i = 0; i < run->events->count; i++) {
 		struct profile *profile = profile_of(run, i);
 
 		profile->counters = (struct events) { 1, &run->events->list[i] };
-		profile->sampling = tap_sampling(run->tap, i);
+		profile->sampling = event_sampler_totals(run->sampler, i);
 		profile->start_ns = run->real_start_ns;
 		profile->duration_ns = until_ns - run->start_ns;
 		profile->lost = profile->sampling.lost;
@@ -134,18 +138,18 @@ static int sample(struct run *run, char **command, double seconds, bool follows)
 
 	run->start_ns = monotonic_ns();
 	run->real_start_ns = clock_ns(CLOCK_REALTIME);
-	tap_start(run->tap);
+	event_sampler_start(run->sampler);
 	workload_start(&workload, command, seconds);
 	workload_wake_on(&workload, recorder_fd(run->recorder));
 	if (!*command && !(seconds > 0))
 		note("recording until Ctrl-C%s", follows ? ", or the process ends" : "");
-	while (workload_wait(&workload, TAP_POLL_NS)) {
+	while (workload_wait(&workload, EVENT_POLL_NS)) {
 		poll_until(run, monotonic_ns());
 		progress_show(profile_of(run, 0));
-		if (!*command && recorder_is_deserted(run->recorder))
+		if (!*command && recorder_target_exited(run->recorder))
 			break;
 	}
-	tap_stop(run->tap);
+	event_sampler_stop(run->sampler);
 	end_ns = monotonic_ns();
 	status = workload_finish(&workload);
 	poll_until(run, end_ns);
@@ -156,16 +160,16 @@ static int sample(struct run *run, char **command, double seconds, bool follows)
 static bool write_pprof(const struct run *run, const char *path)
 {
 	const struct profile **profiles;
-	struct draft draft;
+	struct atomic_file out;
 
-	if (!draft_open(&draft, path, 0666))
+	if (!atomic_file_open(&out, path, 0666))
 		return false;
 	profiles = xcalloc(run->events->count, sizeof(void *));
 	for (size_t i = 0; i < run->events->count; i++)
 		profiles[i] = profile_of(run, i);
-	format_pprof_several(draft.file, profiles, run->events->count);
+	format_pprof_several(out.file, profiles, run->events->count);
 	free(profiles);
-	return draft_commit(&draft);
+	return atomic_file_commit(&out);
 }
 
 /* Returns whether the files were written. They come first, in case the tables' reader has gone. */
@@ -174,7 +178,7 @@ static bool conclude(const struct run *run, char *const *files)
 	bool done = true;
 
 	for (size_t i = 0; i < run->events->count; i++) {
-		recorder_settle(run->recorder, profile_of(run, i));
+		recorder_resolve_late(run->recorder, profile_of(run, i));
 		done &= recording_write(run->recordings[i]);
 	}
 	for (; *files; files++) {
@@ -205,7 +209,7 @@ int record_events(const struct events *events, const struct recorder_options *wh
 	for (size_t i = 0; i < events->count; i++)
 		run.paths[i] = paths_of(&run, i, files);
 	rlimits_set();
-	run.tap = tap_open(events, &what->cpus, what->hz);
+	run.sampler = event_sampler_open(events, &what->cpus, what->hz);
 	run.recorder = recorder_open(what);
 	names_follow_comms(recorder_names(run.recorder));
 	for (size_t i = 0; i < events->count; i++)
@@ -215,7 +219,7 @@ int record_events(const struct events *events, const struct recorder_options *wh
 	if (!conclude(&run, files))
 		status = EXIT_ERROR;
 
-	tap_close(run.tap);
+	event_sampler_close(run.sampler);
 	recorder_close(run.recorder);
 	for (size_t i = 0; i < events->count; i++) {
 		recording_free(run.recordings[i]);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Writes perf.data, for perf report and the programs that read it.
+ *
  * The layout is in the kernel's tools/perf/Documentation/perf.data-file-format.txt.
  *
  * The records come in order, so only samples carry a time. A thread's name and a
@@ -53,7 +55,7 @@ struct thread {
 };
 
 struct perf_data {
-	struct draft draft;
+	struct atomic_file out;
 	uint64_t offset;
 	struct thread threads[MEMORY_SLOTS];
 	uint64_t serials[MEMORY_SLOTS];
@@ -71,8 +73,8 @@ struct perf_data {
 
 static void seek(struct perf_data *data, uint64_t offset)
 {
-	if (!data->draft.error && fseeko(data->draft.file, (off_t)offset, SEEK_SET))
-		data->draft.error = errno;
+	if (!data->out.error && fseeko(data->out.file, (off_t)offset, SEEK_SET))
+		data->out.error = errno;
 	data->offset = offset;
 }
 
@@ -83,8 +85,8 @@ static void put(struct perf_data *data, const void *bytes, size_t size)
 		data->preface_bytes += size;
 		return;
 	}
-	if (!data->draft.error && fwrite(bytes, 1, size, data->draft.file) != size)
-		data->draft.error = errno;
+	if (!data->out.error && fwrite(bytes, 1, size, data->out.file) != size)
+		data->out.error = errno;
 	data->offset += size;
 }
 
@@ -106,7 +108,7 @@ struct perf_data *perf_data_open(const char *path)
 	struct perf_data *data = xcalloc(1, sizeof(*data));
 
 	/* It shows where the kernel is. */
-	if (!draft_open(&data->draft, path, 0600)) {
+	if (!atomic_file_open(&data->out, path, 0600)) {
 		free(data);
 		return NULL;
 	}
@@ -277,7 +279,7 @@ void perf_data_add_sample(struct perf_data *data, unsigned int cpu,
 
 bool perf_data_failed(const struct perf_data *data)
 {
-	return data->draft.error;
+	return data->out.error;
 }
 
 static void put_lost(struct perf_data *data, uint64_t lost)
@@ -364,7 +366,7 @@ bool perf_data_commit(struct perf_data *data, const struct profile *profile)
 	seek(data, 0);
 	put(data, &header, sizeof(header));
 	put(data, &event, sizeof(event));
-	done = draft_commit(&data->draft);
+	done = atomic_file_commit(&data->out);
 	free(data);
 	return done;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* perf.data, written as the samples come: it keeps each one, with its time and addresses. */
-#ifndef PERF_DATA_H
-#define PERF_DATA_H
+#ifndef RECORD_PERF_DATA_H
+#define RECORD_PERF_DATA_H
 
 #include "symbols/frame.h"
 

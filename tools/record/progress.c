@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Draws and clears the progress line. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A line that shows a recording going on, if standard error is our terminal. */
-#ifndef PROGRESS_H
-#define PROGRESS_H
+#ifndef RECORD_PROGRESS_H
+#define RECORD_PROGRESS_H
 
 #include "profile/profile.h"
 

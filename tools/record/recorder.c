@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Joins a session, which gives samples, to the symbols, which name them. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,11 +50,11 @@ bool recorder_take_option(struct recorder_options *options, int letter, const ch
 
 struct recorder *recorder_open(const struct recorder_options *options)
 {
-	struct identity target = {};
+	struct task_ids target = {};
 	struct recorder *recorder;
 
 	if (options->pid &&
-	    !(procfs_identity(options->pid, &target) && process_is_alive(target.pid)))
+	    !(procfs_task_ids(options->pid, &target) && process_is_alive(target.pid)))
 		die("there is no process %d", options->pid);
 	rlimits_set();
 	recorder = xcalloc(1, sizeof(*recorder));
@@ -105,7 +106,7 @@ static void add_sample(void *arg, unsigned int cpu, const struct nmiwatch_sample
 	};
 
 	count(batch->profile, &recorder->cpus[cpu], sample);
-	if (!names_reach(recorder->names, sample) ||
+	if (!names_advance(recorder->names, sample) ||
 	    (recorder->options.irqs_off && !stack.masked)) {
 		batch->profile->left_out++;
 		return;
@@ -177,12 +178,12 @@ struct names *recorder_names(const struct recorder *recorder)
 	return recorder->names;
 }
 
-void recorder_settle(struct recorder *recorder, struct profile *profile)
+void recorder_resolve_late(struct recorder *recorder, struct profile *profile)
 {
-	names_settle(recorder->names, profile);
+	names_resolve_late(recorder->names, profile);
 }
 
-bool recorder_is_deserted(const struct recorder *recorder)
+bool recorder_target_exited(const struct recorder *recorder)
 {
 	return recorder->options.pid && !names_any_followed(recorder->names);
 }

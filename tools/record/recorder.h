@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A running session whose samples arrive named, in a profile. */
-#ifndef RECORDER_H
-#define RECORDER_H
+#ifndef RECORD_RECORDER_H
+#define RECORD_RECORDER_H
 
 #include <sys/types.h>
 
@@ -72,10 +72,10 @@ int recorder_fd(const struct recorder *recorder);
 struct names *recorder_names(const struct recorder *recorder);
 
 /* For the profile of the last poll, once it is complete: puts in the names that came late. */
-void recorder_settle(struct recorder *recorder, struct profile *profile);
+void recorder_resolve_late(struct recorder *recorder, struct profile *profile);
 
 /* Whether the options named a process, and it has ended with all its descendants. */
-bool recorder_is_deserted(const struct recorder *recorder);
+bool recorder_target_exited(const struct recorder *recorder);
 
 /* The kernel proper, and then each module, as of the last poll. */
 void recorder_each_kernel_region(const struct recorder *recorder, region_fn *visit, void *arg);

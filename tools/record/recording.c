@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Gives each sample to perf.data as it comes, and writes the other files at the end. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -31,7 +32,7 @@ void recording_check(const char *path)
 	if (!ends_with(path, PERF_DATA_ENDING) && !output_has_format(path))
 		die("cannot tell the format of '%s': the name must end in %s, %s", path,
 		    PERF_DATA_ENDING, OUTPUT_ENDINGS);
-	draft_check(path);
+	atomic_file_check(path);
 }
 
 struct recording *recording_begin(const struct recorder *recorder, char *const *paths)
@@ -75,7 +76,7 @@ struct profile *recording_profile(struct recording *recording)
 	return &recording->profile;
 }
 
-bool recording_is_futile(const struct recording *recording)
+bool recording_all_failed(const struct recording *recording)
 {
 	for (size_t i = 0; i < recording->count; i++) {
 		const struct target *target = &recording->targets[i];

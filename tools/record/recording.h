@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One stretch of a recorder's time, and the files that it goes to. */
-#ifndef RECORDING_H
-#define RECORDING_H
+#ifndef RECORD_RECORDING_H
+#define RECORD_RECORDING_H
 
 #include "recorder.h"
 
@@ -22,7 +22,7 @@ named_sample_fn recording_stream;
 struct profile *recording_profile(struct recording *recording);
 
 /* Whether it has files, and it is known already that none of them can be written. */
-bool recording_is_futile(const struct recording *recording);
+bool recording_all_failed(const struct recording *recording);
 
 /* Needs no recorder, so any thread may call it. Says why, and returns false, if a file fails. */
 bool recording_write(struct recording *recording);

@@ -1,4 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Ends a recording and begins the next, for record --every.
+ *
+ * The main thread samples. At each turn it hands the finished recording to a new thread, which
+ * runs write_out() and nothing else, and touches only that recording and rotation->failed. There
+ * is one such thread at most. pthread_create() and the join order the hand-overs, so there is no
+ * lock.
+ */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -118,7 +126,7 @@ struct recording *rotation_turn(struct rotation *rotation, struct recorder *reco
 	if (monotonic_ns() < rotation->due_ns ||
 	    (rotation->written && pthread_tryjoin_np(rotation->writer, NULL)))
 		return recording;
-	recorder_settle(recorder, recording_profile(recording));
+	recorder_resolve_late(recorder, recording_profile(recording));
 	rotation->written = recording;
 	if (pthread_create(&rotation->writer, NULL, write_out, rotation)) {
 		write_out(rotation);

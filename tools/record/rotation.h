@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* --every: one recording after another. A thread writes the last while the next is taken. */
-#ifndef ROTATION_H
-#define ROTATION_H
+#ifndef RECORD_ROTATION_H
+#define RECORD_ROTATION_H
 
 #include <pthread.h>
 #include <time.h>
@@ -16,7 +16,10 @@
  * @named_at: the time that its names show
  * @writer: is writing @written
  * @written: the last recording, until @writer has been joined
- * @failed: a file could not be written; @writer's while there is one
+ * @failed: a file could not be written
+ *
+ * The main thread writes every field but @failed. That, and what @written points to, are
+ * @writer's from its start until it has been joined.
  */
 struct rotation {
 	char *const *patterns;

@@ -43,14 +43,14 @@ static int record_pulses(const struct record_request *request, struct recorder *
 			recording = rotation_turn(rotation, recorder, recording);
 		/* Neither is a reason to cut COMMAND short. */
 		if (!*request->command &&
-		    (recorder_is_deserted(recorder) ||
-		     (!rotation && recording_is_futile(recording))))
+		    (recorder_target_exited(recorder) ||
+		     (!rotation && recording_all_failed(recording))))
 			break;
 	}
 	recorder_stop(recorder);
 	status = workload_finish(&workload);
 	recording_poll(recording, recorder);
-	recorder_settle(recorder, recording_profile(recording));
+	recorder_resolve_late(recorder, recording_profile(recording));
 	progress_clear();
 	written = rotation ? rotation_end(rotation, recording) : write_and_print(recording);
 	return written ? status : EXIT_ERROR;

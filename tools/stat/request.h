@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What nmiwatch stat has been asked to do. */
-#ifndef STAT_H
-#define STAT_H
+#ifndef STAT_REQUEST_H
+#define STAT_REQUEST_H
 
 #include "format.h"
 #include "perf/event.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Gathers the status table, the knobs and the histogram, and judges the whole. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* All that nmiwatch status says. */
-#ifndef HEALTH_H
-#define HEALTH_H
+#ifndef STATUS_HEALTH_H
+#define STATUS_HEALTH_H
 
 #include <stdio.h>
 

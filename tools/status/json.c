@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The output of status --json. */
 #include "json.h"
 #include "lib/json_put.h"
 

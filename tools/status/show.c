@@ -10,23 +10,23 @@
 
 int status_show(enum status_format format, const char *path)
 {
-	struct draft draft = { .file = stdout };
+	struct atomic_file out = { .file = stdout };
 	struct health health;
 
 	health_read(&health);
 	if (path) {
-		draft_check(path);
-		if (!draft_open(&draft, path, 0666))
+		atomic_file_check(path);
+		if (!atomic_file_open(&out, path, 0666))
 			return EXIT_ERROR;
 	}
 	if (format == STATUS_JSON)
-		health_print_json(draft.file, &health);
+		health_print_json(out.file, &health);
 	else if (format == STATUS_PROMETHEUS)
-		health_print_prometheus(draft.file, &health);
+		health_print_prometheus(out.file, &health);
 	else
-		health_print_text(draft.file, &health);
+		health_print_text(out.file, &health);
 	status_free(health.cpus, health.count);
-	if (path && !draft_commit(&draft))
+	if (path && !atomic_file_commit(&out))
 		return EXIT_ERROR;
 	return health.healthy ? EXIT_FINE : EXIT_FINDING;
 }

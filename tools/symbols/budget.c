@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Counts the memory that symbols take. */
 #include "budget.h"
 #include "lib/util.h"
 

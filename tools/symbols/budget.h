@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The memory that symbols may take in all, whatever files claim to hold. */
-#ifndef BUDGET_H
-#define BUDGET_H
+#ifndef SYMBOLS_BUDGET_H
+#define SYMBOLS_BUDGET_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads build ids out of ELF notes. */
 #include <elf.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* GNU build ids, up to the length that the kernel and perf know. */
-#ifndef BUILD_ID_H
-#define BUILD_ID_H
+#ifndef SYMBOLS_BUILD_ID_H
+#define SYMBOLS_BUILD_ID_H
 
 #include <stddef.h>
 #include <stdint.h>

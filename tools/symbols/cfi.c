@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Asks libdw where a function keeps its caller's frame pointer and return address. */
 #include <dwarf.h>
 #include <stdlib.h>
 
@@ -8,23 +9,23 @@
 enum { X86_FP = 6, X86_SP = 7, X86_RETURN = 16, ARM64_FP = 29, ARM64_LINK = 30 };
 
 /* Where the caller's value of a register is. @offset counts from the frame's address. */
-struct whereabouts {
+struct reg_location {
 	enum { LOST, UNTOUCHED, SAVED, ELSEWHERE } kind;
 	int64_t offset;
 };
 
-static struct whereabouts find_register(Dwarf_Frame *frame, int number)
+static struct reg_location find_register(Dwarf_Frame *frame, int number)
 {
 	Dwarf_Op room[3], *ops;
 	size_t count;
 
 	if (dwarf_frame_register(frame, number, room, &ops, &count))
-		return (struct whereabouts) { ELSEWHERE, 0 };
+		return (struct reg_location) { ELSEWHERE, 0 };
 	if (!count)
-		return (struct whereabouts) { ops ? LOST : UNTOUCHED, 0 };
+		return (struct reg_location) { ops ? LOST : UNTOUCHED, 0 };
 	if (count == 2 && ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst)
-		return (struct whereabouts) { SAVED, (int64_t)ops[1].number };
-	return (struct whereabouts) { ELSEWHERE, 0 };
+		return (struct reg_location) { SAVED, (int64_t)ops[1].number };
+	return (struct reg_location) { ELSEWHERE, 0 };
 }
 
 static enum framing x86_framing(Dwarf_Frame *frame)
@@ -51,8 +52,8 @@ static enum framing x86_framing(Dwarf_Frame *frame)
 /* The frame's address is usually given by the stack pointer, so a record shows by its shape. */
 static enum framing arm64_framing(Dwarf_Frame *frame)
 {
-	struct whereabouts fp = find_register(frame, ARM64_FP);
-	struct whereabouts link = find_register(frame, ARM64_LINK);
+	struct reg_location fp = find_register(frame, ARM64_FP);
+	struct reg_location link = find_register(frame, ARM64_LINK);
 
 	if (fp.kind == SAVED && link.kind == SAVED && (uint64_t)link.offset - fp.offset == 8)
 		return FRAMING_OWN;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What a program's call frame information says of its frame pointer at an instruction. */
-#ifndef CFI_H
-#define CFI_H
+#ifndef SYMBOLS_CFI_H
+#define SYMBOLS_CFI_H
 
 #include <elfutils/libdw.h>
 #include <stdint.h>

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The table has a fixed size. A thread that has lost its slot is looked up in /proc again. */
+/*
+ * A table of threads' names, by thread id.
+ *
+ * The table has a fixed size. A thread that has lost its slot is looked up in /proc again.
+ */
 #include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>

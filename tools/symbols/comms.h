@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Threads' names, for samples that come without one. */
-#ifndef COMMS_H
-#define COMMS_H
+#ifndef SYMBOLS_COMMS_H
+#define SYMBOLS_COMMS_H
 
 #include <sys/types.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* C++ and Rust names as people write them, without parameters or hashes. */
-#ifndef DEMANGLE_NAMES_H
-#define DEMANGLE_NAMES_H
+#ifndef SYMBOLS_DEMANGLE_H
+#define SYMBOLS_DEMANGLE_H
 
 #define MAX_NAME_BYTES 2048
 

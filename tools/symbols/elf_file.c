@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Checks the sizes that an ELF file claims before libelf allocates for them. */
 #include <elfutils/libdwelf.h>
 #include <string.h>
 #include <sys/auxv.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* libelf on a file that may be made to harm us, or may change as we read. */
-#ifndef ELF_FILE_H
-#define ELF_FILE_H
+#ifndef SYMBOLS_ELF_FILE_H
+#define SYMBOLS_ELF_FILE_H
 
 #include <gelf.h>
 #include <stdbool.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds a path inside a process's root, and opens it only if that is safe. */
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <stdio.h>

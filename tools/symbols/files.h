@@ -3,8 +3,8 @@
  * Opening files whose names a profiled process chose. Only a regular file is ever opened,
  * so no FIFO blocks us and no device's driver is called.
  */
-#ifndef FILES_H
-#define FILES_H
+#ifndef SYMBOLS_FILES_H
+#define SYMBOLS_FILES_H
 
 #include <sys/types.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What naming gives for an address: its function, and the stretch of code that it is in. */
-#ifndef FRAME_H
-#define FRAME_H
+#ifndef SYMBOLS_FRAME_H
+#define SYMBOLS_FRAME_H
 
 #include "build_id.h"
 #include "profile/profile.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds the file behind a mapping, checks that it is the same one, and loads its symbols. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <search.h>
@@ -18,8 +19,8 @@ static void *tree;
 
 static int compare_images(const void *left, const void *right)
 {
-	const struct sighting *a = &((const struct image *)left)->key;
-	const struct sighting *b = &((const struct image *)right)->key;
+	const struct map_info *a = &((const struct image *)left)->key;
+	const struct map_info *b = &((const struct image *)right)->key;
 
 	if (a->inode != b->inode)
 		return a->inode < b->inode ? -1 : 1;
@@ -28,48 +29,48 @@ static int compare_images(const void *left, const void *right)
 	return strcmp(a->build_id.hex, b->build_id.hex) ?: strcmp(a->path, b->path);
 }
 
-static bool is_the_file(int fd, const struct sighting *sighting)
+static bool is_the_file(int fd, const struct map_info *map)
 {
 	struct elf_file file;
 	struct stat info;
 	bool same;
 
 	/* On btrfs and overlayfs, stat() gives other devices and high bits than a mapping has. */
-	if (!sighting->build_id.size)
-		return !fstat(fd, &info) && (uint32_t)info.st_ino == (uint32_t)sighting->inode;
-	same = elf_file_open(&file, fd) && !strcmp(file.build_id.hex, sighting->build_id.hex);
+	if (!map->build_id.size)
+		return !fstat(fd, &info) && (uint32_t)info.st_ino == (uint32_t)map->inode;
+	same = elf_file_open(&file, fd) && !strcmp(file.build_id.hex, map->build_id.hex);
 	elf_file_close(&file);
 	return same;
 }
 
-static int open_if_same(int handle, const struct sighting *sighting)
+static int open_if_same(int handle, const struct map_info *map)
 {
 	int fd = file_open(handle);
 
-	if (fd < 0 || is_the_file(fd, sighting))
+	if (fd < 0 || is_the_file(fd, map))
 		return fd;
 	close(fd);
 	return -1;
 }
 
 /* The process may have gone, and its file been replaced. Whatever is found is checked. */
-static int find_file(const struct sighting *sighting)
+static int find_file(const struct map_info *map)
 {
 	char mapped[80], program[32];
 	int fd;
 
-	snprintf(mapped, sizeof(mapped), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, sighting->pid,
-		 sighting->start, sighting->end);
-	snprintf(program, sizeof(program), "/proc/%d/exe", sighting->pid);
-	fd = open_if_same(open(mapped, O_PATH | O_CLOEXEC), sighting);
+	snprintf(mapped, sizeof(mapped), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, map->pid,
+		 map->start, map->end);
+	snprintf(program, sizeof(program), "/proc/%d/exe", map->pid);
+	fd = open_if_same(open(mapped, O_PATH | O_CLOEXEC), map);
 	if (fd < 0)
-		fd = open_if_same(file_locate(sighting->pid, sighting->path), sighting);
+		fd = open_if_same(file_locate(map->pid, map->path), map);
 	if (fd < 0)
-		fd = open_if_same(open(program, O_PATH | O_CLOEXEC), sighting);
-	if (fd < 0 && sighting->parent)
-		fd = open_if_same(file_locate(sighting->parent, sighting->path), sighting);
+		fd = open_if_same(open(program, O_PATH | O_CLOEXEC), map);
+	if (fd < 0 && map->parent)
+		fd = open_if_same(file_locate(map->parent, map->path), map);
 	if (fd < 0)
-		fd = open_if_same(file_locate(0, sighting->path), sighting);
+		fd = open_if_same(file_locate(0, map->path), map);
 	return fd;
 }
 
@@ -89,12 +90,12 @@ static void unlist(struct image *image)
 	image->listed = false;
 }
 
-static enum image_kind kind_of(const struct sighting *sighting)
+static enum image_kind kind_of(const struct map_info *map)
 {
 	/* A 32-bit process has another vdso than ours. */
-	if (!strcmp(sighting->path, "[vdso]") && sighting->start > UINT32_MAX)
+	if (!strcmp(map->path, "[vdso]") && map->start > UINT32_MAX)
 		return IMAGE_VDSO;
-	return sighting->inode || sighting->build_id.size ? IMAGE_FILE : IMAGE_ANONYMOUS;
+	return map->inode || map->build_id.size ? IMAGE_FILE : IMAGE_ANONYMOUS;
 }
 
 static struct image *new_image(const struct image *like)
@@ -109,34 +110,34 @@ static struct image *new_image(const struct image *like)
 	image->build_id = like->key.build_id;
 	image->fd = -1;
 	image->listed = true;
-	plant(image, &tree, compare_images);
+	tree_add(image, &tree, compare_images);
 	return image;
 }
 
-static char *tidy_path(const struct sighting *sighting, enum image_kind kind)
+static char *tidy_path(const struct map_info *map, enum image_kind kind)
 {
 	char *path;
 
 	if (kind == IMAGE_ANONYMOUS)
 		return xstrdup("[anon]");
-	path = xstrdup(sighting->path);
+	path = xstrdup(map->path);
 	if (ends_with(path, DELETED))
 		path[strlen(path) - strlen(DELETED)] = '\0';
 	return path;
 }
 
-struct image *image_get(const struct sighting *sighting)
+struct image *image_get(const struct map_info *map)
 {
-	struct image like = { .kind = kind_of(sighting), .key = *sighting }, *image, **found;
+	struct image like = { .kind = kind_of(map), .key = *map }, *image, **found;
 	int fd = -1;
 
-	like.path = tidy_path(sighting, like.kind);
+	like.path = tidy_path(map, like.kind);
 	like.key.path = like.path;
 	found = tfind(&like, &tree, compare_images);
 	image = found ? *found : NULL;
 	/* Only a build id vouches for the content: an inode can be written over, or used again. */
 	if (like.kind == IMAGE_FILE &&
-	    !(image && sighting->build_id.size && (image->symtab || image->fd >= 0)))
+	    !(image && map->build_id.size && (image->symtab || image->fd >= 0)))
 		fd = find_file(&like.key);
 	if (image && fd >= 0 && !is_unchanged(fd, &image->info)) {
 		unlist(image);

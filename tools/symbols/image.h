@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What processes have mapped as code. A file is held open, so that it can be read when gone. */
-#ifndef IMAGE_H
-#define IMAGE_H
+#ifndef SYMBOLS_IMAGE_H
+#define SYMBOLS_IMAGE_H
 
 #include <sys/stat.h>
 
 #include "symtab.h"
 
 /**
- * struct sighting - a mapping of code, as the kernel describes it
+ * struct map_info - a mapping of code, as the kernel describes it
  * @pid: whose
  * @parent: of @pid, which is likely to see the same files and to outlive it; or zero
  * @start: its first address
@@ -19,7 +19,7 @@
  * @device: of the file, if not
  * @inode: likewise
  */
-struct sighting {
+struct map_info {
 	pid_t pid, parent;
 	uint64_t start, end, offset;
 	const char *path;
@@ -50,7 +50,7 @@ struct image {
 	char *path;
 	const char *name;
 	struct build_id build_id;
-	struct sighting key;
+	struct map_info key;
 	unsigned int users;
 	bool listed;
 	int fd;
@@ -60,7 +60,7 @@ struct image {
 };
 
 /* Each of these gives a reference. */
-struct image *image_get(const struct sighting *sighting);
+struct image *image_get(const struct map_info *map);
 struct image *image_share(struct image *image);
 
 void image_put(struct image *image);

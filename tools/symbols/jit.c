@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads a JIT's map as it grows. Any user writes it, so it is read in bounded chunks. */
 #include <ctype.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -33,7 +34,7 @@
 struct jit {
 	unsigned int users;
 	pid_t pid;
-	struct identity self;
+	struct task_ids self;
 	int directory, fd;
 	off_t offset;
 	bool in_long_line, told;
@@ -46,7 +47,7 @@ struct jit *jit_get(pid_t pid)
 
 	jit->pid = pid;
 	jit->fd = -1;
-	jit->directory = procfs_identity(pid, &jit->self) ? file_locate(pid, "/tmp") : -1;
+	jit->directory = procfs_task_ids(pid, &jit->self) ? file_locate(pid, "/tmp") : -1;
 	if (jit->directory < 0) {
 		jit->self.inner_pid = pid;
 		jit->directory = file_locate(0, "/tmp");

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The names that a process gives its generated code in /tmp/perf-PID.map. */
-#ifndef JIT_H
-#define JIT_H
+#ifndef SYMBOLS_JIT_H
+#define SYMBOLS_JIT_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The kernel's symbol table, kept up to date as modules and BPF programs come and go. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Names for kernel addresses: /proc/kallsyms, and then the changes that it is told of. */
-#ifndef KSYMS_H
-#define KSYMS_H
+#ifndef SYMBOLS_KSYMS_H
+#define SYMBOLS_KSYMS_H
 
 #include "frame.h"
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Applies the changes that came before a sample, then names its kernel and user frames. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 #include "sideband.h"
 #include "usyms.h"
 
-#define TEND_NS NSEC_PER_SEC
+#define REFRESH_NS NSEC_PER_SEC
 
 /**
  * struct names - all that gives names
@@ -23,7 +24,7 @@
  * @module: the next one to be loaded, or NULL
  * @missed: some changes were missed, and /proc has not been read since
  * @scanned_ns: when it last was for that reason
- * @tended_ns: when CPUs and processes were last looked over
+ * @refreshed_ns: when CPUs and processes were last looked over
  */
 struct names {
 	struct session *session;
@@ -34,7 +35,7 @@ struct names {
 	struct comms *comms;
 	const struct nmiwatch_module *module;
 	bool missed;
-	uint64_t scanned_ns, tended_ns;
+	uint64_t scanned_ns, refreshed_ns;
 };
 
 struct names *names_open(struct session *session, pid_t pid)
@@ -78,7 +79,7 @@ void names_fill_comm(struct names *names, struct nmiwatch_sample *sample)
 
 static void apply(struct names *names, const struct change *change)
 {
-	const struct sighting *what = &change->what;
+	const struct map_info *what = &change->what;
 
 	switch (change->kind) {
 	case CHANGE_FORK:
@@ -139,21 +140,21 @@ void names_begin_batch(struct names *names, uint64_t until_ns)
 void names_end_batch(struct names *names, uint64_t until_ns)
 {
 	replay(names, until_ns);
-	if (names->missed && until_ns > names->scanned_ns + TEND_NS) {
+	if (names->missed && until_ns > names->scanned_ns + REFRESH_NS) {
 		processes_scan(&names->processes);
 		if (names->comms)
 			comms_scan(names->comms);
 		names->missed = false;
 		names->scanned_ns = monotonic_ns();
 	}
-	if (until_ns > names->tended_ns + TEND_NS) {
-		sideband_tend(names->sideband);
+	if (until_ns > names->refreshed_ns + REFRESH_NS) {
+		sideband_refresh(names->sideband);
 		processes_sweep(&names->processes, until_ns);
-		names->tended_ns = until_ns;
+		names->refreshed_ns = until_ns;
 	}
 }
 
-bool names_reach(struct names *names, const struct nmiwatch_sample *sample)
+bool names_advance(struct names *names, const struct nmiwatch_sample *sample)
 {
 	replay(names, sample->time_ns);
 	return !names->processes.root ||
@@ -205,9 +206,9 @@ size_t names_of_sample(struct names *names, struct profile *profile,
 	return depth;
 }
 
-void names_settle(struct names *names, struct profile *profile)
+void names_resolve_late(struct names *names, struct profile *profile)
 {
-	usyms_settle(names->usyms, profile);
+	usyms_resolve_late(names->usyms, profile);
 }
 
 bool names_any_followed(const struct names *names)

@@ -3,8 +3,8 @@
  * From samples to named stacks. What an address means changes, so the changes are
  * replayed between the samples, in order of time.
  */
-#ifndef NAMES_H
-#define NAMES_H
+#ifndef SYMBOLS_NAMES_H
+#define SYMBOLS_NAMES_H
 
 #include <sys/types.h>
 
@@ -25,7 +25,7 @@ void names_begin_batch(struct names *names, uint64_t until_ns);
 void names_end_batch(struct names *names, uint64_t until_ns);
 
 /* Goes on to the time of @sample, and returns whether its process is followed. */
-bool names_reach(struct names *names, const struct nmiwatch_sample *sample);
+bool names_advance(struct names *names, const struct nmiwatch_sample *sample);
 
 /* Names the sample just reached. Fills 1 to MAX_DEPTH @frames, and returns how many. */
 size_t names_of_sample(struct names *names, struct profile *profile,
@@ -36,7 +36,7 @@ void names_follow_comms(struct names *names);
 void names_fill_comm(struct names *names, struct nmiwatch_sample *sample);
 
 /* Puts in @profile the names that came after their samples. */
-void names_settle(struct names *names, struct profile *profile);
+void names_resolve_late(struct names *names, struct profile *profile);
 
 bool names_any_followed(const struct names *names);
 void names_each_kernel_region(const struct names *names, region_fn *visit, void *arg);

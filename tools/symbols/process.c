@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Follows each process's mappings through fork, exec and mmap. */
 #include <errno.h>
 #include <search.h>
 #include <signal.h>
@@ -29,7 +30,7 @@ struct process *process_get(struct processes *all, pid_t pid)
 		return *found;
 	process = xcalloc(1, sizeof(*process));
 	*process = key;
-	plant(process, &all->tree, compare_processes);
+	tree_add(process, &all->tree, compare_processes);
 	LIST_INSERT_HEAD(&all->list, process, link);
 	return process;
 }
@@ -117,12 +118,12 @@ static void insert(struct process *process, const struct mapping *new)
 	process->nr_mappings = first + count + rest;
 }
 
-void process_map(struct process *process, const struct sighting *sighting)
+void process_map(struct process *process, const struct map_info *map)
 {
-	struct sighting with_parent = *sighting;
+	struct map_info with_parent = *map;
 	struct image *image;
 
-	if (!process->followed || sighting->end <= sighting->start)
+	if (!process->followed || map->end <= map->start)
 		return;
 	if (process->nr_mappings > MAX_MAPPINGS)
 		drop_mappings(process);
@@ -132,28 +133,28 @@ void process_map(struct process *process, const struct sighting *sighting)
 		.region = {
 			.kind = REGION_USER,
 			.serial = next_serial(),
-			.start = sighting->start,
-			.end = sighting->end,
-			.offset = image->kind == IMAGE_ANONYMOUS ? sighting->start :
-				  image->kind == IMAGE_FILE ? sighting->offset : 0,
+			.start = map->start,
+			.end = map->end,
+			.offset = image->kind == IMAGE_ANONYMOUS ? map->start :
+				  image->kind == IMAGE_FILE ? map->offset : 0,
 			.name = image->path,
 			.build_id = &image->build_id,
 		},
 		.image = image,
 	});
 	/* Above user space there is only x86's vsyscall page, which every process has. */
-	if (image->kind == IMAGE_ANONYMOUS && !process->jit && (int64_t)sighting->start > 0)
+	if (image->kind == IMAGE_ANONYMOUS && !process->jit && (int64_t)map->start > 0)
 		process->jit = jit_get(process->pid);
 }
 
-static void map_sighted(void *process, const struct sighting *sighting)
+static void add_mapping(void *process, const struct map_info *map)
 {
-	process_map(process, sighting);
+	process_map(process, map);
 }
 
 static void scan(struct process *process)
 {
-	procfs_mappings(process->pid, map_sighted, process);
+	procfs_mappings(process->pid, add_mapping, process);
 	process->scanned_ns = monotonic_ns();
 }
 
@@ -175,12 +176,12 @@ const struct mapping *process_mapping(struct process *process, uint64_t address,
 
 static void follow_descendants(struct processes *all, const pid_t *pids, size_t count)
 {
-	struct identity identity;
+	struct task_ids ids;
 	bool more = true;
 
 	for (size_t i = 0; i < count; i++) {
-		if (procfs_identity(pids[i], &identity))
-			process_get(all, pids[i])->parent = identity.parent;
+		if (procfs_task_ids(pids[i], &ids))
+			process_get(all, pids[i])->parent = ids.parent;
 	}
 	process_get(all, all->root)->followed = true;
 	while (more) {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The processes, and the code that each had mapped at the time of the sample being named. */
-#ifndef PROCESS_H
-#define PROCESS_H
+#ifndef SYMBOLS_PROCESS_H
+#define SYMBOLS_PROCESS_H
 
 #include <sys/queue.h>
 
@@ -60,7 +60,7 @@ struct process *process_get(struct processes *all, pid_t pid);
 
 void process_fork(struct processes *all, pid_t parent, pid_t child);
 void process_exec(struct process *process);
-void process_map(struct process *process, const struct sighting *sighting);
+void process_map(struct process *process, const struct map_info *map);
 
 /* NULL if @address is in no code. If it is @certain to be, /proc may be asked again. */
 const struct mapping *process_mapping(struct process *process, uint64_t address, bool certain);

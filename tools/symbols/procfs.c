@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses /proc/PID/status and /proc/PID/maps. */
 #include <dirent.h>
 #include <errno.h>
 #include <poll.h>
@@ -19,13 +20,13 @@ static FILE *open_entry(pid_t pid, const char *name)
 	return fopen(path, "re");
 }
 
-bool procfs_identity(pid_t tid, struct identity *identity)
+bool procfs_task_ids(pid_t tid, struct task_ids *ids)
 {
 	FILE *file = open_entry(tid, "status");
 	char *line = NULL;
 	size_t size;
 
-	*identity = (struct identity) {};
+	*ids = (struct task_ids) {};
 	if (!file)
 		return false;
 	while (getline(&line, &size, file) > 0) {
@@ -34,50 +35,50 @@ bool procfs_identity(pid_t tid, struct identity *identity)
 
 		line[strcspn(line, ":")] = '\0';
 		if (!strcmp(line, "Tgid"))
-			identity->pid = (pid_t)value;
+			ids->pid = (pid_t)value;
 		else if (!strcmp(line, "PPid"))
-			identity->parent = (pid_t)value;
+			ids->parent = (pid_t)value;
 		else if (!strcmp(line, "NStgid"))
-			identity->inner_pid = (pid_t)value;
+			ids->inner_pid = (pid_t)value;
 		else if (!strcmp(line, "Uid"))
-			identity->uid = value;
+			ids->uid = value;
 	}
 	free(line);
 	fclose(file);
-	identity->inner_pid = identity->inner_pid ?: identity->pid;
-	return identity->pid;
+	ids->inner_pid = ids->inner_pid ?: ids->pid;
+	return ids->pid;
 }
 
 /* START-END rwxp OFFSET MAJOR:MINOR INODE PATH */
-static bool parse_mapping(char *line, struct sighting *sighting)
+static bool parse_mapping(char *line, struct map_info *map)
 {
 	char *at;
 
-	sighting->start = strtoull(line, &at, 16);
-	sighting->end = strtoull(at + 1, &at, 16);
+	map->start = strtoull(line, &at, 16);
+	map->end = strtoull(at + 1, &at, 16);
 	if (strlen(at) < strlen(" rwxp 0 0:0 0") || at[3] != 'x')
 		return false;
-	sighting->offset = strtoull(at + 5, &at, 16);
-	sighting->device = strtoull(at, &at, 16) << 32;
-	sighting->device |= strtoull(at + 1, &at, 16);
-	sighting->inode = strtoull(at, &at, 10);
+	map->offset = strtoull(at + 5, &at, 16);
+	map->device = strtoull(at, &at, 16) << 32;
+	map->device |= strtoull(at + 1, &at, 16);
+	map->inode = strtoull(at, &at, 10);
 	at[strcspn(at, "\n")] = '\0';
-	sighting->path = at + strspn(at, " ");
+	map->path = at + strspn(at, " ");
 	return true;
 }
 
-void procfs_mappings(pid_t pid, sighting_fn *visit, void *arg)
+void procfs_mappings(pid_t pid, map_info_fn *visit, void *arg)
 {
 	FILE *file = open_entry(pid, "maps");
-	struct sighting sighting = { .pid = pid };
+	struct map_info map = { .pid = pid };
 	char *line = NULL;
 	size_t size;
 
 	if (!file)
 		return;
 	while (getline(&line, &size, file) > 0) {
-		if (parse_mapping(line, &sighting))
-			visit(arg, &sighting);
+		if (parse_mapping(line, &map))
+			visit(arg, &map);
 	}
 	free(line);
 	fclose(file);

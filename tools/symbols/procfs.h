@@ -1,29 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What /proc says of a process now. */
-#ifndef PROCFS_H
-#define PROCFS_H
+#ifndef SYMBOLS_PROCFS_H
+#define SYMBOLS_PROCFS_H
 
 #include "image.h"
 
 /**
- * struct identity - who a task is
+ * struct task_ids - who a task is
  * @pid: its process
  * @parent: of that process
  * @inner_pid: @pid in the process's own namespace
  * @uid: who owns the files that it makes
  */
-struct identity {
+struct task_ids {
 	pid_t pid, parent, inner_pid;
 	uid_t uid;
 };
 
-typedef void sighting_fn(void *arg, const struct sighting *sighting);
+typedef void map_info_fn(void *arg, const struct map_info *map);
 
-/* Returns false, and leaves @identity all zeros, if there is no such task. */
-bool procfs_identity(pid_t tid, struct identity *identity);
+/* Returns false, and leaves @ids all zeros, if there is no such task. */
+bool procfs_task_ids(pid_t tid, struct task_ids *ids);
 
 /* Calls @visit for each mapping of code. */
-void procfs_mappings(pid_t pid, sighting_fn *visit, void *arg);
+void procfs_mappings(pid_t pid, map_info_fn *visit, void *arg);
 
 /* Every process, in an array that the caller frees. */
 pid_t *procfs_processes(size_t *count);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Reads perf's records of what processes and the kernel map, from a dummy event on each CPU.
+ *
  * Opening or closing an event spins until its CPU answers, so neither is done to a
  * CPU that is known to be stuck.
  */
@@ -24,24 +26,24 @@
 #define RING_BYTES (256 << 10)
 
 /**
- * struct feed - one CPU's event
+ * struct ring - one CPU's event
  * @cpu: which
  * @fd: -1 if it has none
  * @page: followed by the ring
- * @life: the cpu_life() of the CPU when it was opened, or when that was last refused
+ * @generation: the cpu_generation() of the CPU when it was opened, or when that was last refused
  */
-struct feed {
+struct ring {
 	unsigned int cpu;
 	int fd;
 	struct perf_event_mmap_page *page;
-	ino_t life;
+	ino_t generation;
 };
 
 struct sideband {
-	struct feed *feeds;
-	size_t nr_feeds, page_bytes;
+	struct ring *rings;
+	size_t nr_rings, page_bytes;
 	int epoll;
-	pid_t keeper, old_keeper;
+	pid_t closer, old_closer;
 	bool told, told_of_loss, missed;
 	struct change *changes;
 	size_t nr_changes, next;
@@ -85,17 +87,17 @@ union record {
 	uint64_t words[(1 << 16) / 8];
 };
 
-static void close_feed(const struct sideband *sideband, struct feed *feed)
+static void close_ring(const struct sideband *sideband, struct ring *ring)
 {
-	if (feed->page)
-		munmap(feed->page, sideband->page_bytes + RING_BYTES);
-	if (feed->fd >= 0)
-		close(feed->fd);
-	feed->page = NULL;
-	feed->fd = -1;
+	if (ring->page)
+		munmap(ring->page, sideband->page_bytes + RING_BYTES);
+	if (ring->fd >= 0)
+		close(ring->fd);
+	ring->page = NULL;
+	ring->fd = -1;
 }
 
-static void open_feed(struct sideband *sideband, struct feed *feed)
+static void open_ring(struct sideband *sideband, struct ring *ring)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -111,72 +113,72 @@ static void open_feed(struct sideband *sideband, struct feed *feed)
 	};
 	void *page = MAP_FAILED;
 
-	feed->fd = (int)syscall(SYS_perf_event_open, &attr, -1, feed->cpu, -1,
+	ring->fd = (int)syscall(SYS_perf_event_open, &attr, -1, ring->cpu, -1,
 				PERF_FLAG_FD_CLOEXEC);
-	if (feed->fd >= 0)
+	if (ring->fd >= 0)
 		page = mmap(NULL, sideband->page_bytes + RING_BYTES, PROT_READ | PROT_WRITE,
-			    MAP_SHARED, feed->fd, 0);
+			    MAP_SHARED, ring->fd, 0);
 	if (page != MAP_FAILED) {
-		feed->page = page;
-		epoll_ctl(sideband->epoll, EPOLL_CTL_ADD, feed->fd,
+		ring->page = page;
+		epoll_ctl(sideband->epoll, EPOLL_CTL_ADD, ring->fd,
 			  &(struct epoll_event) { .events = EPOLLIN });
 		return;
 	}
 	if (errno == ENODEV) {
 		/* It is on its way up or down. */
-		feed->life = 0;
+		ring->generation = 0;
 	} else if (!sideband->told) {
 		note("perf will not report new processes (%m), so short-lived ones go unnamed, and -p misses new children. See kernel.perf_event_paranoid.");
 		sideband->told = true;
 	}
-	close_feed(sideband, feed);
+	close_ring(sideband, ring);
 }
 
 /* Even after SIGKILL, our own close must not be the one that waits for a stuck CPU. */
-static void replace_keeper(struct sideband *sideband)
+static void replace_closer(struct sideband *sideband)
 {
-	struct held_event *held = xcalloc(sideband->nr_feeds, sizeof(*held));
+	struct held_event *held = xcalloc(sideband->nr_rings, sizeof(*held));
 	size_t count = 0;
 
-	for (size_t i = 0; i < sideband->nr_feeds; i++) {
-		const struct feed *feed = &sideband->feeds[i];
+	for (size_t i = 0; i < sideband->nr_rings; i++) {
+		const struct ring *ring = &sideband->rings[i];
 
-		if (feed->fd >= 0)
-			held[count++] = (struct held_event) { feed->fd, feed->cpu };
+		if (ring->fd >= 0)
+			held[count++] = (struct held_event) { ring->fd, ring->cpu };
 	}
-	if (sideband->old_keeper)
-		waitpid(sideband->old_keeper, NULL, WNOHANG);
-	sideband->old_keeper = sideband->keeper;
-	sideband->keeper = stuck_close_later(held, count);
-	if (sideband->old_keeper)
-		kill(sideband->old_keeper, SIGKILL);
+	if (sideband->old_closer)
+		waitpid(sideband->old_closer, NULL, WNOHANG);
+	sideband->old_closer = sideband->closer;
+	sideband->closer = defer_close(held, count);
+	if (sideband->old_closer)
+		kill(sideband->old_closer, SIGKILL);
 	free(held);
 }
 
-void sideband_tend(struct sideband *sideband)
+void sideband_refresh(struct sideband *sideband)
 {
 	struct cpulist stalled = {};
 	bool asked = false, opened = false;
 
-	for (size_t i = 0; i < sideband->nr_feeds; i++) {
-		struct feed *feed = &sideband->feeds[i];
-		ino_t life = cpu_life(feed->cpu);
+	for (size_t i = 0; i < sideband->nr_rings; i++) {
+		struct ring *ring = &sideband->rings[i];
+		ino_t generation = cpu_generation(ring->cpu);
 
-		if (!life || life == feed->life)
+		if (!generation || generation == ring->generation)
 			continue;
 		if (!asked)
-			stalled = stuck_now();
+			stalled = stuck_cpus();
 		asked = true;
-		if (cpulist_has(&stalled, feed->cpu))
+		if (cpulist_has(&stalled, ring->cpu))
 			continue;
-		close_feed(sideband, feed);
-		feed->life = life;
-		open_feed(sideband, feed);
+		close_ring(sideband, ring);
+		ring->generation = generation;
+		open_ring(sideband, ring);
 		sideband->missed = true;
-		opened |= feed->fd >= 0;
+		opened |= ring->fd >= 0;
 	}
 	if (opened)
-		replace_keeper(sideband);
+		replace_closer(sideband);
 }
 
 struct sideband *sideband_open(void)
@@ -190,10 +192,10 @@ struct sideband *sideband_open(void)
 	for (unsigned int cpu = 0; cpu < MAX_CPUS; cpu++) {
 		if (!cpulist_has(&present, cpu))
 			continue;
-		sideband->feeds = grow(sideband->feeds, sideband->nr_feeds, sizeof(struct feed));
-		sideband->feeds[sideband->nr_feeds++] = (struct feed) { .cpu = cpu, .fd = -1 };
+		sideband->rings = grow(sideband->rings, sideband->nr_rings, sizeof(struct ring));
+		sideband->rings[sideband->nr_rings++] = (struct ring) { .cpu = cpu, .fd = -1 };
 	}
-	sideband_tend(sideband);
+	sideband_refresh(sideband);
 	sideband->missed = false;
 	return sideband;
 }
@@ -203,9 +205,9 @@ int sideband_fd(const struct sideband *sideband)
 	return sideband->epoll;
 }
 
-static struct sighting parse_map(const union record *record)
+static struct map_info parse_map(const union record *record)
 {
-	struct sighting map = {
+	struct map_info map = {
 		.pid = (pid_t)record->map.pid,
 		.start = record->map.start,
 		.end = record->map.start + record->map.bytes,
@@ -264,11 +266,12 @@ static void add_change(struct sideband *sideband, struct change change)
 	sideband->changes[sideband->nr_changes++] = change;
 }
 
-static void fetch_feed(struct sideband *sideband, struct feed *feed, uint64_t until_ns)
+static void fetch_ring(struct sideband *sideband, struct ring *ring, uint64_t until_ns)
 {
-	const uint64_t *ring = (void *)((char *)feed->page + sideband->page_bytes);
-	uint64_t head = __atomic_load_n(&feed->page->data_head, __ATOMIC_ACQUIRE);
-	uint64_t tail = feed->page->data_tail;
+	const uint64_t *data = (void *)((char *)ring->page + sideband->page_bytes);
+	/* Pairs with the barrier before perf_output_put_handle() moves the head. */
+	uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+	uint64_t tail = ring->page->data_tail;
 	static union record record;
 
 	for (; tail < head; tail += record.header.size) {
@@ -276,7 +279,7 @@ static void fetch_feed(struct sideband *sideband, struct feed *feed, uint64_t un
 		size_t words = 0;
 
 		do {
-			record.words[words] = ring[(tail / 8 + words) % (RING_BYTES / 8)];
+			record.words[words] = data[(tail / 8 + words) % (RING_BYTES / 8)];
 		} while (++words < record.header.size / 8);
 		change.time_ns = record.words[words - 1];
 		if (change.time_ns > until_ns || !record.header.size)
@@ -288,7 +291,8 @@ static void fetch_feed(struct sideband *sideband, struct feed *feed, uint64_t un
 			sideband->told_of_loss = true;
 		}
 	}
-	__atomic_store_n(&feed->page->data_tail, tail, __ATOMIC_RELEASE);
+	/* Pairs with the read of the tail in perf_output_begin(), which may then overwrite. */
+	__atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);
 }
 
 static void drop_changes(struct sideband *sideband)
@@ -314,9 +318,9 @@ void sideband_fetch(struct sideband *sideband, uint64_t until_ns)
 	if (sideband->missed)
 		add_change(sideband, (struct change) { .kind = CHANGE_MISSED });
 	sideband->missed = false;
-	for (size_t i = 0; i < sideband->nr_feeds; i++) {
-		if (sideband->feeds[i].page)
-			fetch_feed(sideband, &sideband->feeds[i], until_ns);
+	for (size_t i = 0; i < sideband->nr_rings; i++) {
+		if (sideband->rings[i].page)
+			fetch_ring(sideband, &sideband->rings[i], until_ns);
 	}
 	if (sideband->nr_changes)
 		qsort(sideband->changes, sideband->nr_changes, sizeof(struct change),
@@ -333,11 +337,11 @@ const struct change *sideband_next(struct sideband *sideband, uint64_t until_ns)
 
 void sideband_close(struct sideband *sideband)
 {
-	for (size_t i = 0; i < sideband->nr_feeds; i++)
-		close_feed(sideband, &sideband->feeds[i]);
+	for (size_t i = 0; i < sideband->nr_rings; i++)
+		close_ring(sideband, &sideband->rings[i]);
 	drop_changes(sideband);
 	close(sideband->epoll);
 	free(sideband->changes);
-	free(sideband->feeds);
+	free(sideband->rings);
 	free(sideband);
 }

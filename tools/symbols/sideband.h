@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* perf's reports of forks, execs, new mappings and generated kernel code, on every CPU. */
-#ifndef SIDEBAND_H
-#define SIDEBAND_H
+#ifndef SYMBOLS_SIDEBAND_H
+#define SYMBOLS_SIDEBAND_H
 
 #include "image.h"
 
@@ -18,7 +18,7 @@ enum change_kind {
 struct change {
 	enum change_kind kind;
 	uint64_t time_ns;
-	struct sighting what;
+	struct map_info what;
 	pid_t tid, parent_tid;
 };
 
@@ -37,7 +37,7 @@ void sideband_fetch(struct sideband *sideband, uint64_t until_ns);
 const struct change *sideband_next(struct sideband *sideband, uint64_t until_ns);
 
 /* Takes up the CPUs that have come online, or out of a stall. */
-void sideband_tend(struct sideband *sideband);
+void sideband_refresh(struct sideband *sideband);
 
 /* Waits for no CPU. */
 void sideband_close(struct sideband *sideband);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A search tree of named address ranges that do not overlap. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +61,7 @@ void spans_add(struct spans *spans, uint64_t start, uint64_t bytes, const char *
 	span = xcalloc(1, size_with(name));
 	*span = (struct span) { start, start + bytes, next_serial(), owner };
 	memcpy(span->name, name, strlen(name) + 1);
-	plant(span, &spans->tree, compare_spans);
+	tree_add(span, &spans->tree, compare_spans);
 }
 
 const struct span *spans_find(const struct spans *spans, uint64_t address)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Names for code that comes and goes. A new name ousts every one that it overlaps. */
-#ifndef SPANS_H
-#define SPANS_H
+#ifndef SYMBOLS_SPANS_H
+#define SYMBOLS_SPANS_H
 
 #include <stdint.h>
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads an ELF file's function symbols into a table sorted by address. */
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>

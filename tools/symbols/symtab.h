@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The functions of a program or a library, by offset in its file. */
-#ifndef SYMTAB_H
-#define SYMTAB_H
+#ifndef SYMBOLS_SYMTAB_H
+#define SYMBOLS_SYMTAB_H
 
 #include "cfi.h"
 #include "elf_file.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Names user frames from ELF files and JIT maps, and drops those that CFI disproves. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,7 +33,7 @@ struct cached_place {
 };
 
 /* An address that @jit had not named when it was sampled. */
-struct orphan {
+struct unnamed_address {
 	const struct function *function;
 	struct jit *jit;
 	uint64_t address, profile_serial;
@@ -40,8 +41,8 @@ struct orphan {
 
 struct usyms {
 	struct cached_place cache[1 << CACHE_BITS];
-	struct orphan *orphans;
-	size_t nr_orphans;
+	struct unnamed_address *unnamed;
+	size_t nr_unnamed;
 };
 
 struct usyms *usyms_open(void)
@@ -51,9 +52,9 @@ struct usyms *usyms_open(void)
 
 void usyms_close(struct usyms *usyms)
 {
-	while (usyms->nr_orphans)
-		jit_put(usyms->orphans[--usyms->nr_orphans].jit);
-	free(usyms->orphans);
+	while (usyms->nr_unnamed)
+		jit_put(usyms->unnamed[--usyms->nr_unnamed].jit);
+	free(usyms->unnamed);
 	free(usyms);
 }
 
@@ -96,12 +97,12 @@ static const struct function *jit_function(struct profile *profile, const char *
 	return profile_function(profile, *symbol == '_' ? name : symbol, "[jit]", false);
 }
 
-static void add_orphan(struct usyms *usyms, struct profile *profile, struct orphan orphan)
+static void add_unnamed(struct usyms *usyms, struct profile *profile, struct unnamed_address entry)
 {
-	orphan.profile_serial = profile->serial;
-	usyms->orphans = grow(usyms->orphans, usyms->nr_orphans, sizeof(orphan));
-	usyms->orphans[usyms->nr_orphans++] = orphan;
-	jit_share(orphan.jit);
+	entry.profile_serial = profile->serial;
+	usyms->unnamed = grow(usyms->unnamed, usyms->nr_unnamed, sizeof(entry));
+	usyms->unnamed[usyms->nr_unnamed++] = entry;
+	jit_share(entry.jit);
 }
 
 static void name_elsewhere(struct usyms *usyms, struct profile *profile, struct process *process,
@@ -133,8 +134,9 @@ static void name_elsewhere(struct usyms *usyms, struct profile *profile, struct 
 		image->build_id.hex, false, 0
 	});
 	if (profile->nr_functions > known && !profile_is_full(profile))
-		add_orphan(usyms, profile,
-			   (struct orphan) { place->frame.function, process->jit, address, 0 });
+		add_unnamed(usyms, profile, (struct unnamed_address) {
+			place->frame.function, process->jit, address, 0
+		});
 }
 
 /* Its region is NULL if @frame is in no code. */
@@ -221,31 +223,31 @@ size_t usyms_name_stack(struct usyms *usyms, struct profile *profile, struct pro
 	return depth;
 }
 
-void usyms_settle(struct usyms *usyms, struct profile *profile)
+void usyms_resolve_late(struct usyms *usyms, struct profile *profile)
 {
-	size_t count = usyms->nr_orphans, nr_functions = profile->nr_functions;
+	size_t count = usyms->nr_unnamed, nr_functions = profile->nr_functions;
 	const struct function **better = xcalloc(nr_functions, sizeof(void *));
 	const struct jit *fresh = NULL;
 
 	/* Those of other profiles stay. */
-	usyms->nr_orphans = 0;
+	usyms->nr_unnamed = 0;
 	for (size_t i = 0; i < count; i++) {
-		struct orphan orphan = usyms->orphans[i];
+		struct unnamed_address entry = usyms->unnamed[i];
 		const char *symbol;
 
-		if (orphan.profile_serial != profile->serial) {
-			usyms->orphans[usyms->nr_orphans++] = orphan;
+		if (entry.profile_serial != profile->serial) {
+			usyms->unnamed[usyms->nr_unnamed++] = entry;
 			continue;
 		}
-		if (orphan.jit != fresh)
-			jit_refresh(orphan.jit, true);
-		fresh = orphan.jit;
-		symbol = jit_name(orphan.jit, orphan.address);
+		if (entry.jit != fresh)
+			jit_refresh(entry.jit, true);
+		fresh = entry.jit;
+		symbol = jit_name(entry.jit, entry.address);
 		if (symbol)
-			better[orphan.function->index] = jit_function(profile, symbol);
-		jit_put(orphan.jit);
+			better[entry.function->index] = jit_function(profile, symbol);
+		jit_put(entry.jit);
 	}
-	if (usyms->nr_orphans < count)
+	if (usyms->nr_unnamed < count)
 		profile_replace(profile, better, nr_functions);
 	free(better);
 }

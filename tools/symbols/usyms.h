@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Names for user addresses, and which of a chain of frame pointers can be believed. */
-#ifndef USYMS_H
-#define USYMS_H
+#ifndef SYMBOLS_USYMS_H
+#define SYMBOLS_USYMS_H
 
 #include "process.h"
 
@@ -25,6 +25,6 @@ size_t usyms_name_stack(struct usyms *usyms, struct profile *profile, struct pro
 			const struct nmiwatch_sample *sample, struct frame *frames, bool *whole);
 
 /* Puts right, in the profile last used, the code that a JIT named only after it had run. */
-void usyms_settle(struct usyms *usyms, struct profile *profile);
+void usyms_resolve_late(struct usyms *usyms, struct profile *profile);
 
 #endif

@@ -96,7 +96,7 @@ void state_open(struct state *state, bool dry)
 void state_save(struct state *state)
 {
 	json_object *root, *knobs;
-	struct draft draft;
+	struct atomic_file out;
 
 	if (state->dry)
 		return;
@@ -112,10 +112,10 @@ void state_save(struct state *state)
 		put_text(knob, "after", state->knobs[i].after);
 		put_flag(knob, "kept", state->knobs[i].kept);
 	}
-	if (!draft_open(&draft, STATE_PATH, 0644))
+	if (!atomic_file_open(&out, STATE_PATH, 0644))
 		exit(EXIT_ERROR);
-	print_json(draft.file, root, JSON_C_TO_STRING_PRETTY);
-	if (!draft_commit(&draft))
+	print_json(out.file, root, JSON_C_TO_STRING_PRETTY);
+	if (!atomic_file_commit(&out))
 		exit(EXIT_ERROR);
 	state->exists = true;
 }

@@ -88,37 +88,37 @@ static void free_interval(struct top_interval *interval)
 
 static void print_lines(const struct top *top)
 {
-	struct page page = top_page(&top->shown, &top->view);
+	struct textbuf buf = top_render(&top->shown, &top->view);
 
-	for (size_t i = 0; i < page.count; i++)
-		puts(page.lines[i].text);
+	for (size_t i = 0; i < buf.count; i++)
+		puts(buf.lines[i].text);
 	puts("");
 	if (fflush(stdout))
 		die("cannot write to standard output: %m");
-	page_free(&page);
+	textbuf_free(&buf);
 }
 
 static void draw(struct top *top)
 {
 	struct screen_size size = screen_size();
-	struct page page = {};
+	struct textbuf buf = {};
 
 	top->view.rows = size.rows;
 	top->view.columns = size.columns;
 	if (top->shown.end)
-		page = top_page(&top->shown, &top->view);
+		buf = top_render(&top->shown, &top->view);
 	else
-		page_add(&page, LINE_PLAIN, "Sampling...");
-	screen_show(&page, top->paused ? " q quit   space go on (paused)   i interrupts off only" :
+		textbuf_add(&buf, LINE_PLAIN, "Sampling...");
+	screen_show(&buf, top->paused ? " q quit   space go on (paused)   i interrupts off only" :
 					 " q quit   space pause   i interrupts off only");
-	page_free(&page);
+	textbuf_free(&buf);
 }
 
 static void end_interval(struct top *top)
 {
 	struct top_interval interval = { .end = time(NULL) };
 
-	recorder_settle(top->recorder, &top->profile);
+	recorder_resolve_late(top->recorder, &top->profile);
 	interval.profile = top->profile;
 	top->profile = (struct profile) {};
 	take_cpu_times(top, &interval);
@@ -173,7 +173,7 @@ static void main_loop(struct top *top)
 	top->on_screen = top->updates < 0 && screen_open();
 	if (top->on_screen)
 		draw(top);
-	while (top->updates && !recorder_is_deserted(top->recorder) && read_keys(top) &&
+	while (top->updates && !recorder_target_exited(top->recorder) && read_keys(top) &&
 	       workload_wait(&workload, time_to_wait(top))) {
 		recorder_poll(top->recorder, &top->profile);
 		if (top->profile.duration_ns >= top->interval_ns)

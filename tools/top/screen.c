@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Shows a text on the whole terminal, and reads keys.
+ *
  * Messages would garble the screen and vanish with it, so while it is open
  * standard error goes to a file in memory, which is printed afterwards.
  */
@@ -110,13 +112,13 @@ static void put_line(int row, enum line_style style, const char *text)
 	mvchgat(row, 0, -1, looks[style], 0, NULL);
 }
 
-void screen_show(const struct page *page, const char *keys)
+void screen_show(const struct textbuf *buf, const char *keys)
 {
 	size_t rows = screen_size().rows;
 
 	erase();
-	for (size_t i = 0; i < page->count && i < rows; i++)
-		put_line((int)i, page->lines[i].style, page->lines[i].text);
+	for (size_t i = 0; i < buf->count && i < rows; i++)
+		put_line((int)i, buf->lines[i].style, buf->lines[i].text);
 	if (has_messages()) {
 		char *message = latest_message();
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The whole terminal, by ncurses. It is given back however the program exits. */
-#ifndef SCREEN_H
-#define SCREEN_H
+#ifndef TOP_SCREEN_H
+#define TOP_SCREEN_H
 
-#include "page.h"
+#include "textbuf.h"
 
 enum { SCREEN_NO_KEY = -1, SCREEN_RESIZED = -2 };
 
@@ -15,11 +15,11 @@ struct screen_size {
 bool screen_open(void);
 void screen_close(void);
 
-/* The room for a page. */
+/* The room for text. */
 struct screen_size screen_size(void);
 
-/* What does not fit is cut off. Under the page come the latest note(), if any, and @keys. */
-void screen_show(const struct page *page, const char *keys);
+/* What does not fit is cut off. Under it come the latest note(), if any, and @keys. */
+void screen_show(const struct textbuf *buf, const char *keys);
 
 /* Never waits. */
 int screen_key(void);

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The CPUs and the stalls get a share of the screen each, and the functions the rest. */
+/*
+ * Lays out one update of nmiwatch top.
+ *
+ * The CPUs and the stalls get a share of the screen each, and the functions the rest.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,10 +30,10 @@ static size_t share_of_rows(const struct top_view *view)
 	return view->columns ? view->rows / SHARE ?: 1 : SIZE_MAX;
 }
 
-static void add_text(struct page *page, enum line_style style, const char *text,
+static void add_text(struct textbuf *buf, enum line_style style, const char *text,
 		     const struct top_view *view)
 {
-	page_wrap(page, style, text, view->columns ?: SIZE_MAX);
+	textbuf_wrap(buf, style, text, view->columns ?: SIZE_MAX);
 }
 
 /* The date is left out for today. */
@@ -46,7 +50,7 @@ static const char *clock_text(char *text, size_t size, time_t when, time_t now)
 	return text;
 }
 
-static void add_summary(struct page *page, const struct top_interval *interval,
+static void add_summary(struct textbuf *buf, const struct top_interval *interval,
 			const struct top_view *view)
 {
 	char *summary = profile_summary(&interval->profile);
@@ -55,9 +59,9 @@ static void add_summary(struct page *page, const struct top_interval *interval,
 
 	text = xasprintf("%s  %s", clock_text(clock, sizeof(clock), interval->end, interval->end),
 			 summary);
-	add_text(page, LINE_PLAIN, text, view);
+	add_text(buf, LINE_PLAIN, text, view);
 	if (caveat)
-		add_text(page, LINE_PLAIN, caveat, view);
+		add_text(buf, LINE_PLAIN, caveat, view);
 	free(text);
 	free(caveat);
 	free(summary);
@@ -89,7 +93,7 @@ static int most_masked_first(const void *left, const void *right)
 	return (int)a->cpu - (int)b->cpu;
 }
 
-static void add_cpus(struct page *page, const struct top_interval *interval,
+static void add_cpus(struct textbuf *buf, const struct top_interval *interval,
 		     const struct top_view *view)
 {
 	size_t across = view->columns / CELL_WIDTH ?: 1, count = interval->nr_cpus;
@@ -101,10 +105,10 @@ static void add_cpus(struct page *page, const struct top_interval *interval,
 	if ((count + across - 1) / across > share_of_rows(view)) {
 		qsort(cpus, count, sizeof(*cpus), most_masked_first);
 		count = across * share_of_rows(view);
-		page_add(page, LINE_HEADING, " cpu time with interrupts off: the top %zu of %zu",
-			 count, interval->nr_cpus);
+		textbuf_add(buf, LINE_HEADING, " cpu time with interrupts off: the top %zu of %zu",
+			    count, interval->nr_cpus);
 	} else {
-		page_add(page, LINE_HEADING, " cpu time with interrupts off");
+		textbuf_add(buf, LINE_HEADING, " cpu time with interrupts off");
 	}
 	for (size_t i = 0; i < count; i++) {
 		char *cell = line + i % across * CELL_WIDTH;
@@ -115,35 +119,35 @@ static void add_cpus(struct page *page, const struct top_interval *interval,
 			continue;
 		for (len = strlen(line); line[len - 1] == ' ';)
 			len--;
-		page_add(page, LINE_PLAIN, "%.*s", (int)len, line);
+		textbuf_add(buf, LINE_PLAIN, "%.*s", (int)len, line);
 	}
 	free(line);
 	free(cpus);
 }
 
-static void add_stall(struct page *page, const struct incident *incident, time_t now)
+static void add_stall(struct textbuf *buf, const struct incident *incident, time_t now)
 {
 	char clock[16];
 
-	page_add(page, incident->ended ? LINE_PLAIN : LINE_ALERT,
-		 "%8s %4" PRIu64 " %8" PRIu64 "%c %-7s %-16s %s",
-		 clock_text(clock, sizeof(clock), (time_t)(incident->time_us / 1000000), now),
-		 incident->cpu, incident->length_us / 1000, incident->ended ? ' ' : '+',
-		 incident->kind, incident->comm, incident->function ?: "-");
+	textbuf_add(buf, incident->ended ? LINE_PLAIN : LINE_ALERT,
+		    "%8s %4" PRIu64 " %8" PRIu64 "%c %-7s %-16s %s",
+		    clock_text(clock, sizeof(clock), (time_t)(incident->time_us / 1000000), now),
+		    incident->cpu, incident->length_us / 1000, incident->ended ? ' ' : '+',
+		    incident->kind, incident->comm, incident->function ?: "-");
 }
 
-static void add_stalls(struct page *page, const struct top_interval *interval,
+static void add_stalls(struct textbuf *buf, const struct top_interval *interval,
 		       const struct top_view *view)
 {
 	const struct incidents *all = &interval->incidents;
 	size_t count = least(all->count, least(MAX_STALLS, share_of_rows(view)));
 
-	page_add(page, LINE_HEADING, "%-8s %4s %8s  %-7s %-16s %s", "stalls", "cpu", "ms", "kind",
-		 "task", "function");
+	textbuf_add(buf, LINE_HEADING, "%-8s %4s %8s  %-7s %-16s %s", "stalls", "cpu", "ms", "kind",
+		    "task", "function");
 	for (size_t i = 1; i <= count; i++)
-		add_stall(page, &all->list[all->count - i], interval->end);
+		add_stall(buf, &all->list[all->count - i], interval->end);
 	if (interval->no_stalls || !count)
-		add_text(page, LINE_PLAIN, interval->no_stalls ?: "None so far.", view);
+		add_text(buf, LINE_PLAIN, interval->no_stalls ?: "None so far.", view);
 }
 
 /* Borrows all but the list of stacks, which is to be freed. */
@@ -164,7 +168,7 @@ static struct profile masked_part(const struct profile *profile)
 }
 
 /* Adds a heading, at most so many @functions, and a line for all the others. */
-static void add_functions(struct page *page, const struct profile *profile, bool irqs_off,
+static void add_functions(struct textbuf *buf, const struct profile *profile, bool irqs_off,
 			  size_t functions)
 {
 	struct profile masked = masked_part(profile);
@@ -178,30 +182,30 @@ static void add_functions(struct page *page, const struct profile *profile, bool
 	if (fclose(table))
 		die("out of memory");
 	rest = text;
-	page_add(page, LINE_HEADING, "%s%s", strsep(&rest, "\n"),
-		 irqs_off ? " (with interrupts off)" : "");
+	textbuf_add(buf, LINE_HEADING, "%s%s", strsep(&rest, "\n"),
+		    irqs_off ? " (with interrupts off)" : "");
 	while (rest && *rest)
-		page_add(page, LINE_PLAIN, "%s", strsep(&rest, "\n"));
+		textbuf_add(buf, LINE_PLAIN, "%s", strsep(&rest, "\n"));
 	free(text);
 	free(masked.stacks);
 }
 
-static size_t room_for_functions(const struct page *page, const struct top_view *view)
+static size_t room_for_functions(const struct textbuf *buf, const struct top_view *view)
 {
-	size_t used = page->count + 2;
+	size_t used = buf->count + 2;
 
 	if (!view->columns)
 		return TABLE_ROWS;
 	return view->rows > used ? view->rows - used : 1;
 }
 
-struct page top_page(const struct top_interval *interval, const struct top_view *view)
+struct textbuf top_render(const struct top_interval *interval, const struct top_view *view)
 {
-	struct page page = {};
+	struct textbuf buf = {};
 
-	add_summary(&page, interval, view);
-	add_cpus(&page, interval, view);
-	add_stalls(&page, interval, view);
-	add_functions(&page, &interval->profile, view->irqs_off, room_for_functions(&page, view));
-	return page;
+	add_summary(&buf, interval, view);
+	add_cpus(&buf, interval, view);
+	add_stalls(&buf, interval, view);
+	add_functions(&buf, &interval->profile, view->irqs_off, room_for_functions(&buf, view));
+	return buf;
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What nmiwatch top has seen in one interval, and how that is laid out. */
-#ifndef TOP_H
-#define TOP_H
+#ifndef TOP_TOP_H
+#define TOP_TOP_H
 
 #include <time.h>
 
 #include "incidents/incidents.h"
-#include "page.h"
+#include "textbuf.h"
 #include "record/recorder.h"
 
 /* @time is that of this interval alone. */
@@ -44,6 +44,6 @@ struct top_view {
 	bool irqs_off;
 };
 
-struct page top_page(const struct top_interval *interval, const struct top_view *view);
+struct textbuf top_render(const struct top_interval *interval, const struct top_view *view);
 
 #endif

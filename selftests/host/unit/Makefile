@@ -22,8 +22,8 @@ $(O)/report: $(addprefix $(top)/watchdog/,blame.c diagnose.c symbol.c tally.c te
 $(command_tests): CPPFLAGS += -I$(top)/tools
 $(command_tests): $(call tools,lib/util) $(wildcard $(top)/tools/*/*.h)
 $(O)/profile: $(call tools,lib/cpulist lib/line profile/folded)
-$(O)/views: $(call tools,profile/flame profile/gzip profile/summary profile/svg top/page top/top) \
-	$(top)/tools/profile/flamegraph.js
+$(O)/views: $(call tools,profile/flame profile/gzip profile/summary profile/svg \
+	top/textbuf top/top) $(top)/tools/profile/flamegraph.js
 $(O)/profile $(O)/views: $(call tools,profile/counts profile/profile profile/table)
 $(O)/views: CPPFLAGS += -Wa,-I$(top)/tools
 $(O)/views: LDLIBS += -lz

@@ -178,8 +178,8 @@ TEST(a_new_mapping_leaves_the_ends_of_an_old_one)
 {
 	struct processes all = {};
 	struct process *process = process_get(&all, INT32_MAX);
-	struct sighting old = { .start = 0x1000, .end = 0x9000, .path = "/old", .inode = 1 };
-	struct sighting new = { .start = 0x3000, .end = 0x5000, .path = "/new", .inode = 2 };
+	struct map_info old = { .start = 0x1000, .end = 0x9000, .path = "/old", .inode = 1 };
+	struct map_info new = { .start = 0x3000, .end = 0x5000, .path = "/new", .inode = 2 };
 
 	process_map(process, &old);
 	process_map(process, &new);

@@ -118,10 +118,10 @@ TEST(gzip_keeps_what_does_not_shrink)
 	fclose(file);
 }
 
-static bool has_line(const struct page *page, size_t rows, const char *part)
+static bool has_line(const struct textbuf *buf, size_t rows, const char *part)
 {
-	for (size_t i = 0; i < page->count && i < rows; i++) {
-		if (strstr(page->lines[i].text, part))
+	for (size_t i = 0; i < buf->count && i < rows; i++) {
+		if (strstr(buf->lines[i].text, part))
 			return true;
 	}
 	return false;
@@ -131,7 +131,7 @@ TEST(top_finds_room_for_the_worst_of_many_cpus_on_any_screen)
 {
 	static struct top_cpu cpus[1024];
 	struct top_interval interval = { .end = 1, .cpus = cpus, .nr_cpus = ARRAY_SIZE(cpus) };
-	struct page page;
+	struct textbuf buf;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cpus); i++)
 		cpus[i] = (struct top_cpu) { i, { .sampled_ns = 10 } };
@@ -142,14 +142,14 @@ TEST(top_finds_room_for_the_worst_of_many_cpus_on_any_screen)
 	profile_finish(&interval.profile);
 
 	for (size_t size = 0; size < 60; size++) {
-		page = top_page(&interval, &(struct top_view) { size, 1 + 4 * size });
-		EXPECT_TRUE(has_line(&page, SIZE_MAX, " 777  40.0% [####      ]"));
-		EXPECT_TRUE(size < 10 || has_line(&page, size, "hottest"));
-		page_free(&page);
+		buf = top_render(&interval, &(struct top_view) { size, 1 + 4 * size });
+		EXPECT_TRUE(has_line(&buf, SIZE_MAX, " 777  40.0% [####      ]"));
+		EXPECT_TRUE(size < 10 || has_line(&buf, size, "hottest"));
+		textbuf_free(&buf);
 	}
-	page = top_page(&interval, &(struct top_view) {});
-	EXPECT_GT(page.count, ARRAY_SIZE(cpus));
-	page_free(&page);
+	buf = top_render(&interval, &(struct top_view) {});
+	EXPECT_GT(buf.count, ARRAY_SIZE(cpus));
+	textbuf_free(&buf);
 	profile_free(&interval.profile);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Lines of printable ASCII, for the screen or for plain output. */
-#ifndef PAGE_H
-#define PAGE_H
+#ifndef TOP_TEXTBUF_H
+#define TOP_TEXTBUF_H
 
 #include "lib/util.h"
 
@@ -13,17 +13,17 @@ struct line {
 };
 
 /* An empty one is all zeros. */
-struct page {
+struct textbuf {
 	struct line *lines;
 	size_t count;
 };
 
-__printf(3, 4) void page_add(struct page *page, enum line_style style, const char *fmt, ...);
+__printf(3, 4) void textbuf_add(struct textbuf *buf, enum line_style style, const char *fmt, ...);
 
 /* Adds @text in as many lines of @columns as it needs, broken at spaces. */
-void page_wrap(struct page *page, enum line_style style, const char *text, size_t columns);
+void textbuf_wrap(struct textbuf *buf, enum line_style style, const char *text, size_t columns);
 
 /* Leaves it empty. */
-void page_free(struct page *page);
+void textbuf_free(struct textbuf *buf);
 
 #endif
