@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "commands.h"
+#include "lib/clock.h"
 #include "lib/util.h"
 #include "perf/parse.h"
 #include "stat/run.h"

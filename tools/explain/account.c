@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "episode.h"
+#include "lib/text.h"
 #include "lib/util.h"
 
 /* A report's lines are no further apart than this, even on a slow console. */

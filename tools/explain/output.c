@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/signature.h"
+#include "lib/text.h"
 #include "lib/util.h"
 #include "output.h"
 #include "words.h"

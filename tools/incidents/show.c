@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "lib/clock.h"
 #include "lib/util.h"
 #include "module/advice.h"
 #include "module/status.h"

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "atomic_file.h"
+#include "clock.h"
 #include "util.h"
 
 static char *beside(const char *path, const char *name)

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "suggest.h"
+#include "text.h"
 #include "util.h"
 
 #define MAX_EDITS	2

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Messages on standard error, and allocations and numbers that end the program if they fail. */
 #include <errno.h>
-#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "util.h"
 
@@ -82,33 +81,6 @@ void *grow(void *array, size_t count, size_t size)
 	return full ? xreallocarray(array, count * 2, size) : array;
 }
 
-void tree_add(void *item, void **tree, int (*compare)(const void *, const void *))
-{
-	allocated(tsearch(item, tree, compare));
-}
-
-size_t count_up_to(const void *first, size_t count, size_t stride, uint64_t value)
-{
-	size_t low = 0, high = count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (*(const uint64_t *)((const char *)first + middle * stride) <= value)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-uint64_t next_serial(void)
-{
-	static uint64_t serial;
-
-	return ++serial;
-}
-
 int next_option(int argc, char **argv, const char *letters, const struct option *names,
 		const char *usage)
 {
@@ -141,37 +113,4 @@ double parse_seconds(const char *option, const char *text)
 	if (end == text || *end || !(value > 0 && value <= MAX_SECONDS))
 		die("%s takes a number of seconds above 0, not '%s'", option, text);
 	return value;
-}
-
-char *escape(const char *text, const char *also)
-{
-	char *copy = xcalloc(strlen(text) + 1, 4), *to = copy;
-
-	for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-		if (*at < ' ' || *at > '~' || *at == '\\' || strchr(also, *at))
-			to += sprintf(to, "\\x%02x", *at);
-		else
-			*to++ = (char)*at;
-	}
-	return copy;
-}
-
-bool ends_with(const char *text, const char *ending)
-{
-	size_t len = strlen(text), ending_len = strlen(ending);
-
-	return len >= ending_len && !strcmp(text + len - ending_len, ending);
-}
-
-uint64_t clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
-uint64_t monotonic_ns(void)
-{
-	return clock_ns(CLOCK_MONOTONIC);
 }

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "rlimits.h"
 #include "util.h"
 #include "workload.h"

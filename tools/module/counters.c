@@ -9,6 +9,7 @@
 
 #include "advice.h"
 #include "counters.h"
+#include "lib/text.h"
 #include "lib/util.h"
 #include "perf/event.h"
 #include "perf/open.h"

@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "lib/util.h"
+#include "lib/clock.h"
 #include "status.h"
 #include "stuck_cpus.h"
 

@@ -2,6 +2,7 @@
 /* Chooses a period or a rate for an event, within what the kernel allows. */
 #include <stdlib.h>
 
+#include "lib/clock.h"
 #include "lib/line.h"
 #include "lib/util.h"
 #include "period.h"

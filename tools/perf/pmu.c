@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "lib/line.h"
+#include "lib/text.h"
 #include "lib/util.h"
 #include "pmu.h"
 

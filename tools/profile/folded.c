@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "folded.h"
-#include "lib/util.h"
+#include "lib/text.h"
 
 static void put_name(FILE *to, const char *name)
 {

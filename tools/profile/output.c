@@ -2,6 +2,7 @@
 /* Chooses a format by the ending of a file's name, and writes the file. */
 #include "folded.h"
 #include "lib/atomic_file.h"
+#include "lib/text.h"
 #include "lib/util.h"
 #include "output.h"
 #include "pprof.h"

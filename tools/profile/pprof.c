@@ -11,6 +11,8 @@
 
 #include "counts.h"
 #include "gzip.h"
+#include "lib/clock.h"
+#include "lib/text.h"
 #include "lib/util.h"
 #include "pprof.h"
 #include "pprof.pb-c.h"

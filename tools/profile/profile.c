@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/lookup.h"
 #include "lib/util.h"
 #include "profile.h"
 

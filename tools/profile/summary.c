@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "counts.h"
+#include "lib/clock.h"
 #include "lib/util.h"
 #include "summary.h"
 

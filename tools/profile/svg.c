@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "flame.h"
+#include "lib/text.h"
 #include "lib/util.h"
 #include "summary.h"
 #include "svg.h"

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "counts.h"
+#include "lib/text.h"
 #include "lib/util.h"
 #include "table.h"
 

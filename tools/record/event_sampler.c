@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "event_sampler.h"
+#include "lib/clock.h"
 #include "lib/util.h"
 #include "module/stuck_cpus.h"
 #include "perf/open.h"

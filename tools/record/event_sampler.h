@@ -3,6 +3,7 @@
 #ifndef RECORD_EVENT_SAMPLER_H
 #define RECORD_EVENT_SAMPLER_H
 
+#include "lib/clock.h"
 #include "profile/profile.h"
 
 #define EVENT_POLL_NS (25 * NSEC_PER_MSEC)

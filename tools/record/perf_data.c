@@ -17,9 +17,11 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "lib/atomic_file.h"
+#include "lib/text.h"
 #include "lib/util.h"
 #include "module/kmod.h"
 #include "perf_data.h"

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/util.h"
+#include "lib/clock.h"
 #include "progress.h"
 
 #define REDRAW_NS	(250 * NSEC_PER_MSEC)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/clock.h"
 #include "lib/rlimits.h"
 #include "lib/util.h"
 #include "module/session.h"

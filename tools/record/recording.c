@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/atomic_file.h"
+#include "lib/text.h"
 #include "lib/util.h"
 #include "perf_data.h"
 #include "profile/output.h"

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/clock.h"
 #include "lib/util.h"
 #include "profile/summary.h"
 #include "rotation.h"

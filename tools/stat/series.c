@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/clock.h"
 #include "lib/util.h"
 #include "lib/workload.h"
 #include "module/session.h"

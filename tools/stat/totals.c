@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/rlimits.h"
 #include "lib/util.h"
 #include "lib/workload.h"

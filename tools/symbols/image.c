@@ -10,6 +10,8 @@
 
 #include "files.h"
 #include "image.h"
+#include "lib/lookup.h"
+#include "lib/text.h"
 #include "lib/util.h"
 
 #define DELETED " (deleted)"

@@ -7,6 +7,7 @@
 
 #include "ksyms.h"
 #include "lib/kallsyms.h"
+#include "lib/lookup.h"
 #include "lib/util.h"
 #include "spans.h"
 

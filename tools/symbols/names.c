@@ -6,6 +6,7 @@
 
 #include "comms.h"
 #include "ksyms.h"
+#include "lib/clock.h"
 #include "lib/util.h"
 #include "names.h"
 #include "sideband.h"

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/clock.h"
+#include "lib/lookup.h"
 #include "lib/util.h"
 #include "process.h"
 #include "procfs.h"

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "budget.h"
+#include "lib/lookup.h"
 #include "lib/util.h"
 #include "spans.h"
 

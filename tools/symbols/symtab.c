@@ -4,6 +4,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "lib/clock.h"
+#include "lib/lookup.h"
 #include "lib/util.h"
 #include "symtab.h"
 

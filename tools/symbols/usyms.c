@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "demangle.h"
+#include "lib/clock.h"
 #include "lib/util.h"
 #include "usyms.h"
 

@@ -9,6 +9,7 @@
 #include "explicit.h"
 #include "lib/cmdline.h"
 #include "lib/line.h"
+#include "lib/text.h"
 #include "lib/util.h"
 #include "module/load.h"
 #include "module/status.h"

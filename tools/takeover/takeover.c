@@ -11,6 +11,7 @@
 
 #include "carry.h"
 #include "explicit.h"
+#include "lib/clock.h"
 #include "lib/util.h"
 #include "module/load.h"
 #include "module/status.h"

@@ -12,6 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "lib/text.h"
 #include "screen.h"
 
 #define CONTROL_L 12

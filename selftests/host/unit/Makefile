@@ -20,7 +20,7 @@ $(O)/report: $(addprefix $(top)/watchdog/,blame.c diagnose.c symbol.c tally.c te
 	     $(wildcard $(top)/watchdog/report*.c)
 
 $(command_tests): CPPFLAGS += -I$(top)/tools
-$(command_tests): $(call tools,lib/util) $(wildcard $(top)/tools/*/*.h)
+$(command_tests): $(call tools,lib/clock lib/lookup lib/text lib/util) $(wildcard $(top)/tools/*/*.h)
 $(O)/profile: $(call tools,lib/cpulist lib/line profile/folded)
 $(O)/views: $(call tools,profile/flame profile/gzip profile/summary profile/svg \
 	top/textbuf top/top) $(top)/tools/profile/flamegraph.js
