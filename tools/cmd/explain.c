@@ -34,14 +34,14 @@ int cmd_explain(int argc, char **argv)
 		if (letter == 'j')
 			printer.json = true;
 		else
-			sources_add(&printer.sources, optarg, letter == 'm');
+			debuginfo_add(&printer.debuginfo, optarg, letter == 'm');
 	}
 	if (optind == argc && isatty(STDIN_FILENO))
 		die("name a log, or pipe one in: dmesg | nmiwatch explain");
 	explain_logs(argv + optind, &printer);
-	sources_free(&printer.sources);
+	debuginfo_free(&printer.debuginfo);
 
-	if (printer.sources.mismatch)
+	if (printer.debuginfo.mismatch)
 		return EXIT_ERROR;
 	return printer.count ? EXIT_FINE : EXIT_FINDING;
 }

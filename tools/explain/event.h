@@ -2,12 +2,12 @@
 /*
  * The first half of explain turns bytes into events, in the order they happened:
  *
- *   text.c     bytes to lines
+ *   lines.c    bytes to lines
  *   message.c  lines to the kernel's messages, with prefix.c
  *   event.c    messages to events, with frame.c
  *   order.c    events to oldest first
  *
- * The second half, from episode.h on, finds incidents in them.
+ * The second half, from cluster.h on, finds incidents in them.
  */
 #ifndef EXPLAIN_EVENT_H
 #define EXPLAIN_EVENT_H

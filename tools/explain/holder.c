@@ -3,7 +3,7 @@
  * Who keeps a CPU waiting. A culprit is named only on evidence that points one way: where
  * two fit, neither is.
  */
-#include "episode.h"
+#include "cluster.h"
 #include "traits.h"
 
 /* A lock that a dead task holds may not be wanted for a while. */
@@ -76,13 +76,13 @@ void find_suspects(struct verdict *verdict, const struct stack *stack)
 	}
 }
 
-static bool blame_oops(const struct episode *episode, struct incident *waiter)
+static bool blame_oops(const struct cluster *cluster, struct incident *waiter)
 {
 	struct verdict *verdict = &waiter->verdict;
 	struct choice related = {}, atomic = {};
 
-	for (size_t i = 0; i < episode->nr_dumps && episode->dumps[i] != waiter->dump; i++) {
-		const struct dump *oops = episode->dumps[i];
+	for (size_t i = 0; i < cluster->nr_dumps && cluster->dumps[i] != waiter->dump; i++) {
+		const struct dump *oops = cluster->dumps[i];
 		const struct frame *place = oops->stack.place;
 
 		if (oops->kind != DUMP_OOPS || !within(&oops->at, &waiter->at, OOPS_S))
@@ -105,12 +105,12 @@ static const struct frame *sole_suspect(const struct incident *incident)
 }
 
 /* A CPU that the backtrace of all CPUs shows at work in the lock's subsystem. */
-static bool blame_bystander(const struct episode *episode, struct incident *waiter)
+static bool blame_bystander(const struct cluster *cluster, struct incident *waiter)
 {
 	struct choice related = {};
 
-	for (size_t i = 0; i < episode->nr_dumps && !related.several; i++) {
-		const struct dump *dump = episode->dumps[i];
+	for (size_t i = 0; i < cluster->nr_dumps && !related.several; i++) {
+		const struct dump *dump = cluster->dumps[i];
 		const struct stack *stack = &dump->stack;
 
 		if (!dump->reported && dump->kind == DUMP_LIVE && dump->cpu != waiter->cpu &&
@@ -121,19 +121,19 @@ static bool blame_bystander(const struct episode *episode, struct incident *wait
 	return accept(&waiter->verdict, &related, GROUND_HOLDER);
 }
 
-void find_holder(const struct episode *episode, struct incident *waiter)
+void find_holder(const struct cluster *cluster, struct incident *waiter)
 {
 	struct choice related = {}, any = {}, deadlocked = {}, holder = {};
 	struct verdict *verdict = &waiter->verdict;
-	const struct dump *told = waiter->account.holder;
+	const struct dump *told = waiter->report.holder;
 	bool rivals = false;
 
 	if (told && told->stack.place && !waits(told->stack.symptom))
 		offer(&holder, told, told->stack.place);
-	if (accept(verdict, &holder, GROUND_HOLDER) || blame_oops(episode, waiter))
+	if (accept(verdict, &holder, GROUND_HOLDER) || blame_oops(cluster, waiter))
 		return;
-	for (size_t i = 0; i < episode->nr_incidents && !related.several; i++) {
-		const struct incident *other = episode->incidents[i];
+	for (size_t i = 0; i < cluster->nr_incidents && !related.several; i++) {
+		const struct incident *other = cluster->incidents[i];
 		const struct verdict *its = &other->verdict;
 
 		if (!overlap(waiter, other))
@@ -162,17 +162,17 @@ void find_holder(const struct episode *episode, struct incident *waiter)
 	if (!verdict->nr_suspects && !rivals && !any.dump &&
 	    accept(verdict, &deadlocked, GROUND_SELF_DEADLOCK))
 		return;
-	if (!blame_bystander(episode, waiter) && !deadlocked.dump && !verdict->nr_suspects)
+	if (!blame_bystander(cluster, waiter) && !deadlocked.dump && !verdict->nr_suspects)
 		accept(verdict, &any, GROUND_HOLDER);
 }
 
 /* Only a CPU with interrupts off leaves a call unanswered. Its cause is the caller's too. */
-void find_callee(const struct episode *episode, struct incident *caller)
+void find_callee(const struct cluster *cluster, struct incident *caller)
 {
 	struct choice cause = {};
 
-	for (size_t i = 0; i < episode->nr_incidents; i++) {
-		const struct incident *other = episode->incidents[i];
+	for (size_t i = 0; i < cluster->nr_incidents; i++) {
+		const struct incident *other = cluster->incidents[i];
 		const struct verdict *its = &other->verdict;
 
 		if (other->kind != KIND_HARD || !overlap(caller, other) ||

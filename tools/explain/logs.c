@@ -47,19 +47,19 @@ static void read_log(const char *path, struct order *order)
 
 void explain_logs(char *const *paths, struct printer *printer)
 {
-	struct episode *episode;
+	struct cluster *cluster;
 	struct order *order;
 
 	for (char *const *path = paths; *path; path++)
 		check_log(*path);
 
-	episode = episode_new(print_incident, printer);
-	order = order_new(episode_add, episode);
+	cluster = cluster_new(print_incident, printer);
+	order = order_new(cluster_add, cluster);
 	if (!*paths)
 		read_log("-", order);
 	for (char *const *path = paths; *path; path++)
 		read_log(*path, order);
 	order_finish(order);
-	episode_finish(episode);
+	cluster_finish(cluster);
 	print_end(printer);
 }

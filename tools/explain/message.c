@@ -9,7 +9,7 @@
 #include "lib/util.h"
 #include "message.h"
 #include "prefix.h"
-#include "text.h"
+#include "lines.h"
 
 /* No message that matters is longer, so no longer one is put together. */
 #define MAX_JOINED	512
@@ -251,7 +251,7 @@ static void take_line(void *context, char *line, unsigned long number)
 const char *messages_read(FILE *file, const char *name, struct order *order)
 {
 	struct reader reader = { .order = order, .file = name };
-	const char *error = text_read(file, take_line, &reader);
+	const char *error = lines_read(file, take_line, &reader);
 
 	/* What is still held lacks its newline. A kind line may then end within a name. */
 	if (reader.event.type != EV_KIND)

@@ -7,7 +7,7 @@
 
 #include "order.h"
 
-/* Adds the events of @file to @order. @name must outlive them. Returns as text_read() does. */
+/* Adds the events of @file to @order. @name must outlive them. Returns as lines_read() does. */
 const char *messages_read(FILE *file, const char *name, struct order *order);
 
 #endif

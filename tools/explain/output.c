@@ -7,7 +7,7 @@
 #include "lib/text.h"
 #include "lib/util.h"
 #include "output.h"
-#include "words.h"
+#include "sentences.h"
 
 #define LABEL_WIDTH	11
 #define TEXT_WIDTH	67
@@ -41,9 +41,9 @@ static void summarize(struct summary *summary, const struct incident *incident)
 	const struct verdict *verdict = &incident->verdict;
 	int cpu = verdict->culprit_cpu;
 
-	summary->doing = words_doing(incident);
-	summary->cause = words_cause(incident);
-	summary->advice = words_advice(incident);
+	summary->doing = sentence_doing(incident);
+	summary->cause = sentence_cause(incident);
+	summary->advice = sentence_advice(incident);
 	summary->signature = signature(symptoms[verdict->symptom], name_of(verdict->place),
 				       name_of(verdict->culprit));
 	summary->victims = *verdict->victims;
@@ -85,7 +85,7 @@ static void print_field(FILE *to, const char *label, const char *text)
 /* A frame's name and module have only the characters of an identifier. */
 static void print_stack(struct printer *printer, const char *label, const struct stack *stack)
 {
-	const char **lines = sources_find(&printer->sources, stack);
+	const char **lines = debuginfo_lines(&printer->debuginfo, stack);
 	FILE *to = printer->to;
 
 	for (size_t i = 0; i < stack->count; i++, label = "") {
@@ -161,8 +161,8 @@ static void print_text(struct printer *printer, const struct incident *incident,
 	print_field(to, "cause:", summary->cause);
 	print_field(to, "next:", summary->advice);
 	print_field(to, "signature:", summary->signature);
-	for (size_t i = 0; i < incident->account.nr_details; i++)
-		print_field(to, i ? "" : "report:", incident->account.details[i]);
+	for (size_t i = 0; i < incident->report.nr_details; i++)
+		print_field(to, i ? "" : "report:", incident->report.details[i]);
 	print_stack(printer, "stack:", &dump->stack);
 	if (verdict->evidence)
 		print_stack(printer, "culprit's:", &verdict->evidence->stack);
@@ -195,7 +195,7 @@ static void add(struct json_object *object, const char *key, struct json_object 
 
 static struct json_object *new_stack(struct printer *printer, const struct stack *stack)
 {
-	const char **lines = sources_find(&printer->sources, stack);
+	const char **lines = debuginfo_lines(&printer->debuginfo, stack);
 	struct json_object *array = json_object_new_array();
 
 	for (size_t i = 0; i < stack->count; i++) {

@@ -5,13 +5,13 @@
 
 #include <stdio.h>
 
-#include "episode.h"
-#include "source.h"
+#include "cluster.h"
+#include "debuginfo.h"
 
 struct printer {
 	FILE *to;
 	bool json;
-	struct sources sources;
+	struct debuginfo debuginfo;
 	unsigned long count;
 };
 

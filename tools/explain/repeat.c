@@ -3,7 +3,7 @@
  * The kernel reports a soft lockup or an RCU stall again for as long as it lasts, and a
  * log can hold two copies of one report. Each of those is one incident.
  */
-#include "episode.h"
+#include "cluster.h"
 #include "traits.h"
 
 /* A hard lockup is reported once, but its panic says so again. */
@@ -39,7 +39,7 @@ static bool continues(struct incident *first, const struct incident *later)
 	const struct frame *shared;
 	int pid = first->dump->pid, later_pid = later->dump->pid;
 
-	if (first->account.own || later->account.own)
+	if (first->report.present || later->report.present)
 		return false;
 	if (first->kind == KIND_HARD)
 		return (lacks_stack(first) || lacks_stack(later)) &&
@@ -71,14 +71,14 @@ static void fold(struct incident *first, struct incident *later)
 	later->reports = 0;
 }
 
-void fold_repeats(struct episode *episode)
+void fold_repeats(struct cluster *cluster)
 {
-	for (size_t i = 1; i < episode->nr_incidents; i++) {
-		struct incident *later = episode->incidents[i];
+	for (size_t i = 1; i < cluster->nr_incidents; i++) {
+		struct incident *later = cluster->incidents[i];
 		bool nearest = true;
 
 		for (size_t j = i; j--;) {
-			struct incident *first = episode->incidents[j];
+			struct incident *first = cluster->incidents[j];
 
 			if (first->cpu != later->cpu || first->kind != later->kind ||
 			    !first->reports)

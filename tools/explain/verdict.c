@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A CPU that waits is a victim, and no function in its stack is blamed for that. */
-#include "episode.h"
+#include "cluster.h"
 #include "traits.h"
 
 /* This many CPUs do not get stuck in unrelated code at once by their own fault. */
@@ -12,44 +12,44 @@ static const struct frame *named(const struct frame *frame)
 	return *frame->name ? frame : NULL;
 }
 
-static void trust_account(struct incident *incident)
+static void trust_report(struct incident *incident)
 {
-	const struct account *account = &incident->account;
+	const struct own_report *report = &incident->report;
 	struct verdict *verdict = &incident->verdict;
 
-	verdict->culprit = named(&account->cause);
+	verdict->culprit = named(&report->cause);
 	if (!verdict->culprit)
 		return;
-	verdict->ground = GROUND_ACCOUNT;
-	verdict->culprit_cpu = account->cause_cpu;
-	verdict->role = account->cause_cpu == incident->cpu ? ROLE_CULPRIT : ROLE_VICTIM;
-	if (account->holder && account->holder->cpu == account->cause_cpu &&
-	    account->holder->stack.count)
-		verdict->evidence = account->holder;
+	verdict->ground = GROUND_REPORT;
+	verdict->culprit_cpu = report->cause_cpu;
+	verdict->role = report->cause_cpu == incident->cpu ? ROLE_CULPRIT : ROLE_VICTIM;
+	if (report->holder && report->holder->cpu == report->cause_cpu &&
+	    report->holder->stack.count)
+		verdict->evidence = report->holder;
 }
 
 /* What the incident's own lines show. */
 static void judge_alone(struct incident *incident)
 {
-	const struct account *account = &incident->account;
+	const struct own_report *report = &incident->report;
 	const struct stack *stack = &incident->dump->stack;
 	struct verdict *verdict = &incident->verdict;
 	const struct frame *culprit;
 
-	verdict->symptom = account->symptom ?: stack->symptom;
-	verdict->place = named(&account->place) ?: account->decided && account->symptom ?
+	verdict->symptom = report->symptom ?: stack->symptom;
+	verdict->place = named(&report->place) ?: report->decided && report->symptom ?
 			 NULL : stack->place;
 	verdict->function = stack->function;
 	if (!stack->symptom && verdict->symptom != SYMPTOM_SILENT)
-		verdict->function = verdict->place ?: named(&account->handler);
+		verdict->function = verdict->place ?: named(&report->handler);
 	verdict->role = waits(verdict->symptom) ? ROLE_VICTIM : ROLE_UNKNOWN;
 	verdict->culprit_cpu = UNKNOWN;
-	if (account->decided) {
-		trust_account(incident);
+	if (report->decided) {
+		trust_report(incident);
 		return;
 	}
 
-	culprit = verdict->place ?: named(&account->handler);
+	culprit = verdict->place ?: named(&report->handler);
 	if (runs(verdict->symptom) && culprit) {
 		verdict->role = ROLE_CULPRIT;
 		verdict->ground = GROUND_RUNS;
@@ -61,16 +61,17 @@ static void judge_alone(struct incident *incident)
 }
 
 /* When a host pauses a guest, its CPUs all report at once, from wherever they were. */
-static bool is_pause(const struct episode *episode, const struct incident *incident)
+static bool is_pause(const struct cluster *cluster, const struct incident *incident)
 {
 	const struct incident *seen[PAUSE_CPUS] = { incident };
 	size_t count = 1;
 
-	for (size_t i = 0; i < episode->nr_incidents && count < PAUSE_CPUS; i++) {
-		const struct incident *other = episode->incidents[i];
+	for (size_t i = 0; i < cluster->nr_incidents && count < PAUSE_CPUS; i++) {
+		const struct incident *other = cluster->incidents[i];
 		const struct stack *stack = &other->dump->stack;
 		bool unrelated = other->reports && other->kind == KIND_SOFT &&
-				 !other->account.own && stack->symptom && !waits(stack->symptom) &&
+				 !other->report.present && stack->symptom &&
+				 !waits(stack->symptom) &&
 				 within(&other->at, &incident->at, PAUSE_S);
 
 		for (size_t j = 0; unrelated && j < count; j++)
@@ -82,12 +83,12 @@ static bool is_pause(const struct episode *episode, const struct incident *incid
 	return count == PAUSE_CPUS;
 }
 
-static void acquit_paused(const struct episode *episode, struct incident *incident)
+static void acquit_paused(const struct cluster *cluster, struct incident *incident)
 {
 	struct verdict *verdict = &incident->verdict;
 
 	if (verdict->ground != GROUND_RUNS || incident->kind != KIND_SOFT ||
-	    incident->account.own || incident->reports > 1 || !is_pause(episode, incident))
+	    incident->report.present || incident->reports > 1 || !is_pause(cluster, incident))
 		return;
 	verdict->role = ROLE_UNKNOWN;
 	verdict->ground = GROUND_PAUSE;
@@ -111,12 +112,12 @@ static void match_dump(struct incident *incident)
 }
 
 /* A CPU in a hard lockup does not answer RCU's request for a backtrace, nor has it moved. */
-static void borrow_dump(const struct episode *episode, struct incident *incident)
+static void borrow_dump(const struct cluster *cluster, struct incident *incident)
 {
 	if (incident->kind != KIND_RCU || incident->dump->stack.symptom)
 		return;
 	for (size_t i = incident->index; i--;) {
-		const struct incident *other = episode->incidents[i];
+		const struct incident *other = cluster->incidents[i];
 
 		if (other->cpu == incident->cpu && other->kind == KIND_HARD && other->reports &&
 		    !other->ended_before && other->dump->stack.symptom) {
@@ -127,22 +128,22 @@ static void borrow_dump(const struct episode *episode, struct incident *incident
 	}
 }
 
-static void list_waiters(struct episode *episode)
+static void list_waiters(struct cluster *cluster)
 {
-	episode->waiters = (struct cpulist) {};
-	for (size_t i = 0; i < episode->nr_dumps; i++) {
-		const struct dump *dump = episode->dumps[i];
+	cluster->waiters = (struct cpulist) {};
+	for (size_t i = 0; i < cluster->nr_dumps; i++) {
+		const struct dump *dump = cluster->dumps[i];
 
 		if (dump->kind != DUMP_OOPS && dump->cpu >= 0 && waits(dump->stack.symptom))
-			cpulist_add(&episode->waiters, dump->cpu);
+			cpulist_add(&cluster->waiters, dump->cpu);
 	}
 }
 
 /* Skips those that are folded into another. */
-static struct incident *next_incident(const struct episode *episode, size_t *index)
+static struct incident *next_incident(const struct cluster *cluster, size_t *index)
 {
-	while (*index < episode->nr_incidents) {
-		struct incident *incident = episode->incidents[(*index)++];
+	while (*index < cluster->nr_incidents) {
+		struct incident *incident = cluster->incidents[(*index)++];
 
 		if (incident->reports)
 			return incident;
@@ -150,34 +151,34 @@ static struct incident *next_incident(const struct episode *episode, size_t *ind
 	return NULL;
 }
 
-void judge(struct episode *episode)
+void judge(struct cluster *cluster)
 {
 	struct incident *incident;
 
-	if (!episode->nr_incidents)
+	if (!cluster->nr_incidents)
 		return;
-	for (size_t i = 0; i < episode->nr_dumps; i++)
-		dump_read(episode->dumps[i]);
-	for (size_t i = 0; (incident = next_incident(episode, &i));)
+	for (size_t i = 0; i < cluster->nr_dumps; i++)
+		dump_read(cluster->dumps[i]);
+	for (size_t i = 0; (incident = next_incident(cluster, &i));)
 		match_dump(incident);
-	fold_repeats(episode);
-	list_waiters(episode);
+	fold_repeats(cluster);
+	list_waiters(cluster);
 
-	for (size_t i = 0; (incident = next_incident(episode, &i));) {
-		borrow_dump(episode, incident);
+	for (size_t i = 0; (incident = next_incident(cluster, &i));) {
+		borrow_dump(cluster, incident);
 		judge_alone(incident);
-		acquit_paused(episode, incident);
-		incident->verdict.victims = incident->account.own ? &incident->account.waiters :
-								    &episode->waiters;
+		acquit_paused(cluster, incident);
+		incident->verdict.victims = incident->report.present ? &incident->report.waiters :
+								    &cluster->waiters;
 	}
-	for (size_t i = 0; (incident = next_incident(episode, &i));) {
-		if (incident->verdict.symptom == SYMPTOM_LOCK && !incident->account.decided &&
+	for (size_t i = 0; (incident = next_incident(cluster, &i));) {
+		if (incident->verdict.symptom == SYMPTOM_LOCK && !incident->report.decided &&
 		    incident->kind != KIND_STALL)
-			find_holder(episode, incident);
+			find_holder(cluster, incident);
 	}
-	for (size_t i = 0; (incident = next_incident(episode, &i));) {
-		if (incident->verdict.symptom == SYMPTOM_CALL && !incident->account.decided &&
+	for (size_t i = 0; (incident = next_incident(cluster, &i));) {
+		if (incident->verdict.symptom == SYMPTOM_CALL && !incident->report.decided &&
 		    incident->kind != KIND_STALL)
-			find_callee(episode, incident);
+			find_callee(cluster, incident);
 	}
 }

@@ -29,8 +29,8 @@ void fuzz(const uint8_t *data, size_t size)
 {
 	FILE *file = fmemopen((void *)data, size, "r");
 	struct printer printers[2] = { {}, { .json = true } };
-	struct episode *episode = episode_new(print_both, printers);
-	struct order *order = order_new(episode_add, episode);
+	struct cluster *cluster = cluster_new(print_both, printers);
+	struct order *order = order_new(cluster_add, cluster);
 	size_t sizes[2];
 	char *texts[2];
 
@@ -39,7 +39,7 @@ void fuzz(const uint8_t *data, size_t size)
 	messages_read(file, "log", order);
 	fclose(file);
 	order_finish(order);
-	episode_finish(episode);
+	cluster_finish(cluster);
 	for (int i = 0; i < 2; i++) {
 		print_end(&printers[i]);
 		fclose(printers[i].to);

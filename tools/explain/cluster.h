@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The second half of explain. An episode is the incidents that follow each other closely,
+ * The second half of explain. A cluster is the incidents that follow each other closely,
  * and so may have one cause, with the dumps printed among them.
  *
- *   episode.c  events to incidents and dumps, with report.c for the kernel's
- *              lines, account.c for ours, and dump.c
- *   stack.c    a dump to what its CPU was doing
+ *   cluster.c  events to incidents and dumps, with kernel_report.c for the kernel's
+ *              lines, own_report.c for ours, and dump.c
+ *   trace.c    a dump to what its CPU was doing
  *   repeat.c   several reports of one incident to one
- *   verdict.c  an episode to victims and culprits, with holder.c
- *   words.c    a verdict to sentences, which output.c prints
+ *   verdict.c  a cluster to victims and culprits, with holder.c
+ *   sentences.c  a verdict to text, which output.c prints
  */
-#ifndef EXPLAIN_EPISODE_H
-#define EXPLAIN_EPISODE_H
+#ifndef EXPLAIN_CLUSTER_H
+#define EXPLAIN_CLUSTER_H
 
 #include "dump.h"
 #include "lib/cpulist.h"
@@ -22,7 +22,7 @@
 #define MAX_SUSPECTS	8
 
 /* The detectors' thresholds differ, so the reports of one cause are up to a minute apart. */
-#define EPISODE_GAP_S	90
+#define CLUSTER_GAP_S	90
 /* A backtrace is waited for 10 s, and a slow console adds to that. */
 #define BACKTRACE_GAP_S	30
 #define LINE_GAP_S	10
@@ -35,7 +35,7 @@ enum ground {
 	/* The log does not show the culprit. */
 	GROUND_NONE,
 	/* nmiwatch's report names it. */
-	GROUND_ACCOUNT,
+	GROUND_REPORT,
 	/* This CPU runs, and waits for nobody. */
 	GROUND_RUNS,
 	/* An interrupt waits for a lock that the code it interrupted holds. */
@@ -51,8 +51,8 @@ enum ground {
 };
 
 /**
- * struct account - what nmiwatch's own report says
- * @own: there is one; the rest is empty otherwise
+ * struct own_report - what nmiwatch's own report says
+ * @present: there is one; the rest is empty otherwise
  * @symptom: from the kind line
  * @place: from the kind line
  * @handler: from the kind line
@@ -66,8 +66,8 @@ enum ground {
  * @details: its other lines
  * @nr_details: of @details
  */
-struct account {
-	bool own;
+struct own_report {
+	bool present;
 	enum symptom symptom;
 	struct frame place, handler;
 	bool decided;
@@ -115,13 +115,13 @@ struct verdict {
  * @cpu: which CPU's
  * @ms: the longest that it is said to have lasted
  * @reports: how often it was reported; 0 if it is folded into another
- * @index: among the episode's incidents
+ * @index: among the cluster's incidents
  * @ended_before: the index of the first incident after its end; 0 if the log has no end
  * @starved: RCU's own thread did not get to run
  * @reader: the pid of a preempted task that RCU waits for, or 0
  * @borrowed: @dump is from an earlier incident on this CPU
  * @dump: its CPU's, which may be empty
- * @account: see above
+ * @report: see above
  * @verdict: see above
  */
 struct incident {
@@ -134,15 +134,15 @@ struct incident {
 	int reader;
 	bool starved, borrowed;
 	struct dump *dump;
-	struct account account;
+	struct own_report report;
 	struct verdict verdict;
 };
 
 typedef void incident_fn(void *context, const struct incident *incident);
 
 /**
- * struct episode - the one being read
- * @take: gets each incident, with its verdict, once the episode is over
+ * struct cluster - the one being read
+ * @take: gets each incident, with its verdict, once the cluster is over
  * @context: for @take
  * @latest: of the latest sign of an incident
  * @seen_own: this boot has had a report of nmiwatch's
@@ -153,9 +153,9 @@ typedef void incident_fn(void *context, const struct incident *incident);
  * @nr_incidents: of @incidents
  * @nr_dumps: of @dumps
  * @incidents: oldest first
- * @dumps: oldest first; the latest oopses of earlier episodes are still here
+ * @dumps: oldest first; the latest oopses of earlier clusters are still here
  */
-struct episode {
+struct cluster {
 	incident_fn *take;
 	void *context;
 	struct origin latest;
@@ -178,38 +178,38 @@ static inline bool within(const struct origin *a, const struct origin *b, double
 	       (a->time - b->time <= seconds && b->time - a->time <= seconds);
 }
 
-struct episode *episode_new(incident_fn *take, void *context);
+struct cluster *cluster_new(incident_fn *take, void *context);
 
-/* An event_fn, whose context is the episode. */
-void episode_add(void *context, const struct event *event);
+/* An event_fn, whose context is the cluster. */
+void cluster_add(void *context, const struct event *event);
 
-/* Passes on what is left, and frees @episode. */
-void episode_finish(struct episode *episode);
+/* Passes on what is left, and frees @cluster. */
+void cluster_finish(struct cluster *cluster);
 
-/* A new incident or dump can end the episode, and free the others. */
-struct incident *episode_open(struct episode *episode, enum kind kind, const struct event *event);
-struct dump *episode_open_dump(struct episode *episode, enum dump_kind kind,
+/* A new incident or dump can end the cluster, and free the others. */
+struct incident *cluster_open(struct cluster *cluster, enum kind kind, const struct event *event);
+struct dump *cluster_open_dump(struct cluster *cluster, enum dump_kind kind,
 			       const struct event *event);
 
 /* The dump that a line from @at belongs to, if any. Each caller id has its own. */
-struct dump *episode_current_dump(struct episode *episode, const struct origin *at);
-void episode_turn_to(struct episode *episode, struct dump *dump, const struct origin *at);
-void episode_add_to_dump(struct episode *episode, const struct event *event);
-void episode_close_dump(struct episode *episode, const struct origin *at);
+struct dump *cluster_current_dump(struct cluster *cluster, const struct origin *at);
+void cluster_turn_to(struct cluster *cluster, struct dump *dump, const struct origin *at);
+void cluster_add_to_dump(struct cluster *cluster, const struct event *event);
+void cluster_close_dump(struct cluster *cluster, const struct origin *at);
 
 /* Takes one of the kernel's lines. */
-void report_add(struct episode *episode, const struct event *event);
+void kernel_report_add(struct cluster *cluster, const struct event *event);
 
 /* Takes one of nmiwatch's own lines. */
-void account_add(struct episode *episode, const struct event *event);
-void account_free(struct account *account);
+void own_report_add(struct cluster *cluster, const struct event *event);
+void own_report_free(struct own_report *report);
 
-void fold_repeats(struct episode *episode);
-void judge(struct episode *episode);
+void fold_repeats(struct cluster *cluster);
+void judge(struct cluster *cluster);
 
 /* For verdict.c, in this order. Each needs the one before done for every incident. */
 void find_suspects(struct verdict *verdict, const struct stack *stack);
-void find_holder(const struct episode *episode, struct incident *waiter);
-void find_callee(const struct episode *episode, struct incident *caller);
+void find_holder(const struct cluster *cluster, struct incident *waiter);
+void find_callee(const struct cluster *cluster, struct incident *caller);
 
 #endif

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "lib/util.h"
-#include "source.h"
+#include "debuginfo.h"
 
 /* An offset that has been looked up. */
 struct line {
@@ -110,7 +110,7 @@ static char *module_name(const char *path)
 	return name;
 }
 
-void sources_add(struct sources *sources, const char *path, bool is_module)
+void debuginfo_add(struct debuginfo *debuginfo, const char *path, bool is_module)
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_debuginfo = find_no_debuginfo,
@@ -123,8 +123,8 @@ void sources_add(struct sources *sources, const char *path, bool is_module)
 
 	if (fd < 0 || pread(fd, &byte, 1, 0) < 0)
 		die("cannot read %s: %m", path);
-	sources->images = grow(sources->images, sources->count, sizeof(*image));
-	image = &sources->images[sources->count++];
+	debuginfo->images = grow(debuginfo->images, debuginfo->count, sizeof(*image));
+	image = &debuginfo->images[debuginfo->count++];
 	*image = (struct image) { .path = path, .dwfl = dwfl_begin(&callbacks) };
 	image->module = is_module ? module_name(path) : xstrdup("");
 	if (!image->dwfl)
@@ -272,15 +272,15 @@ static bool image_fits(struct image *image, const struct stack *stack)
 	return false;
 }
 
-const char **sources_find(struct sources *sources, const struct stack *stack)
+const char **debuginfo_lines(struct debuginfo *debuginfo, const struct stack *stack)
 {
 	const char **lines = xcalloc(stack->count, sizeof(*lines));
 
-	for (size_t n = 0; n < sources->count; n++) {
-		struct image *image = &sources->images[n];
+	for (size_t n = 0; n < debuginfo->count; n++) {
+		struct image *image = &debuginfo->images[n];
 
 		if (!image_fits(image, stack)) {
-			sources->mismatch = true;
+			debuginfo->mismatch = true;
 			continue;
 		}
 		for (size_t i = 0; i < stack->count; i++) {
@@ -296,10 +296,10 @@ const char **sources_find(struct sources *sources, const struct stack *stack)
 	return lines;
 }
 
-void sources_free(struct sources *sources)
+void debuginfo_free(struct debuginfo *debuginfo)
 {
-	for (size_t n = 0; n < sources->count; n++) {
-		struct image *image = &sources->images[n];
+	for (size_t n = 0; n < debuginfo->count; n++) {
+		struct image *image = &debuginfo->images[n];
 
 		for (size_t i = 0; i < image->count; i++) {
 			for (size_t j = 0; j < image->symbols[i].nr_lines; j++)
@@ -310,5 +310,5 @@ void sources_free(struct sources *sources)
 		free(image->module);
 		dwfl_end(image->dwfl);
 	}
-	free(sources->images);
+	free(debuginfo->images);
 }

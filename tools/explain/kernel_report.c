@@ -7,26 +7,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "episode.h"
+#include "cluster.h"
 
 /* The latest incident of @kind, if it is recent. */
-static struct incident *find_recent(struct episode *episode, enum kind kind,
+static struct incident *find_recent(struct cluster *cluster, enum kind kind,
 				    const struct origin *at)
 {
-	for (size_t i = episode->nr_incidents; i--;) {
-		struct incident *incident = episode->incidents[i];
+	for (size_t i = cluster->nr_incidents; i--;) {
+		struct incident *incident = cluster->incidents[i];
 
 		if (incident->kind == kind)
-			return within(&incident->at, at, EPISODE_GAP_S) ? incident : NULL;
+			return within(&incident->at, at, CLUSTER_GAP_S) ? incident : NULL;
 	}
 	return NULL;
 }
 
 /* The latest dump of the event's CPU, if that still lacks what the event brings. */
-static struct dump *find_waiting(struct episode *episode, const struct event *event)
+static struct dump *find_waiting(struct cluster *cluster, const struct event *event)
 {
-	for (size_t i = episode->nr_dumps; i--;) {
-		struct dump *dump = episode->dumps[i];
+	for (size_t i = cluster->nr_dumps; i--;) {
+		struct dump *dump = cluster->dumps[i];
 
 		if (dump->cpu != event->cpu || dump->kind == DUMP_OOPS || dump->kind == DUMP_HOLDER)
 			continue;
@@ -39,40 +39,40 @@ static struct dump *find_waiting(struct episode *episode, const struct event *ev
 	return NULL;
 }
 
-static void add_task(struct episode *episode, const struct event *event)
+static void add_task(struct cluster *cluster, const struct event *event)
 {
-	struct dump *dump = episode_current_dump(episode, &event->at);
+	struct dump *dump = cluster_current_dump(cluster, &event->at);
 
 	if (!dump || dump->cpu != UNKNOWN)
-		dump = find_waiting(episode, event);
+		dump = find_waiting(cluster, event);
 	if (!dump) {
 		/* Without its "CPU:" line, a dump may have taken the start of this one. */
-		episode_close_dump(episode, &event->at);
+		cluster_close_dump(cluster, &event->at);
 		return;
 	}
 	if (!event->at.caller && (dump->count || dump->has_pc)) {
 		dump_clear(dump);
 		dump->contested = true;
 	}
-	episode_turn_to(episode, dump, &event->at);
+	cluster_turn_to(cluster, dump, &event->at);
 	dump_add(dump, event);
 }
 
-static void add_backtrace(struct episode *episode, const struct event *event)
+static void add_backtrace(struct cluster *cluster, const struct event *event)
 {
 	enum dump_kind kind = event->type == EV_TASK_DUMP ? DUMP_TASK : DUMP_LIVE;
-	struct dump *dump = find_waiting(episode, event);
+	struct dump *dump = find_waiting(cluster, event);
 
 	if (dump) {
 		dump_clear(dump);
 		dump->kind = kind;
 		dump->has_task = false;
 		dump->contested = false;
-		episode_turn_to(episode, dump, &event->at);
-	} else if (episode->nr_incidents && within(&episode->latest, &event->at, BACKTRACE_GAP_S)) {
-		dump = episode_open_dump(episode, kind, event);
+		cluster_turn_to(cluster, dump, &event->at);
+	} else if (cluster->nr_incidents && within(&cluster->latest, &event->at, BACKTRACE_GAP_S)) {
+		dump = cluster_open_dump(cluster, kind, event);
 	} else {
-		episode_close_dump(episode, &event->at);
+		cluster_close_dump(cluster, &event->at);
 		return;
 	}
 	/* A task's dump has no "CPU:" line to settle whose it is. */
@@ -82,9 +82,9 @@ static void add_backtrace(struct episode *episode, const struct event *event)
 }
 
 /* The headline ends with "comm:pid]". */
-static void add_soft(struct episode *episode, const struct event *event)
+static void add_soft(struct cluster *cluster, const struct event *event)
 {
-	struct dump *dump = episode_open(episode, KIND_SOFT, event)->dump;
+	struct dump *dump = cluster_open(cluster, KIND_SOFT, event)->dump;
 	const char *end = strrchr(event->text, ']');
 	const char *colon = end ? memrchr(event->text, ':', end - event->text) : NULL;
 
@@ -95,24 +95,24 @@ static void add_soft(struct episode *episode, const struct event *event)
 }
 
 /* An RCU stall has one headline, and is an incident for each CPU that it lists. */
-static void add_rcu_cpu(struct episode *episode, const struct event *event)
+static void add_rcu_cpu(struct cluster *cluster, const struct event *event)
 {
-	struct incident *last = find_recent(episode, KIND_RCU, &event->at);
+	struct incident *last = find_recent(cluster, KIND_RCU, &event->at);
 
 	if (last && last->cpu == UNKNOWN && dump_is_empty(last->dump)) {
 		last->cpu = event->cpu;
 		last->dump->cpu = event->cpu;
 	} else {
-		episode_open(episode, KIND_RCU, event)->dump->closed = true;
+		cluster_open(cluster, KIND_RCU, event)->dump->closed = true;
 	}
 }
 
 /* Old kernels and expedited stalls list them in braces, among tasks: "{ 1 3-... P812 }". */
-static void add_rcu(struct episode *episode, const struct event *event)
+static void add_rcu(struct cluster *cluster, const struct event *event)
 {
 	struct event listed = *event;
 
-	episode_open(episode, KIND_RCU, event)->dump->closed = event->type == EV_RCU;
+	cluster_open(cluster, KIND_RCU, event)->dump->closed = event->type == EV_RCU;
 	for (const char *at = event->text; *at && *at != '}'; at += strcspn(at, " }")) {
 		char *end;
 		long cpu;
@@ -122,35 +122,35 @@ static void add_rcu(struct episode *episode, const struct event *event)
 		if (end == at || cpu < 0 || cpu >= MAX_CPUS)
 			continue;
 		listed.cpu = (int)cpu;
-		add_rcu_cpu(episode, &listed);
+		add_rcu_cpu(cluster, &listed);
 	}
 }
 
-static void add_reader(struct episode *episode, const struct event *event)
+static void add_reader(struct cluster *cluster, const struct event *event)
 {
-	struct incident *last = find_recent(episode, KIND_RCU, &event->at);
+	struct incident *last = find_recent(cluster, KIND_RCU, &event->at);
 
 	if (last && !last->reader)
 		last->reader = event->pid;
 }
 
-static void mark_starved(struct episode *episode, const struct event *event)
+static void mark_starved(struct cluster *cluster, const struct event *event)
 {
-	for (size_t i = episode->nr_incidents; i--;) {
-		struct incident *incident = episode->incidents[i];
+	for (size_t i = cluster->nr_incidents; i--;) {
+		struct incident *incident = cluster->incidents[i];
 
 		if (incident->kind != KIND_RCU ||
 		    !within(&incident->at, &event->at, BACKTRACE_GAP_S))
 			break;
 		incident->starved = true;
 	}
-	episode_close_dump(episode, &event->at);
+	cluster_close_dump(cluster, &event->at);
 }
 
-static void mark_died_atomic(struct episode *episode, const struct event *event)
+static void mark_died_atomic(struct cluster *cluster, const struct event *event)
 {
-	for (size_t i = episode->nr_dumps; i--;) {
-		struct dump *dump = episode->dumps[i];
+	for (size_t i = cluster->nr_dumps; i--;) {
+		struct dump *dump = cluster->dumps[i];
 
 		if (dump->kind == DUMP_OOPS) {
 			dump->died_atomic |= within(&dump->at, &event->at, LINE_GAP_S);
@@ -160,58 +160,58 @@ static void mark_died_atomic(struct episode *episode, const struct event *event)
 }
 
 /* A log that is cut short may have the panic and not the report before it. */
-static void add_panic(struct episode *episode, enum kind kind, const struct event *event)
+static void add_panic(struct cluster *cluster, enum kind kind, const struct event *event)
 {
-	if (find_recent(episode, kind, &event->at))
-		episode_close_dump(episode, &event->at);
+	if (find_recent(cluster, kind, &event->at))
+		cluster_close_dump(cluster, &event->at);
 	else
-		episode_open(episode, kind, event);
+		cluster_open(cluster, kind, event);
 }
 
-void report_add(struct episode *episode, const struct event *event)
+void kernel_report_add(struct cluster *cluster, const struct event *event)
 {
 	switch (event->type) {
 	case EV_HARD:
-		episode_open(episode, KIND_HARD, event);
+		cluster_open(cluster, KIND_HARD, event);
 		break;
 	case EV_SOFT:
-		add_soft(episode, event);
+		add_soft(cluster, event);
 		break;
 	case EV_HARD_PANIC:
 	case EV_SOFT_PANIC:
-		add_panic(episode, event->type == EV_HARD_PANIC ? KIND_HARD : KIND_SOFT, event);
+		add_panic(cluster, event->type == EV_HARD_PANIC ? KIND_HARD : KIND_SOFT, event);
 		break;
 	case EV_RCU:
 	case EV_RCU_SELF:
-		add_rcu(episode, event);
+		add_rcu(cluster, event);
 		break;
 	case EV_RCU_CPU:
-		add_rcu_cpu(episode, event);
+		add_rcu_cpu(cluster, event);
 		break;
 	case EV_RCU_READER:
-		add_reader(episode, event);
+		add_reader(cluster, event);
 		break;
 	case EV_RCU_STARVED:
-		mark_starved(episode, event);
+		mark_starved(cluster, event);
 		break;
 	case EV_BACKTRACE:
 	case EV_IDLING:
 	case EV_TASK_DUMP:
-		add_backtrace(episode, event);
+		add_backtrace(cluster, event);
 		break;
 	case EV_OOPS:
-		episode_open_dump(episode, DUMP_OOPS, event);
+		cluster_open_dump(cluster, DUMP_OOPS, event);
 		break;
 	case EV_DIED_ATOMIC:
-		mark_died_atomic(episode, event);
+		mark_died_atomic(cluster, event);
 		break;
 	case EV_UNRELATED:
-		episode_close_dump(episode, &event->at);
+		cluster_close_dump(cluster, &event->at);
 		break;
 	case EV_TASK:
-		add_task(episode, event);
+		add_task(cluster, event);
 		break;
 	default:
-		episode_add_to_dump(episode, event);
+		cluster_add_to_dump(cluster, event);
 	}
 }

@@ -2,13 +2,13 @@
 #include <stdio.h>
 
 #include "lib/util.h"
-#include "words.h"
+#include "sentences.h"
 
 #define NOT_IN_LOG "the culprit is not in this log"
 
-typedef void words_fn(FILE *to, const struct incident *incident);
+typedef void sentence_fn(FILE *to, const struct incident *incident);
 
-static char *compose(words_fn *say, const struct incident *incident)
+static char *compose(sentence_fn *say, const struct incident *incident)
 {
 	char *text = NULL;
 	size_t size;
@@ -64,7 +64,7 @@ static void say_doing(FILE *to, const struct incident *incident)
 		return;
 	}
 	fputs(words[verdict->symptom], to);
-	say_function(to, ", handler ", &incident->account.handler);
+	say_function(to, ", handler ", &incident->report.handler);
 	say_function(to, ", in ", verdict->symptom == SYMPTOM_CONSOLE ? verdict->function :
 		     verdict->place ?: verdict->function);
 	if (incident->borrowed)
@@ -91,12 +91,12 @@ static void say_no_cause(FILE *to, const struct incident *incident)
 {
 	const struct dump *lead = incident->verdict.lead;
 
-	if (incident->account.decided)
-		fprintf(to, "not found: %s", incident->account.why);
+	if (incident->report.decided)
+		fprintf(to, "not found: %s", incident->report.why);
 	else
 		fputs(NOT_IN_LOG, to);
-	if (incident->account.flood)
-		fprintf(to, "; the %s", incident->account.flood);
+	if (incident->report.flood)
+		fprintf(to, "; the %s", incident->report.flood);
 	if (!lead)
 		return;
 	fputs(lead->kind == DUMP_OOPS ? "; there was an oops before it" :
@@ -120,9 +120,9 @@ static void say_cause(FILE *to, const struct incident *incident)
 	say_function(to, "", verdict->culprit);
 	say_cpu(to, verdict->culprit ? " on " : "", verdict->culprit_cpu);
 	switch (verdict->ground) {
-	case GROUND_ACCOUNT:
-		if (*incident->account.why)
-			fprintf(to, ", %s", incident->account.why);
+	case GROUND_REPORT:
+		if (*incident->report.why)
+			fprintf(to, ", %s", incident->report.why);
 		break;
 	case GROUND_RUNS:
 		fputs(", or a caller that loops: the CPU waits for no other", to);
@@ -198,7 +198,7 @@ static void say_what_to_collect(FILE *to, const struct incident *incident)
 		say_foreign_caller(to, &incident->dump->stack);
 	if (verdict->symptom == SYMPTOM_CONSOLE || incident->kind == KIND_STALL)
 		return;
-	if (!incident->account.own)
+	if (!incident->report.present)
 		fprintf(to, " %s to see every CPU next time.", how_to_see_all[incident->kind]);
 	else if (incident->kind == KIND_HARD)
 		fputs(" Set nmiwatch.hardlockup_all_cpu_backtrace=1 to see every CPU.", to);
@@ -216,13 +216,13 @@ static void say_where_to_look(FILE *to, const struct incident *incident)
 	if (*verdict->culprit->module)
 		fprintf(to, " Try without %s, or with another version of it.",
 			verdict->culprit->module);
-	if (!incident->account.own)
+	if (!incident->report.present)
 		fputs(" This rests on single stacks; nmiwatch would profile the whole lockup.", to);
 }
 
 static bool report_says(const struct incident *incident, const char *words)
 {
-	return incident->account.decided && !strncmp(incident->account.why, words, strlen(words));
+	return incident->report.decided && !strncmp(incident->report.why, words, strlen(words));
 }
 
 static void say_advice(FILE *to, const struct incident *incident)
@@ -249,17 +249,17 @@ static void say_advice(FILE *to, const struct incident *incident)
 	}
 }
 
-char *words_doing(const struct incident *incident)
+char *sentence_doing(const struct incident *incident)
 {
 	return compose(say_doing, incident);
 }
 
-char *words_cause(const struct incident *incident)
+char *sentence_cause(const struct incident *incident)
 {
 	return compose(say_cause, incident);
 }
 
-char *words_advice(const struct incident *incident)
+char *sentence_advice(const struct incident *incident)
 {
 	return compose(say_advice, incident);
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "lib/util.h"
-#include "text.h"
+#include "lines.h"
 
 #define ESC		0x1b
 #define BLOCK_BYTES	65536
@@ -143,7 +143,7 @@ static size_t add_run(struct text *text, const char *bytes, size_t len)
 	return run;
 }
 
-const char *text_read(FILE *file, line_fn *take, void *context)
+const char *lines_read(FILE *file, line_fn *take, void *context)
 {
 	struct text text = { .take = take, .context = context, .number = 1 };
 	char block[BLOCK_BYTES];

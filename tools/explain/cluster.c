@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Holds a cluster's incidents and dumps, within bounds, and knows whose turn it is. */
+#include <stdlib.h>
+
+#include "cluster.h"
+#include "lib/util.h"
+
+/* Dumps that begin this close to each other may be printed at once. */
+#define OVERLAP_S	1
+#define MAX_RIVALS	4
+
+#define MAX_FRAMES	16384
+#define KEPT_OOPSES	4
+
+struct cluster *cluster_new(incident_fn *take, void *context)
+{
+	struct cluster *cluster = xcalloc(1, sizeof(*cluster));
+
+	cluster->take = take;
+	cluster->context = context;
+	return cluster;
+}
+
+/* Where one dump is seen to hold another's lines, those printed along with it may, unseen. */
+static void spread_doubt(struct cluster *cluster, bool forwards)
+{
+	const struct dump *mixed = NULL;
+
+	for (size_t i = 0; i < cluster->nr_dumps; i++) {
+		struct dump *dump = cluster->dumps[forwards ? i : cluster->nr_dumps - 1 - i];
+
+		if (dump->mixed)
+			mixed = dump;
+		else if (mixed && dump->contested && within(&mixed->at, &dump->at, OVERLAP_S))
+			dump->mixed = true;
+	}
+}
+
+static void end_cluster(struct cluster *cluster, size_t keep_oopses)
+{
+	size_t kept = 0, oopses = 0;
+
+	spread_doubt(cluster, true);
+	spread_doubt(cluster, false);
+	judge(cluster);
+	for (size_t i = 0; i < cluster->nr_incidents; i++) {
+		if (cluster->incidents[i]->reports)
+			cluster->take(cluster->context, cluster->incidents[i]);
+	}
+	for (size_t i = 0; i < cluster->nr_incidents; i++) {
+		own_report_free(&cluster->incidents[i]->report);
+		free(cluster->incidents[i]);
+	}
+	for (size_t i = 0; i < cluster->nr_dumps; i++)
+		oopses += cluster->dumps[i]->kind == DUMP_OOPS;
+	for (size_t i = 0; i < cluster->nr_dumps; i++) {
+		struct dump *dump = cluster->dumps[i];
+
+		if (dump->kind == DUMP_OOPS && oopses-- <= keep_oopses)
+			cluster->dumps[kept++] = dump;
+		else
+			dump_free(dump);
+	}
+	cluster->nr_incidents = 0;
+	cluster->nr_dumps = kept;
+	cluster->frames = 0;
+	cluster->current = NULL;
+}
+
+void cluster_finish(struct cluster *cluster)
+{
+	end_cluster(cluster, 0);
+	free(cluster);
+}
+
+struct dump *cluster_current_dump(struct cluster *cluster, const struct origin *at)
+{
+	struct dump *found = cluster->current;
+
+	if (found && at->caller && found->at.caller != at->caller) {
+		found = NULL;
+		for (size_t i = 0; i < cluster->nr_dumps; i++) {
+			struct dump *dump = cluster->dumps[i];
+
+			if (dump->at.caller == at->caller && (!found || dump->turn > found->turn))
+				found = dump;
+		}
+	}
+	return found && !found->closed && within(&found->at, at, LINE_GAP_S) ? found : NULL;
+}
+
+void cluster_close_dump(struct cluster *cluster, const struct origin *at)
+{
+	struct dump *dump = cluster_current_dump(cluster, at);
+
+	if (dump)
+		dump->closed = true;
+}
+
+/* Whether another CPU may still be printing. Any that is has begun lately. */
+static bool has_rival(const struct cluster *cluster, const struct dump *dump,
+		      const struct origin *at)
+{
+	for (size_t i = cluster->nr_dumps, left = MAX_RIVALS; i-- && left--;) {
+		const struct dump *other = cluster->dumps[i];
+
+		if (other->cpu != dump->cpu && other->has_task && !other->ended && !other->closed &&
+		    within(&other->at, at, OVERLAP_S))
+			return true;
+	}
+	return false;
+}
+
+void cluster_turn_to(struct cluster *cluster, struct dump *dump, const struct origin *at)
+{
+	dump->contested |= !at->caller && has_rival(cluster, dump, at);
+	dump->at = *at;
+	dump->turn = ++cluster->turn;
+	dump->closed = false;
+	cluster->current = dump;
+}
+
+struct dump *cluster_open_dump(struct cluster *cluster, enum dump_kind kind,
+			       const struct event *event)
+{
+	struct dump *dump = xcalloc(1, sizeof(*dump));
+
+	if (cluster->nr_dumps == MAX_DUMPS || cluster->frames >= MAX_FRAMES)
+		end_cluster(cluster, KEPT_OOPSES);
+	dump->kind = kind;
+	dump->cpu = event->cpu;
+	dump->pid = UNKNOWN;
+	cluster->dumps[cluster->nr_dumps++] = dump;
+	cluster_turn_to(cluster, dump, &event->at);
+	return dump;
+}
+
+struct incident *cluster_open(struct cluster *cluster, enum kind kind, const struct event *event)
+{
+	struct incident *incident = xcalloc(1, sizeof(*incident));
+
+	if (cluster->nr_incidents == MAX_INCIDENTS ||
+	    (cluster->nr_incidents && !within(&cluster->latest, &event->at, CLUSTER_GAP_S)))
+		end_cluster(cluster, KEPT_OOPSES);
+	incident->kind = kind;
+	incident->at = event->at;
+	incident->cpu = event->cpu;
+	incident->ms = event->ms;
+	incident->reports = 1;
+	incident->dump = cluster_open_dump(cluster, DUMP_LIVE, event);
+	incident->dump->reported = true;
+	/* What another CPU prints next is its own stack. */
+	incident->dump->closed = event->cpu >= 0 && event->at.caller < 0 &&
+				 event->at.caller != CPU_CALLER(event->cpu);
+	incident->index = cluster->nr_incidents;
+	cluster->incidents[cluster->nr_incidents++] = incident;
+	cluster->latest = event->at;
+	return incident;
+}
+
+void cluster_add_to_dump(struct cluster *cluster, const struct event *event)
+{
+	struct dump *dump = cluster_current_dump(cluster, &event->at);
+
+	/* The room that is left when a dump opens may go to several at once. */
+	if (!dump || cluster->frames >= 2 * (size_t)MAX_FRAMES)
+		return;
+	cluster->frames -= dump->count < cluster->frames ? dump->count : cluster->frames;
+	dump_add(dump, event);
+	cluster->frames += dump->count;
+	cluster->current = dump;
+}
+
+void cluster_add(void *context, const struct event *event)
+{
+	struct cluster *cluster = context;
+
+	if (event->type == EV_BOOT) {
+		end_cluster(cluster, 0);
+		cluster->seen_own = false;
+	} else if (is_own(event)) {
+		own_report_add(cluster, event);
+	} else {
+		kernel_report_add(cluster, event);
+	}
+}

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The lines of nmiwatch's own reports. Saved logs outlive releases: only add to what this reads. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cluster.h"
+#include "lib/text.h"
+#include "lib/util.h"
+
+/* A report's lines are no further apart than this, even on a slow console. */
+#define REPORT_S 30
+
+static const struct {
+	const char *words;
+	enum symptom symptom;
+} kinds[] = {
+	{ "spinning with interrupts o", SYMPTOM_SPIN },
+	{ "stuck in interrupt handler ", SYMPTOM_HANDLER },
+	{ "interrupt storm from handler ", SYMPTOM_STORM },
+	{ "interrupt storm", SYMPTOM_STORM },
+	{ "waiting for a lock", SYMPTOM_LOCK },
+	{ "waiting for a call to be answered", SYMPTOM_CALL },
+	{ "draining the console", SYMPTOM_CONSOLE },
+	{ "not responding", SYMPTOM_SILENT },
+};
+
+void own_report_free(struct own_report *report)
+{
+	free(report->why);
+	free(report->flood);
+	for (size_t i = 0; i < report->nr_details; i++)
+		free(report->details[i]);
+}
+
+/* "WORDS[, in F]" */
+static bool parse_kind(struct own_report *report, const char *text)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		size_t len = strlen(kinds[i].words);
+		const char *place;
+
+		if (strncmp(text, kinds[i].words, len) != 0)
+			continue;
+		report->symptom = kinds[i].symptom;
+		if (ends_with(kinds[i].words, "handler "))
+			parse_function(text + len, &report->handler);
+		place = strstr(text, ", in ");
+		if (place)
+			parse_function(place + strlen(", in "), &report->place);
+		return true;
+	}
+	return false;
+}
+
+static struct incident *open_own(struct cluster *cluster, enum kind kind, const struct event *event)
+{
+	struct incident *incident = cluster_open(cluster, kind, event);
+
+	incident->report.present = true;
+	cluster->seen_own = true;
+	return incident;
+}
+
+/* An incident of one line, which no dump follows. It may fall within another's report. */
+static struct incident *open_line(struct cluster *cluster, const struct event *event)
+{
+	struct incident *incident = open_own(cluster, KIND_STALL, event);
+	struct dump *dump = incident->dump;
+
+	dump->cpu = UNKNOWN;
+	dump->closed = true;
+	dump->turn = 0;
+	for (size_t i = 0; i < cluster->nr_dumps; i++) {
+		if (cluster->dumps[i]->turn > cluster->current->turn)
+			cluster->current = cluster->dumps[i];
+	}
+	return incident;
+}
+
+/* The text is "comm), WORDS[, in F]", and a task's name can hold anything. */
+static void add_stall(struct cluster *cluster, const struct event *event)
+{
+	struct incident *incident = open_line(cluster, event);
+	const char *end = NULL;
+
+	for (const char *at = event->text; (at = strstr(at, "), ")); at++)
+		end = at;
+	incident->ended_before = cluster->nr_incidents;
+	incident->dump->pid = event->pid;
+	if (!end)
+		return;
+	snprintf(incident->dump->comm, COMM_LEN, "%.*s", (int)(end - event->text), event->text);
+	parse_kind(&incident->report, end + strlen("), "));
+}
+
+static struct incident *find_unended(struct cluster *cluster, enum kind kind, int cpu)
+{
+	for (size_t i = cluster->nr_incidents; i--;) {
+		struct incident *incident = cluster->incidents[i];
+
+		if (incident->kind == kind && incident->cpu == cpu)
+			return incident->ended_before ? NULL : incident;
+	}
+	return NULL;
+}
+
+/* A report's second line. It stands in for a headline that is cut off. */
+static void add_length(struct cluster *cluster, enum kind kind, const struct event *event)
+{
+	struct incident *incident = find_unended(cluster, kind, event->cpu);
+
+	if (!incident || incident->ms != UNKNOWN || !within(&incident->at, &event->at, REPORT_S))
+		incident = open_own(cluster, kind, event);
+	cluster->seen_own = true;
+	incident->report.present = true;
+	incident->ms = event->ms;
+	/* A healthy CPU prints for the stuck one. */
+	incident->dump->closed = false;
+	if (event->type == EV_STORM_FOR)
+		incident->report.symptom = SYMPTOM_STORM;
+}
+
+static void add_progress(struct cluster *cluster, enum kind kind, const struct event *event)
+{
+	struct incident *incident = find_unended(cluster, kind, event->cpu);
+
+	if (!incident && event->type == EV_RECOVERED)
+		incident = find_unended(cluster, KIND_STALL, event->cpu);
+	if (!incident) {
+		if (cluster->seen_own)
+			return;
+		/* The log begins after the report. */
+		incident = open_own(cluster, kind, event);
+		incident->dump->closed = true;
+	}
+	incident->ms = event->ms;
+	if (event->type == EV_STILL_STUCK)
+		cluster->latest = event->at;
+	else
+		incident->ended_before = cluster->nr_incidents;
+}
+
+/* The report that a line without a CPU's number belongs to. */
+static struct own_report *find_report(struct cluster *cluster, const struct origin *at)
+{
+	for (size_t i = cluster->nr_incidents; i--;) {
+		struct incident *incident = cluster->incidents[i];
+
+		if (!incident->report.present || !incident->dump->turn ||
+		    (at->caller && incident->at.caller && incident->at.caller != at->caller))
+			continue;
+		return within(&incident->at, at, REPORT_S) ? &incident->report : NULL;
+	}
+	return NULL;
+}
+
+static void add_waiters(struct own_report *report, const char *text)
+{
+	const char *list = strstr(text, ": cpus ");
+	struct cpulist cpus;
+	char *copy;
+
+	if (!list)
+		return;
+	copy = xstrdup(list + strlen(": cpus "));
+	copy[strspn(copy, "0123456789,-")] = '\0';
+	if (cpulist_parse(&cpus, copy)) {
+		for (size_t i = 0; i < ARRAY_SIZE(cpus.bits); i++)
+			report->waiters.bits[i] |= cpus.bits[i];
+	}
+	free(copy);
+}
+
+static void add_line(struct cluster *cluster, const struct event *event)
+{
+	struct own_report *report = find_report(cluster, &event->at);
+	struct dump *dump = cluster_current_dump(cluster, &event->at);
+
+	/* The frames after any such line are not the reported CPU's. */
+	if (dump && (dump->traced || dump->count || dump->kind == DUMP_HOLDER))
+		dump->closed = true;
+	if (!report || event->type == EV_OWN_OTHER)
+		return;
+
+	if (event->type == EV_KIND) {
+		parse_kind(report, event->text);
+	} else if (event->type == EV_CAUSE || event->type == EV_NO_CAUSE) {
+		if (report->decided)
+			return;
+		report->decided = true;
+		report->cause_cpu = event->cpu;
+		report->why = xstrdup(event->text);
+		if (event->type == EV_CAUSE)
+			report->cause = event->frame;
+	} else if (event->type == EV_FLOOD) {
+		report->flood = report->flood ?: xstrdup(event->text);
+	} else if (report->nr_details < MAX_DETAILS) {
+		report->details[report->nr_details++] = xstrdup(event->text);
+	}
+
+	if (event->type == EV_WAITERS)
+		add_waiters(report, event->text);
+	/* The first is whom the reported CPU waits for. A chain may lead on to the culprit. */
+	if (event->type == EV_HOLDER &&
+	    (!report->holder || (report->decided && event->cpu == report->cause_cpu &&
+				  event->cpu != report->holder->cpu))) {
+		dump = cluster_open_dump(cluster, DUMP_HOLDER, event);
+		dump->contested = false;
+		report = find_report(cluster, &event->at);
+		if (report)
+			report->holder = dump;
+	}
+}
+
+void own_report_add(struct cluster *cluster, const struct event *event)
+{
+	switch (event->type) {
+	case EV_HOG:
+		open_own(cluster, KIND_SOFT, event);
+		break;
+	case EV_STORM:
+		open_own(cluster, KIND_STALL, event)->report.symptom = SYMPTOM_STORM;
+		break;
+	case EV_EXCUSED:
+		open_own(cluster, KIND_STALL, event);
+		break;
+	case EV_STUCK_FOR:
+		add_length(cluster, KIND_HARD, event);
+		break;
+	case EV_HOG_FOR:
+		add_length(cluster, KIND_SOFT, event);
+		break;
+	case EV_STORM_FOR:
+	case EV_EXCUSED_FOR:
+		add_length(cluster, KIND_STALL, event);
+		break;
+	case EV_STALL:
+		add_stall(cluster, event);
+		break;
+	case EV_SILENT:
+		open_line(cluster, event)->report.symptom = SYMPTOM_SILENT;
+		break;
+	case EV_STILL_STUCK:
+	case EV_RECOVERED:
+		add_progress(cluster, KIND_HARD, event);
+		break;
+	case EV_HOG_ENDED:
+		add_progress(cluster, KIND_SOFT, event);
+		break;
+	case EV_STALL_ENDED:
+		add_progress(cluster, KIND_STALL, event);
+		break;
+	default:
+		add_line(cluster, event);
+	}
+}
