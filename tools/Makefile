@@ -7,13 +7,16 @@ CC := $(CROSS_COMPILE)gcc
 endif
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes -Wformat=2
-override CPPFLAGS += -D_GNU_SOURCE -I. -I../include -I../include/uapi
+override CPPFLAGS += -D_GNU_SOURCE -I. -I.. -I../include -I../include/uapi
 LDLIBS += -ldw -lelf -liberty -ljson-c -lkmod -lprotobuf-c -lz -lncurses -ltinfo -pthread
 
 generated := $(O)/generated
 override CPPFLAGS += -isystem $(generated)
 
 sources := $(filter-out generated/%,$(wildcard *.c */*.c))
+# These are compiled apart from the module's objects of the same files.
+sources += $(patsubst ../%,%,$(wildcard ../analysis/*.c))
+vpath analysis/%.c ..
 objects := $(patsubst %.c,$(O)/%.o,$(sources)) $(generated)/pprof.pb-c.o
 
 $(O)/nmiwatch: $(objects)

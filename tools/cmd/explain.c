@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* nmiwatch explain: a saved log in, the cause out. explain/event.h has the map of its parts. */
+/* nmiwatch explain: a saved log in, the cause out. explain/pipeline.h maps its parts. */
 #include <unistd.h>
 
 #include "commands.h"

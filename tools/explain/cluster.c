@@ -12,7 +12,7 @@
 #define MAX_FRAMES	16384
 #define KEPT_OOPSES	4
 
-struct cluster *cluster_new(incident_fn *take, void *context)
+struct cluster *cluster_new(cluster_fn *take, void *context)
 {
 	struct cluster *cluster = xcalloc(1, sizeof(*cluster));
 
@@ -36,41 +36,51 @@ static void spread_doubt(struct cluster *cluster, bool forwards)
 	}
 }
 
+static void incident_free(struct incident *incident)
+{
+	free(incident->report.why);
+	free(incident->report.flood);
+	for (size_t i = 0; i < incident->report.nr_details; i++)
+		free(incident->report.details[i]);
+	free(incident);
+}
+
+static void add_dump(struct cluster *cluster, struct dump *dump)
+{
+	dump->index = cluster->nr_dumps++;
+	cluster->dumps[dump->index] = dump;
+}
+
 static void end_cluster(struct cluster *cluster, size_t keep_oopses)
 {
-	size_t kept = 0, oopses = 0;
+	size_t nr_dumps = cluster->nr_dumps, oopses = 0;
 
 	spread_doubt(cluster, true);
 	spread_doubt(cluster, false);
-	judge(cluster);
-	for (size_t i = 0; i < cluster->nr_incidents; i++) {
-		if (cluster->incidents[i]->reports)
-			cluster->take(cluster->context, cluster->incidents[i]);
-	}
-	for (size_t i = 0; i < cluster->nr_incidents; i++) {
-		own_report_free(&cluster->incidents[i]->report);
-		free(cluster->incidents[i]);
-	}
-	for (size_t i = 0; i < cluster->nr_dumps; i++)
+	if (cluster->nr_incidents)
+		cluster->take(cluster->context, cluster);
+	while (cluster->nr_incidents)
+		incident_free(cluster->incidents[--cluster->nr_incidents]);
+
+	for (size_t i = 0; i < nr_dumps; i++)
 		oopses += cluster->dumps[i]->kind == DUMP_OOPS;
-	for (size_t i = 0; i < cluster->nr_dumps; i++) {
+	cluster->nr_dumps = 0;
+	for (size_t i = 0; i < nr_dumps; i++) {
 		struct dump *dump = cluster->dumps[i];
 
 		if (dump->kind == DUMP_OOPS && oopses-- <= keep_oopses)
-			cluster->dumps[kept++] = dump;
+			add_dump(cluster, dump);
 		else
 			dump_free(dump);
 	}
-	cluster->nr_incidents = 0;
-	cluster->nr_dumps = kept;
 	cluster->frames = 0;
 	cluster->current = NULL;
 }
 
-void cluster_finish(struct cluster *cluster)
+void cluster_end_boot(struct cluster *cluster)
 {
 	end_cluster(cluster, 0);
-	free(cluster);
+	cluster->seen_own = false;
 }
 
 struct dump *cluster_current_dump(struct cluster *cluster, const struct origin *at)
@@ -130,12 +140,13 @@ struct dump *cluster_open_dump(struct cluster *cluster, enum dump_kind kind,
 	dump->kind = kind;
 	dump->cpu = event->cpu;
 	dump->pid = UNKNOWN;
-	cluster->dumps[cluster->nr_dumps++] = dump;
+	add_dump(cluster, dump);
 	cluster_turn_to(cluster, dump, &event->at);
 	return dump;
 }
 
-struct incident *cluster_open(struct cluster *cluster, enum kind kind, const struct event *event)
+struct incident *cluster_open(struct cluster *cluster, enum nw_log_kind kind,
+			      const struct event *event)
 {
 	struct incident *incident = xcalloc(1, sizeof(*incident));
 
@@ -147,6 +158,7 @@ struct incident *cluster_open(struct cluster *cluster, enum kind kind, const str
 	incident->cpu = event->cpu;
 	incident->ms = event->ms;
 	incident->reports = 1;
+	incident->report.symptom = NW_SYMPTOM_UNKNOWN;
 	incident->dump = cluster_open_dump(cluster, DUMP_LIVE, event);
 	incident->dump->reported = true;
 	/* What another CPU prints next is its own stack. */
@@ -169,18 +181,4 @@ void cluster_add_to_dump(struct cluster *cluster, const struct event *event)
 	dump_add(dump, event);
 	cluster->frames += dump->count;
 	cluster->current = dump;
-}
-
-void cluster_add(void *context, const struct event *event)
-{
-	struct cluster *cluster = context;
-
-	if (event->type == EV_BOOT) {
-		end_cluster(cluster, 0);
-		cluster->seen_own = false;
-	} else if (is_own(event)) {
-		own_report_add(cluster, event);
-	} else {
-		kernel_report_add(cluster, event);
-	}
 }

@@ -6,7 +6,6 @@
 
 #include "dump.h"
 #include "lib/util.h"
-#include "traits.h"
 
 #define MAX_FRAMES	192
 #define KERNEL_COMM_LEN	15
@@ -43,7 +42,7 @@ static struct frame frame_of(const struct event *event)
 
 	if (*event->frame.name) {
 		frame = event->frame;
-		frame.traits = traits_of(frame.name);
+		frame.roles = roles_of(frame.name);
 		frame.exact = event->type == EV_PC;
 	}
 	return frame;
@@ -94,7 +93,7 @@ static void add_pc(struct dump *dump, const struct event *event)
 static void add_frame(struct dump *dump, const struct event *event)
 {
 	struct frame frame = frame_of(event);
-	bool root = frame.traits & T_ROOT;
+	bool root = frame.roles & NW_ROLE_ROOT;
 
 	if (dump->ended && !root && !frame.guess) {
 		intrusion(dump);
@@ -145,10 +144,10 @@ void dump_add(struct dump *dump, const struct event *event)
 		add_frame(dump, event);
 		break;
 	case EV_IRQ_END:
-		push(dump, &(struct frame){ .traits = T_IRQ_MARK });
+		push(dump, &(struct frame){ .roles = NW_ROLE_IRQ_MARK });
 		break;
 	case EV_NMI_END:
-		push(dump, &(struct frame){ .traits = T_NMI_MARK });
+		push(dump, &(struct frame){ .roles = NW_ROLE_NMI_MARK });
 		break;
 	case EV_TRACE_END:
 		dump->ended = true;

@@ -4,41 +4,9 @@
 #define EXPLAIN_DUMP_H
 
 #include "event.h"
+#include "stack.h"
 
 #define COMM_LEN 64
-
-enum symptom {
-	SYMPTOM_NONE, SYMPTOM_IDLE, SYMPTOM_USER, SYMPTOM_SILENT, SYMPTOM_SPIN, SYMPTOM_HANDLER,
-	SYMPTOM_STORM, SYMPTOM_LOCK, SYMPTOM_CALL, SYMPTOM_CONSOLE,
-};
-
-static inline bool waits(enum symptom symptom)
-{
-	return symptom == SYMPTOM_LOCK || symptom == SYMPTOM_CALL || symptom == SYMPTOM_CONSOLE;
-}
-
-static inline bool runs(enum symptom symptom)
-{
-	return symptom == SYMPTOM_SPIN || symptom == SYMPTOM_HANDLER;
-}
-
-/**
- * struct stack - where a CPU was, without the frames of whatever reported it
- * @frames: innermost first; only the first can be a guess, unless the trace has no others
- * @count: of @frames
- * @interrupted: the first frame of what an interrupt or softirq interrupted, or @count
- * @function: where the CPU was, or NULL
- * @place: the innermost frame that can be to blame, or NULL
- * @symptom: what the CPU was doing
- * @by_timer: the watchdog's timer printed it, so this CPU took interrupts
- */
-struct stack {
-	struct frame *frames;
-	size_t count, interrupted;
-	const struct frame *function, *place;
-	enum symptom symptom;
-	bool by_timer;
-};
 
 enum dump_kind {
 	/* Of a CPU as it runs. */
@@ -54,6 +22,7 @@ enum dump_kind {
  * struct dump - as the log has it
  * @kind: see above
  * @at: of its latest line
+ * @index: among its cluster's dumps
  * @turn: the higher, the more lately it became its caller's current dump
  * @cpu: whose it is
  * @pid: of its task
@@ -73,11 +42,12 @@ enum dump_kind {
  * @link: arm64's link register
  * @frames: the trace
  * @count: of @frames
- * @stack: filled in by dump_read()
+ * @stack: filled in by trace_find_stack()
  */
 struct dump {
 	enum dump_kind kind;
 	struct origin at;
+	unsigned int index;
 	unsigned long turn;
 	int cpu, pid;
 	char comm[COMM_LEN];
@@ -99,11 +69,5 @@ static inline bool dump_is_empty(const struct dump *dump)
 {
 	return !dump->has_pc && !dump->count && !dump->idle && !dump->user;
 }
-
-/* Works out @dump->stack, once the dump is complete. */
-void dump_read(struct dump *dump);
-
-/* Whether @stack has a frame in the subsystem of @place, which may be NULL. */
-bool is_related(const struct stack *stack, const struct frame *place);
 
 #endif

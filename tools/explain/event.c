@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Finds events in messages, by a table of patterns.
+ *
  * A pattern is tried at each word of a message, so no prefix can hide it. A space
  * matches any blanks or none, because wrapping adds some and takes some away.
  *

@@ -1,14 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The first half of explain turns bytes into events, in the order they happened:
- *
- *   lines.c    bytes to lines
- *   message.c  lines to the kernel's messages, with prefix.c
- *   event.c    messages to events, with frame.c
- *   order.c    events to oldest first
- *
- * The second half, from cluster.h on, finds incidents in them.
- */
+/* The kernel's messages that matter, as values. */
 #ifndef EXPLAIN_EVENT_H
 #define EXPLAIN_EVENT_H
 
@@ -41,6 +32,15 @@ struct origin {
 };
 
 #define CPU_CALLER(cpu) (-1 - (cpu))
+
+/* Whether they are at most @seconds apart, as far as the log tells. */
+static inline bool within(const struct origin *a, const struct origin *b, double seconds)
+{
+	if (a->host && b->host && a->host != b->host)
+		return false;
+	return a->time < 0 || b->time < 0 || a->uptime != b->uptime ||
+	       (a->time - b->time <= seconds && b->time - a->time <= seconds);
+}
 
 enum event_type {
 	/* The log itself. */

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses the frames of a trace, and compares them. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "frame.h"
 #include "lib/util.h"
+
+#define CACHE_SLOTS 1024
 
 const char *skip_frame_lead(const char *text)
 {
@@ -102,4 +106,31 @@ bool is_in_sentence(const char *text, const char *name)
 			return true;
 	}
 	return false;
+}
+
+/* The lists are slow to search, and a long log has the same few names over and over. */
+unsigned int roles_of(const char *name)
+{
+	static struct {
+		char name[sizeof(((struct frame *)NULL)->name)];
+		unsigned int roles;
+	} cache[CACHE_SLOTS];
+	unsigned int slot = 0;
+
+	for (const char *c = name; *c; c++)
+		slot = slot * 33 + (unsigned char)*c;
+	slot %= CACHE_SLOTS;
+	if (strcmp(cache[slot].name, name) != 0) {
+		snprintf(cache[slot].name, sizeof(cache[slot].name), "%s", name);
+		cache[slot].roles = nw_roles_in_log(name);
+	}
+	return cache[slot].roles;
+}
+
+bool same_subsystem(const struct frame *a, const struct frame *b)
+{
+	if (*a->module && *b->module)
+		return !strcmp(a->module, b->module);
+	return same_function(a, b) || (a->roles & b->roles & NW_ROLE_SCHEDULER) ||
+	       nw_names_begin_alike(a->name, b->name);
 }

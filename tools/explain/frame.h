@@ -6,21 +6,33 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "analysis/names.h"
+
 /**
  * struct frame - a place in the kernel's code
  * @name: the function; empty if there is none
  * @module: empty for the kernel proper
  * @offset: from the function's start
  * @size: the function's, or 0 where the log has a bare name
- * @traits: what the name says; see traits.h
+ * @roles: what the name says, as bits of enum nw_role
  * @guess: the unwinder marked it with '?'
  * @exact: an interrupted instruction rather than a return address
  */
 struct frame {
 	char name[128], module[56];
-	unsigned int offset, size, traits;
+	unsigned int offset, size, roles;
 	bool guess, exact;
 };
+
+static inline bool can_be_blamed(const struct frame *frame)
+{
+	return !frame->guess && !(frame->roles & ~NW_ROLE_SCHEDULER);
+}
+
+static inline bool same_function(const struct frame *a, const struct frame *b)
+{
+	return !nw_compare_names(a->name, b->name);
+}
 
 static inline bool is_digit(char c)
 {
@@ -72,5 +84,11 @@ bool is_source_line(const char *text);
 
 /* Warnings, lockdep and the like have a @name within a sentence, which makes no frame. */
 bool is_in_sentence(const char *text, const char *name);
+
+/* nw_roles_in_log(), but faster. */
+unsigned int roles_of(const char *name);
+
+/* Whether they are likely to share locks: by their module, or how their names begin. */
+bool same_subsystem(const struct frame *a, const struct frame *b);
 
 #endif

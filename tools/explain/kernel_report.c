@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cluster.h"
+#include "kernel_report.h"
 
 /* The latest incident of @kind, if it is recent. */
-static struct incident *find_recent(struct cluster *cluster, enum kind kind,
+static struct incident *find_recent(struct cluster *cluster, enum nw_log_kind kind,
 				    const struct origin *at)
 {
 	for (size_t i = cluster->nr_incidents; i--;) {
@@ -84,7 +84,7 @@ static void add_backtrace(struct cluster *cluster, const struct event *event)
 /* The headline ends with "comm:pid]". */
 static void add_soft(struct cluster *cluster, const struct event *event)
 {
-	struct dump *dump = cluster_open(cluster, KIND_SOFT, event)->dump;
+	struct dump *dump = cluster_open(cluster, NW_LOG_SOFT, event)->dump;
 	const char *end = strrchr(event->text, ']');
 	const char *colon = end ? memrchr(event->text, ':', end - event->text) : NULL;
 
@@ -97,13 +97,13 @@ static void add_soft(struct cluster *cluster, const struct event *event)
 /* An RCU stall has one headline, and is an incident for each CPU that it lists. */
 static void add_rcu_cpu(struct cluster *cluster, const struct event *event)
 {
-	struct incident *last = find_recent(cluster, KIND_RCU, &event->at);
+	struct incident *last = find_recent(cluster, NW_LOG_RCU, &event->at);
 
 	if (last && last->cpu == UNKNOWN && dump_is_empty(last->dump)) {
 		last->cpu = event->cpu;
 		last->dump->cpu = event->cpu;
 	} else {
-		cluster_open(cluster, KIND_RCU, event)->dump->closed = true;
+		cluster_open(cluster, NW_LOG_RCU, event)->dump->closed = true;
 	}
 }
 
@@ -112,7 +112,7 @@ static void add_rcu(struct cluster *cluster, const struct event *event)
 {
 	struct event listed = *event;
 
-	cluster_open(cluster, KIND_RCU, event)->dump->closed = event->type == EV_RCU;
+	cluster_open(cluster, NW_LOG_RCU, event)->dump->closed = event->type == EV_RCU;
 	for (const char *at = event->text; *at && *at != '}'; at += strcspn(at, " }")) {
 		char *end;
 		long cpu;
@@ -128,7 +128,7 @@ static void add_rcu(struct cluster *cluster, const struct event *event)
 
 static void add_reader(struct cluster *cluster, const struct event *event)
 {
-	struct incident *last = find_recent(cluster, KIND_RCU, &event->at);
+	struct incident *last = find_recent(cluster, NW_LOG_RCU, &event->at);
 
 	if (last && !last->reader)
 		last->reader = event->pid;
@@ -139,7 +139,7 @@ static void mark_starved(struct cluster *cluster, const struct event *event)
 	for (size_t i = cluster->nr_incidents; i--;) {
 		struct incident *incident = cluster->incidents[i];
 
-		if (incident->kind != KIND_RCU ||
+		if (incident->kind != NW_LOG_RCU ||
 		    !within(&incident->at, &event->at, BACKTRACE_GAP_S))
 			break;
 		incident->starved = true;
@@ -160,7 +160,7 @@ static void mark_died_atomic(struct cluster *cluster, const struct event *event)
 }
 
 /* A log that is cut short may have the panic and not the report before it. */
-static void add_panic(struct cluster *cluster, enum kind kind, const struct event *event)
+static void add_panic(struct cluster *cluster, enum nw_log_kind kind, const struct event *event)
 {
 	if (find_recent(cluster, kind, &event->at))
 		cluster_close_dump(cluster, &event->at);
@@ -172,14 +172,14 @@ void kernel_report_add(struct cluster *cluster, const struct event *event)
 {
 	switch (event->type) {
 	case EV_HARD:
-		cluster_open(cluster, KIND_HARD, event);
+		cluster_open(cluster, NW_LOG_HARD, event);
 		break;
 	case EV_SOFT:
 		add_soft(cluster, event);
 		break;
 	case EV_HARD_PANIC:
 	case EV_SOFT_PANIC:
-		add_panic(cluster, event->type == EV_HARD_PANIC ? KIND_HARD : KIND_SOFT, event);
+		add_panic(cluster, event->type == EV_HARD_PANIC ? NW_LOG_HARD : NW_LOG_SOFT, event);
 		break;
 	case EV_RCU:
 	case EV_RCU_SELF:

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Opens each log, and joins the stages that its lines go through. */
+/* Opens each log, or says why it cannot, and sends it down the pipeline. */
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,7 +8,7 @@
 #include "lib/text.h"
 #include "lib/util.h"
 #include "logs.h"
-#include "message.h"
+#include "pipeline.h"
 
 static __noreturn void cannot_read(const char *path, const char *why)
 {
@@ -30,7 +30,7 @@ static void check_log(const char *path)
 		cannot_read(path, "pstore left it compressed; boot the kernel that wrote it to read it");
 }
 
-static void read_log(const char *path, struct order *order)
+static void read_log(const char *path, struct pipeline *pipeline)
 {
 	bool is_stdin = !strcmp(path, "-");
 	const char *name = is_stdin ? "standard input" : path, *error;
@@ -38,7 +38,7 @@ static void read_log(const char *path, struct order *order)
 
 	if (!file)
 		cannot_read(name, NULL);
-	error = messages_read(file, name, order);
+	error = pipeline_read(pipeline, file, name);
 	if (error)
 		cannot_read(name, error);
 	if (!is_stdin)
@@ -47,19 +47,16 @@ static void read_log(const char *path, struct order *order)
 
 void explain_logs(char *const *paths, struct printer *printer)
 {
-	struct cluster *cluster;
-	struct order *order;
+	struct pipeline *pipeline;
 
 	for (char *const *path = paths; *path; path++)
 		check_log(*path);
 
-	cluster = cluster_new(print_incident, printer);
-	order = order_new(cluster_add, cluster);
+	pipeline = pipeline_new(print_verdict, printer);
 	if (!*paths)
-		read_log("-", order);
+		read_log("-", pipeline);
 	for (char *const *path = paths; *path; path++)
-		read_log(*path, order);
-	order_finish(order);
-	cluster_finish(cluster);
+		read_log(*path, pipeline);
+	pipeline_finish(pipeline);
 	print_end(printer);
 }

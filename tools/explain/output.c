@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Lays out a verdict with its stacks, as labelled fields or as a JSON object. */
 #include <json-c/json.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,13 +18,6 @@ static const char *const roles[] = {
 	[ROLE_UNKNOWN] = "unknown", [ROLE_VICTIM] = "victim", [ROLE_CULPRIT] = "culprit",
 };
 
-static const char *const symptoms[] = {
-	[SYMPTOM_NONE] = "silent", [SYMPTOM_IDLE] = "silent", [SYMPTOM_USER] = "silent",
-	[SYMPTOM_SILENT] = "silent", [SYMPTOM_SPIN] = "spin", [SYMPTOM_HANDLER] = "handler",
-	[SYMPTOM_STORM] = "storm", [SYMPTOM_LOCK] = "lock", [SYMPTOM_CALL] = "call",
-	[SYMPTOM_CONSOLE] = "console",
-};
-
 /* What both forms print, beyond the incident's own fields. */
 struct summary {
 	char *doing, *cause, *advice, *signature;
@@ -36,19 +30,20 @@ static const char *name_of(const struct frame *frame)
 	return frame ? frame->name : NULL;
 }
 
-static void summarize(struct summary *summary, const struct incident *incident)
+static void summarize(struct summary *summary, const struct verdict *verdict)
 {
-	const struct verdict *verdict = &incident->verdict;
+	const struct incident *incident = verdict->incident;
+	const struct dump *dump = verdict->culprit_dump;
 	int cpu = verdict->culprit_cpu;
 
-	summary->doing = sentence_doing(incident);
-	summary->cause = sentence_cause(incident);
-	summary->advice = sentence_advice(incident);
-	summary->signature = signature(symptoms[verdict->symptom], name_of(verdict->place),
+	summary->doing = sentence_doing(verdict);
+	summary->cause = sentence_cause(verdict);
+	summary->advice = sentence_advice(verdict);
+	summary->signature = signature(nw_symptom_name(verdict->symptom), name_of(verdict->place),
 				       name_of(verdict->culprit));
 	summary->victims = *verdict->victims;
 	/* A CPU that saw an oops runs on, and can wait like any other. */
-	if (cpu != UNKNOWN && !(verdict->evidence && verdict->evidence->kind == DUMP_OOPS))
+	if (cpu != UNKNOWN && !(dump && dump->kind == DUMP_OOPS))
 		summary->victims.bits[cpu / 64] &= ~(1ULL << cpu % 64);
 	if (verdict->role == ROLE_VICTIM && incident->cpu != UNKNOWN)
 		cpulist_add(&summary->victims, incident->cpu);
@@ -117,8 +112,8 @@ static void print_stack(struct printer *printer, const char *label, const struct
 static void print_headline(FILE *to, const struct incident *incident)
 {
 	static const char *const kinds[] = {
-		[KIND_HARD] = "Hard lockup", [KIND_SOFT] = "Soft lockup", [KIND_RCU] = "RCU stall",
-		[KIND_STALL] = "Stall",
+		[NW_LOG_HARD] = "Hard lockup", [NW_LOG_SOFT] = "Soft lockup",
+		[NW_LOG_RCU] = "RCU stall", [NW_LOG_STALL] = "Stall",
 	};
 	char *file = escape(incident->at.file, "");
 
@@ -134,10 +129,10 @@ static void print_headline(FILE *to, const struct incident *incident)
 	free(file);
 }
 
-static void print_text(struct printer *printer, const struct incident *incident,
+static void print_text(struct printer *printer, const struct verdict *verdict,
 		       const struct summary *summary)
 {
-	const struct verdict *verdict = &incident->verdict;
+	const struct incident *incident = verdict->incident;
 	const struct dump *dump = incident->dump;
 	FILE *to = printer->to;
 
@@ -164,8 +159,8 @@ static void print_text(struct printer *printer, const struct incident *incident,
 	for (size_t i = 0; i < incident->report.nr_details; i++)
 		print_field(to, i ? "" : "report:", incident->report.details[i]);
 	print_stack(printer, "stack:", &dump->stack);
-	if (verdict->evidence)
-		print_stack(printer, "culprit's:", &verdict->evidence->stack);
+	if (verdict->culprit_dump)
+		print_stack(printer, "culprit's:", &verdict->culprit_dump->stack);
 }
 
 /* NULL is JSON's null. */
@@ -232,18 +227,19 @@ static struct json_object *new_suspects(const struct verdict *verdict)
 {
 	struct json_object *array = json_object_new_array();
 
-	for (size_t i = 0; verdict->role == ROLE_CULPRIT && i < verdict->nr_suspects; i++)
-		json_object_array_add(array, new_text(verdict->suspects[i]->name));
+	for (size_t i = 0; verdict->role == ROLE_CULPRIT && i < verdict->suspects.count; i++)
+		json_object_array_add(array, new_text(verdict->suspects.frames[i]->name));
 	return array;
 }
 
-static void print_json(struct printer *printer, const struct incident *incident,
+static void print_json(struct printer *printer, const struct verdict *verdict,
 		       const struct summary *summary)
 {
 	static const char *const kinds[] = {
-		[KIND_HARD] = "hard", [KIND_SOFT] = "soft", [KIND_RCU] = "rcu", [KIND_STALL] = "stall",
+		[NW_LOG_HARD] = "hard", [NW_LOG_SOFT] = "soft", [NW_LOG_RCU] = "rcu",
+		[NW_LOG_STALL] = "stall",
 	};
-	const struct verdict *verdict = &incident->verdict;
+	const struct incident *incident = verdict->incident;
 	const struct dump *dump = incident->dump;
 	struct json_object *object = json_object_new_object();
 
@@ -254,7 +250,7 @@ static void print_json(struct printer *printer, const struct incident *incident,
 	add(object, "culprit", new_text(name_of(verdict->culprit)));
 	add(object, "signature", new_text(summary->signature));
 	add(object, "advice", new_text(summary->advice));
-	add(object, "symptom", new_text(symptoms[verdict->symptom]));
+	add(object, "symptom", new_text(nw_symptom_name(verdict->symptom)));
 	add(object, "cause", new_text(summary->cause));
 	add(object, "culprit_cpu", new_number(verdict->culprit_cpu));
 	add(object, "suspects", new_suspects(verdict));
@@ -268,23 +264,23 @@ static void print_json(struct printer *printer, const struct incident *incident,
 	add(object, "line", new_number((long long)incident->at.line));
 	add(object, "stack", new_stack(printer, &dump->stack));
 	add(object, "culprit_stack",
-	    verdict->evidence ? new_stack(printer, &verdict->evidence->stack) : NULL);
+	    verdict->culprit_dump ? new_stack(printer, &verdict->culprit_dump->stack) : NULL);
 
 	fputs(printer->count ? ",\n" : "{\"incidents\": [\n", printer->to);
 	fputs(json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE), printer->to);
 	json_object_put(object);
 }
 
-void print_incident(void *context, const struct incident *incident)
+void print_verdict(void *context, const struct verdict *verdict)
 {
 	struct printer *printer = context;
 	struct summary summary;
 
-	summarize(&summary, incident);
+	summarize(&summary, verdict);
 	if (printer->json)
-		print_json(printer, incident, &summary);
+		print_json(printer, verdict, &summary);
 	else
-		print_text(printer, incident, &summary);
+		print_text(printer, verdict, &summary);
 	printer->count++;
 	free(summary.doing);
 	free(summary.cause);

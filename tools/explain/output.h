@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-#include "cluster.h"
 #include "debuginfo.h"
+#include "verdict.h"
 
 struct printer {
 	FILE *to;
@@ -15,8 +15,8 @@ struct printer {
 	unsigned long count;
 };
 
-/* An incident_fn, whose context is the printer. */
-void print_incident(void *context, const struct incident *incident);
+/* A verdict_fn, whose context is the printer. */
+void print_verdict(void *context, const struct verdict *verdict);
 void print_end(struct printer *printer);
 
 #endif

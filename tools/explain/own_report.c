@@ -4,34 +4,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cluster.h"
 #include "lib/text.h"
 #include "lib/util.h"
+#include "own_report.h"
 
 /* A report's lines are no further apart than this, even on a slow console. */
 #define REPORT_S 30
 
 static const struct {
 	const char *words;
-	enum symptom symptom;
+	enum nw_symptom symptom;
 } kinds[] = {
-	{ "spinning with interrupts o", SYMPTOM_SPIN },
-	{ "stuck in interrupt handler ", SYMPTOM_HANDLER },
-	{ "interrupt storm from handler ", SYMPTOM_STORM },
-	{ "interrupt storm", SYMPTOM_STORM },
-	{ "waiting for a lock", SYMPTOM_LOCK },
-	{ "waiting for a call to be answered", SYMPTOM_CALL },
-	{ "draining the console", SYMPTOM_CONSOLE },
-	{ "not responding", SYMPTOM_SILENT },
+	{ "spinning with interrupts o", NW_SYMPTOM_SPIN },
+	{ "stuck in interrupt handler ", NW_SYMPTOM_HANDLER },
+	{ "interrupt storm from handler ", NW_SYMPTOM_STORM },
+	{ "interrupt storm", NW_SYMPTOM_STORM },
+	{ "waiting for a lock", NW_SYMPTOM_LOCK },
+	{ "waiting for a call to be answered", NW_SYMPTOM_CALL },
+	{ "draining the console", NW_SYMPTOM_CONSOLE },
+	{ "not responding", NW_SYMPTOM_SILENT },
 };
-
-void own_report_free(struct own_report *report)
-{
-	free(report->why);
-	free(report->flood);
-	for (size_t i = 0; i < report->nr_details; i++)
-		free(report->details[i]);
-}
 
 /* "WORDS[, in F]" */
 static bool parse_kind(struct own_report *report, const char *text)
@@ -53,7 +45,8 @@ static bool parse_kind(struct own_report *report, const char *text)
 	return false;
 }
 
-static struct incident *open_own(struct cluster *cluster, enum kind kind, const struct event *event)
+static struct incident *open_own(struct cluster *cluster, enum nw_log_kind kind,
+				 const struct event *event)
 {
 	struct incident *incident = cluster_open(cluster, kind, event);
 
@@ -65,7 +58,7 @@ static struct incident *open_own(struct cluster *cluster, enum kind kind, const 
 /* An incident of one line, which no dump follows. It may fall within another's report. */
 static struct incident *open_line(struct cluster *cluster, const struct event *event)
 {
-	struct incident *incident = open_own(cluster, KIND_STALL, event);
+	struct incident *incident = open_own(cluster, NW_LOG_STALL, event);
 	struct dump *dump = incident->dump;
 
 	dump->cpu = UNKNOWN;
@@ -94,7 +87,7 @@ static void add_stall(struct cluster *cluster, const struct event *event)
 	parse_kind(&incident->report, end + strlen("), "));
 }
 
-static struct incident *find_unended(struct cluster *cluster, enum kind kind, int cpu)
+static struct incident *find_unended(struct cluster *cluster, enum nw_log_kind kind, int cpu)
 {
 	for (size_t i = cluster->nr_incidents; i--;) {
 		struct incident *incident = cluster->incidents[i];
@@ -106,7 +99,7 @@ static struct incident *find_unended(struct cluster *cluster, enum kind kind, in
 }
 
 /* A report's second line. It stands in for a headline that is cut off. */
-static void add_length(struct cluster *cluster, enum kind kind, const struct event *event)
+static void add_length(struct cluster *cluster, enum nw_log_kind kind, const struct event *event)
 {
 	struct incident *incident = find_unended(cluster, kind, event->cpu);
 
@@ -118,15 +111,15 @@ static void add_length(struct cluster *cluster, enum kind kind, const struct eve
 	/* A healthy CPU prints for the stuck one. */
 	incident->dump->closed = false;
 	if (event->type == EV_STORM_FOR)
-		incident->report.symptom = SYMPTOM_STORM;
+		incident->report.symptom = NW_SYMPTOM_STORM;
 }
 
-static void add_progress(struct cluster *cluster, enum kind kind, const struct event *event)
+static void add_progress(struct cluster *cluster, enum nw_log_kind kind, const struct event *event)
 {
 	struct incident *incident = find_unended(cluster, kind, event->cpu);
 
 	if (!incident && event->type == EV_RECOVERED)
-		incident = find_unended(cluster, KIND_STALL, event->cpu);
+		incident = find_unended(cluster, NW_LOG_STALL, event->cpu);
 	if (!incident) {
 		if (cluster->seen_own)
 			return;
@@ -217,39 +210,39 @@ void own_report_add(struct cluster *cluster, const struct event *event)
 {
 	switch (event->type) {
 	case EV_HOG:
-		open_own(cluster, KIND_SOFT, event);
+		open_own(cluster, NW_LOG_SOFT, event);
 		break;
 	case EV_STORM:
-		open_own(cluster, KIND_STALL, event)->report.symptom = SYMPTOM_STORM;
+		open_own(cluster, NW_LOG_STALL, event)->report.symptom = NW_SYMPTOM_STORM;
 		break;
 	case EV_EXCUSED:
-		open_own(cluster, KIND_STALL, event);
+		open_own(cluster, NW_LOG_STALL, event);
 		break;
 	case EV_STUCK_FOR:
-		add_length(cluster, KIND_HARD, event);
+		add_length(cluster, NW_LOG_HARD, event);
 		break;
 	case EV_HOG_FOR:
-		add_length(cluster, KIND_SOFT, event);
+		add_length(cluster, NW_LOG_SOFT, event);
 		break;
 	case EV_STORM_FOR:
 	case EV_EXCUSED_FOR:
-		add_length(cluster, KIND_STALL, event);
+		add_length(cluster, NW_LOG_STALL, event);
 		break;
 	case EV_STALL:
 		add_stall(cluster, event);
 		break;
 	case EV_SILENT:
-		open_line(cluster, event)->report.symptom = SYMPTOM_SILENT;
+		open_line(cluster, event)->report.symptom = NW_SYMPTOM_SILENT;
 		break;
 	case EV_STILL_STUCK:
 	case EV_RECOVERED:
-		add_progress(cluster, KIND_HARD, event);
+		add_progress(cluster, NW_LOG_HARD, event);
 		break;
 	case EV_HOG_ENDED:
-		add_progress(cluster, KIND_SOFT, event);
+		add_progress(cluster, NW_LOG_SOFT, event);
 		break;
 	case EV_STALL_ENDED:
-		add_progress(cluster, KIND_STALL, event);
+		add_progress(cluster, NW_LOG_STALL, event);
 		break;
 	default:
 		add_line(cluster, event);

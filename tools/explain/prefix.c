@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses time stamps, caller ids and the prefixes of syslog and /dev/kmsg. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

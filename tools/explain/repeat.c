@@ -3,8 +3,7 @@
  * The kernel reports a soft lockup or an RCU stall again for as long as it lasts, and a
  * log can hold two copies of one report. Each of those is one incident.
  */
-#include "cluster.h"
-#include "traits.h"
+#include "repeat.h"
 
 /* A hard lockup is reported once, but its panic says so again. */
 #define PANIC_S 10
@@ -12,11 +11,6 @@
 static bool is_copy(const struct incident *a, const struct incident *b)
 {
 	return a->at.uptime && b->at.uptime && a->at.time == b->at.time;
-}
-
-static bool lacks_stack(const struct incident *incident)
-{
-	return incident->dump->stack.symptom == SYMPTOM_NONE;
 }
 
 /* Two looks at one loop can land in different callees. The loop is in what they share. */
@@ -41,18 +35,18 @@ static bool continues(struct incident *first, const struct incident *later)
 
 	if (first->report.present || later->report.present)
 		return false;
-	if (first->kind == KIND_HARD)
-		return (lacks_stack(first) || lacks_stack(later)) &&
+	if (first->kind == NW_LOG_HARD)
+		return (!has_stack(first) || !has_stack(later)) &&
 		       within(&first->at, &later->at, PANIC_S);
 	if (pid != UNKNOWN && later_pid != UNKNOWN && pid != later_pid)
 		return false;
-	if (lacks_stack(first) || lacks_stack(later))
+	if (!has_stack(first) || !has_stack(later))
 		return true;
 	if (a->symptom != b->symptom)
 		return false;
 	if (!a->place || !b->place)
 		return a->place == b->place;
-	if (a->symptom != SYMPTOM_SPIN)
+	if (a->symptom != NW_SYMPTOM_SPIN)
 		return same_function(a->place, b->place);
 	shared = find_shared(a, b);
 	if (shared)
@@ -62,12 +56,12 @@ static bool continues(struct incident *first, const struct incident *later)
 
 static void fold(struct incident *first, struct incident *later)
 {
-	if (lacks_stack(first) && !lacks_stack(later))
+	if (!has_stack(first) && has_stack(later))
 		first->dump = later->dump;
 	if (later->ms > first->ms)
 		first->ms = later->ms;
 	first->starved |= later->starved;
-	first->reports += !is_copy(first, later) && first->kind != KIND_HARD;
+	first->reports += !is_copy(first, later) && first->kind != NW_LOG_HARD;
 	later->reports = 0;
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* What a CPU was doing, why, and what to try next, in English. */
 #include <stdio.h>
 
 #include "lib/util.h"
@@ -6,9 +7,9 @@
 
 #define NOT_IN_LOG "the culprit is not in this log"
 
-typedef void sentence_fn(FILE *to, const struct incident *incident);
+typedef void sentence_fn(FILE *to, const struct verdict *verdict);
 
-static char *compose(sentence_fn *say, const struct incident *incident)
+static char *compose(sentence_fn *say, const struct verdict *verdict)
 {
 	char *text = NULL;
 	size_t size;
@@ -16,7 +17,7 @@ static char *compose(sentence_fn *say, const struct incident *incident)
 
 	if (!to)
 		die("out of memory");
-	say(to, incident);
+	say(to, verdict);
 	if (fclose(to))
 		die("out of memory");
 	return text;
@@ -42,21 +43,21 @@ static bool is_about_reader(const struct incident *incident)
 	return incident->reader && incident->cpu == UNKNOWN;
 }
 
-static void say_doing(FILE *to, const struct incident *incident)
+static void say_doing(FILE *to, const struct verdict *verdict)
 {
 	static const char *const words[] = {
-		[SYMPTOM_NONE] = "unknown: the log has no usable stack of this CPU",
-		[SYMPTOM_IDLE] = "idle",
-		[SYMPTOM_USER] = "running in user space",
-		[SYMPTOM_SILENT] = "not responding",
-		[SYMPTOM_SPIN] = "running",
-		[SYMPTOM_HANDLER] = "running an interrupt handler",
-		[SYMPTOM_STORM] = "serving an interrupt storm",
-		[SYMPTOM_LOCK] = "waiting for a lock",
-		[SYMPTOM_CALL] = "waiting for other CPUs to answer a call",
-		[SYMPTOM_CONSOLE] = "draining the console",
+		[NW_SYMPTOM_UNKNOWN] = "unknown: the log has no usable stack of this CPU",
+		[NW_SYMPTOM_IDLE] = "idle",
+		[NW_SYMPTOM_USER] = "running in user space",
+		[NW_SYMPTOM_SILENT] = "not responding",
+		[NW_SYMPTOM_SPIN] = "running",
+		[NW_SYMPTOM_HANDLER] = "running an interrupt handler",
+		[NW_SYMPTOM_STORM] = "serving an interrupt storm",
+		[NW_SYMPTOM_LOCK] = "waiting for a lock",
+		[NW_SYMPTOM_CALL] = "waiting for other CPUs to answer a call",
+		[NW_SYMPTOM_CONSOLE] = "draining the console",
 	};
-	const struct verdict *verdict = &incident->verdict;
+	const struct incident *incident = verdict->incident;
 
 	if (is_about_reader(incident)) {
 		fprintf(to, "RCU waits for pid %d, which was preempted while it read",
@@ -65,7 +66,7 @@ static void say_doing(FILE *to, const struct incident *incident)
 	}
 	fputs(words[verdict->symptom], to);
 	say_function(to, ", handler ", &incident->report.handler);
-	say_function(to, ", in ", verdict->symptom == SYMPTOM_CONSOLE ? verdict->function :
+	say_function(to, ", in ", verdict->symptom == NW_SYMPTOM_CONSOLE ? verdict->function :
 		     verdict->place ?: verdict->function);
 	if (incident->borrowed)
 		fputs(", when its hard lockup was reported", to);
@@ -75,6 +76,8 @@ static void say_doing(FILE *to, const struct incident *incident)
 
 static void say_self_deadlock(FILE *to, const struct verdict *verdict)
 {
+	const struct suspects *suspects = &verdict->suspects;
+
 	say_cpu(to, "a self-deadlock on ", verdict->culprit_cpu);
 	if (verdict->role == ROLE_VICTIM) {
 		say_function(to, ", under ", verdict->culprit);
@@ -82,14 +85,15 @@ static void say_self_deadlock(FILE *to, const struct verdict *verdict)
 		return;
 	}
 	fputs(": an interrupt waits for a lock that the code it interrupted likely holds", to);
-	for (size_t i = 0; i < verdict->nr_suspects; i++)
-		say_function(to, i ? ", " : verdict->nr_suspects > 1 ? ", in one of " :
-			     verdict->culprit ? ", in " : ", perhaps in ", verdict->suspects[i]);
+	for (size_t i = 0; i < suspects->count; i++)
+		say_function(to, i ? ", " : suspects->count > 1 ? ", in one of " :
+			     verdict->culprit ? ", in " : ", perhaps in ", suspects->frames[i]);
 }
 
-static void say_no_cause(FILE *to, const struct incident *incident)
+static void say_no_cause(FILE *to, const struct verdict *verdict)
 {
-	const struct dump *lead = incident->verdict.lead;
+	const struct incident *incident = verdict->incident;
+	const struct dump *lead = verdict->lead;
 
 	if (incident->report.decided)
 		fprintf(to, "not found: %s", incident->report.why);
@@ -104,71 +108,68 @@ static void say_no_cause(FILE *to, const struct incident *incident)
 	say_cpu(to, lead->kind == DUMP_OOPS ? ", on " : ": ", lead->cpu);
 }
 
-static void say_cause(FILE *to, const struct incident *incident)
+static void say_guilt(FILE *to, const struct verdict *verdict)
 {
-	const struct verdict *verdict = &incident->verdict;
-	const struct dump *evidence = verdict->evidence;
+	const struct incident *incident = verdict->incident;
+	const struct dump *dump = verdict->culprit_dump;
 
-	if (verdict->ground == GROUND_NONE) {
-		say_no_cause(to, incident);
-		return;
-	}
-	if (verdict->ground == GROUND_SELF_DEADLOCK) {
-		say_self_deadlock(to, verdict);
-		return;
-	}
-	say_function(to, "", verdict->culprit);
-	say_cpu(to, verdict->culprit ? " on " : "", verdict->culprit_cpu);
-	switch (verdict->ground) {
-	case GROUND_REPORT:
+	if (incident->report.decided) {
 		if (*incident->report.why)
 			fprintf(to, ", %s", incident->report.why);
-		break;
-	case GROUND_RUNS:
+	} else if (verdict->evidence == NW_EVIDENCE_NONE) {
 		fputs(", or a caller that loops: the CPU waits for no other", to);
-		break;
-	case GROUND_DEAD_HOLDER:
+	} else if (verdict->evidence == NW_EVIDENCE_OOPS) {
 		fputs(", which oopsed", to);
-		if (evidence->at.time >= 0 && incident->at.time >= evidence->at.time)
-			fprintf(to, " %.0f s earlier", incident->at.time - evidence->at.time);
+		if (dump->at.time >= 0 && incident->at.time >= dump->at.time)
+			fprintf(to, " %.0f s earlier", incident->at.time - dump->at.time);
 		fputs(" and likely died holding the lock", to);
-		break;
-	case GROUND_HOLDER:
-		fputs(", which does not wait and likely holds the lock", to);
-		break;
-	case GROUND_NO_ANSWER:
+	} else if (verdict->evidence == NW_EVIDENCE_MASKED) {
 		fputs(", which likely keeps a CPU from answering", to);
-		break;
-	default:
+	} else {
+		fputs(", which does not wait and likely holds the lock", to);
+	}
+}
+
+static void say_cause(FILE *to, const struct verdict *verdict)
+{
+	if (verdict->cause == NW_CAUSE_UNKNOWN) {
+		say_no_cause(to, verdict);
+	} else if (verdict->cause == NW_CAUSE_PAUSE) {
 		fputs(NOT_IN_LOG "; several CPUs stopped at once in unrelated code", to);
+	} else if (verdict->evidence == NW_EVIDENCE_INTERRUPTED) {
+		say_self_deadlock(to, verdict);
+	} else {
+		say_function(to, "", verdict->culprit);
+		say_cpu(to, verdict->culprit ? " on " : "", verdict->culprit_cpu);
+		say_guilt(to, verdict);
 	}
 }
 
 static const char *const what_to_collect[] = {
-	[SYMPTOM_NONE] =
+	[NW_SYMPTOM_UNKNOWN] =
 		"Get this CPU's stack: keep the whole log, at every level, with a serial console, netconsole or pstore. On arm64, boot with irqchip.gicv3_pseudo_nmi=1.",
-	[SYMPTOM_IDLE] =
+	[NW_SYMPTOM_IDLE] =
 		"An idle CPU missed its timer or was not run. Check the host's load if this is a guest; otherwise update the firmware, and try without deep idle states (cpuidle.off=1).",
-	[SYMPTOM_USER] =
+	[NW_SYMPTOM_USER] =
 		"User space cannot lock up a CPU by itself. Look for a real-time task without throttling, or a host that does not run this guest.",
-	[SYMPTOM_SILENT] =
+	[NW_SYMPTOM_SILENT] =
 		"If this is a guest, check whether its host ran it. On arm64, boot with irqchip.gicv3_pseudo_nmi=1 so that a stuck CPU can be seen.",
-	[SYMPTOM_SPIN ... SYMPTOM_HANDLER] =
+	[NW_SYMPTOM_SPIN ... NW_SYMPTOM_HANDLER] =
 		"The stack does not show what keeps this CPU busy. While it lasts, look for a storm in /proc/interrupts and /proc/softirqs, or profile it with nmiwatch record.",
-	[SYMPTOM_STORM] =
+	[NW_SYMPTOM_STORM] =
 		"Compare two readings of /proc/interrupts to find the device, and check that its handler clears the interrupt.",
-	[SYMPTOM_LOCK] =
+	[NW_SYMPTOM_LOCK] =
 		"Find the lock's holder. If that is a caller in this same stack, it is a self-deadlock, which a kernel with CONFIG_PROVE_LOCKING would show.",
-	[SYMPTOM_CALL] =
+	[NW_SYMPTOM_CALL] =
 		"Find the CPU that does not answer: it has interrupts off, or its host is not running it. CONFIG_CSD_LOCK_WAIT_DEBUG names it.",
-	[SYMPTOM_CONSOLE] =
+	[NW_SYMPTOM_CONSOLE] =
 		"Find what floods the log, in the messages before this report, and silence or rate-limit it. It is in this stack only by chance, if at all. Meanwhile, lower the console's level with dmesg -n 1, or use a faster console.",
 };
 
 static const char *const how_to_see_all[] = {
-	[KIND_HARD] = "Set kernel.hardlockup_all_cpu_backtrace=1, or load nmiwatch,",
-	[KIND_SOFT] = "Set kernel.softlockup_all_cpu_backtrace=1, or load nmiwatch,",
-	[KIND_RCU] = "Write l to /proc/sysrq-trigger while it lasts, or load nmiwatch,",
+	[NW_LOG_HARD] = "Set kernel.hardlockup_all_cpu_backtrace=1, or load nmiwatch,",
+	[NW_LOG_SOFT] = "Set kernel.softlockup_all_cpu_backtrace=1, or load nmiwatch,",
+	[NW_LOG_RCU] = "Write l to /proc/sysrq-trigger while it lasts, or load nmiwatch,",
 };
 
 /* A driver that calls back into a subsystem is the likeliest to hold its lock already. */
@@ -183,9 +184,9 @@ static void say_foreign_caller(FILE *to, const struct stack *stack)
 	}
 }
 
-static void say_what_to_collect(FILE *to, const struct incident *incident)
+static void say_what_to_collect(FILE *to, const struct verdict *verdict)
 {
-	const struct verdict *verdict = &incident->verdict;
+	const struct incident *incident = verdict->incident;
 
 	if (incident->starved && !verdict->place)
 		fprintf(to, "RCU's own thread did not get to run. Look for a real-time task that hogs its CPU, a timer that does not fire, or a host that does not run this guest.");
@@ -194,22 +195,22 @@ static void say_what_to_collect(FILE *to, const struct incident *incident)
 			incident->reader);
 	else
 		fputs(what_to_collect[verdict->symptom], to);
-	if (verdict->symptom == SYMPTOM_LOCK)
+	if (verdict->symptom == NW_SYMPTOM_LOCK)
 		say_foreign_caller(to, &incident->dump->stack);
-	if (verdict->symptom == SYMPTOM_CONSOLE || incident->kind == KIND_STALL)
+	if (verdict->symptom == NW_SYMPTOM_CONSOLE || incident->kind == NW_LOG_STALL)
 		return;
 	if (!incident->report.present)
 		fprintf(to, " %s to see every CPU next time.", how_to_see_all[incident->kind]);
-	else if (incident->kind == KIND_HARD)
+	else if (incident->kind == NW_LOG_HARD)
 		fputs(" Set nmiwatch.hardlockup_all_cpu_backtrace=1 to see every CPU.", to);
 }
 
-static void say_where_to_look(FILE *to, const struct incident *incident)
+static void say_where_to_look(FILE *to, const struct verdict *verdict)
 {
-	const struct verdict *verdict = &incident->verdict;
+	const struct incident *incident = verdict->incident;
 
 	say_function(to, "Look in and around ", verdict->culprit);
-	if (verdict->symptom == SYMPTOM_STORM)
+	if (verdict->symptom == NW_SYMPTOM_STORM)
 		fputs(" for an interrupt that is never cleared.", to);
 	else
 		fputs(" for a loop or a wait without bound, or a lock that is not released.", to);
@@ -225,41 +226,41 @@ static bool report_says(const struct incident *incident, const char *words)
 	return incident->report.decided && !strncmp(incident->report.why, words, strlen(words));
 }
 
-static void say_advice(FILE *to, const struct incident *incident)
+static void say_advice(FILE *to, const struct verdict *verdict)
 {
-	const struct verdict *verdict = &incident->verdict;
+	const struct incident *incident = verdict->incident;
 
-	if (verdict->ground == GROUND_NONE) {
-		say_what_to_collect(to, incident);
-	} else if (verdict->ground == GROUND_PAUSE) {
+	if (verdict->cause == NW_CAUSE_UNKNOWN) {
+		say_what_to_collect(to, verdict);
+	} else if (verdict->cause == NW_CAUSE_PAUSE) {
 		fprintf(to, "Look for what stopped the whole machine: a host that paused or starved this guest, firmware, or a jump of the clock.");
-	} else if (verdict->ground == GROUND_SELF_DEADLOCK ||
+	} else if (verdict->evidence == NW_EVIDENCE_INTERRUPTED ||
 		   report_says(incident, "in a self-deadlock")) {
 		fprintf(to, "A lock that an interrupt or softirq takes needs _irqsave or _bh everywhere else. A kernel with CONFIG_PROVE_LOCKING names the lock and who took it without.");
 	} else if (report_says(incident, "in a deadlock")) {
 		fprintf(to, "Make these functions take their locks in the same order. A kernel with CONFIG_PROVE_LOCKING names the locks.");
-	} else if ((verdict->evidence && verdict->evidence->kind == DUMP_OOPS) ||
+	} else if ((verdict->culprit_dump && verdict->culprit_dump->kind == DUMP_OOPS) ||
 		   report_says(incident, "which oopsed")) {
 		say_function(to, "Fix or report the oops in ", verdict->culprit);
 		fprintf(to, "; this lockup only follows from it. Set kernel.panic_on_oops=1 to stop at the cause.");
 	} else if (verdict->culprit) {
-		say_where_to_look(to, incident);
+		say_where_to_look(to, verdict);
 	} else {
 		fprintf(to, "Start with the incident on cpu %d.", verdict->culprit_cpu);
 	}
 }
 
-char *sentence_doing(const struct incident *incident)
+char *sentence_doing(const struct verdict *verdict)
 {
-	return compose(say_doing, incident);
+	return compose(say_doing, verdict);
 }
 
-char *sentence_cause(const struct incident *incident)
+char *sentence_cause(const struct verdict *verdict)
 {
-	return compose(say_cause, incident);
+	return compose(say_cause, verdict);
 }
 
-char *sentence_advice(const struct incident *incident)
+char *sentence_advice(const struct verdict *verdict)
 {
-	return compose(say_advice, incident);
+	return compose(say_advice, verdict);
 }

@@ -3,11 +3,11 @@
 #ifndef EXPLAIN_SENTENCES_H
 #define EXPLAIN_SENTENCES_H
 
-#include "cluster.h"
+#include "verdict.h"
 
 /* Each returns a new string. */
-char *sentence_doing(const struct incident *incident);
-char *sentence_cause(const struct incident *incident);
-char *sentence_advice(const struct incident *incident);
+char *sentence_doing(const struct verdict *verdict);
+char *sentence_cause(const struct verdict *verdict);
+char *sentence_advice(const struct verdict *verdict);
 
 #endif

@@ -1,99 +1,71 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A CPU that waits is a victim, and no function in its stack is blamed for that. */
-#include "cluster.h"
-#include "traits.h"
+/*
+ * Fills in a wait graph from a cluster, and reads the verdicts from it. The rules are in
+ * analysis/log_rules.c. A verdict in one of nmiwatch's own reports stands as it is.
+ */
+#include <stdint.h>
+#include <stdlib.h>
 
-/* This many CPUs do not get stuck in unrelated code at once by their own fault. */
-#define PAUSE_CPUS	3
-#define PAUSE_S		2
+#include "analysis/log_rules.h"
+#include "lib/util.h"
+#include "repeat.h"
+#include "trace.h"
+#include "verdict.h"
+
+/**
+ * struct log_node - a node, and the part of the log that it stands for
+ * @node: comes first, for log_node_of()
+ * @dump: its stack
+ * @at: when it was printed
+ * @verdict: empty unless the node is an incident's
+ */
+struct log_node {
+	struct nw_node node;
+	const struct dump *dump;
+	const struct origin *at;
+	struct verdict verdict;
+};
+
+struct log_graph {
+	struct nw_graph graph;
+	size_t count;
+	struct log_node nodes[];
+};
+
+static const struct log_node *log_node_of(const struct nw_node *node)
+{
+	return (const struct log_node *)node;
+}
+
+/* In the graph, a function is the address of a frame. */
+static u64 function_of(const struct frame *frame)
+{
+	return (uintptr_t)frame;
+}
+
+static const struct frame *frame_of(u64 function)
+{
+	return (const struct frame *)(uintptr_t)function; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static int compare_functions(u64 a, u64 b)
+{
+	return nw_compare_names(frame_of(a)->name, frame_of(b)->name);
+}
+
+static bool is_related(const struct nw_node *node, u64 function)
+{
+	return stack_is_related(&log_node_of(node)->dump->stack, frame_of(function));
+}
+
+static bool is_within(const struct nw_node *a, const struct nw_node *b, unsigned int seconds)
+{
+	return within(log_node_of(a)->at, log_node_of(b)->at, seconds);
+}
 
 static const struct frame *named(const struct frame *frame)
 {
 	return *frame->name ? frame : NULL;
-}
-
-static void trust_report(struct incident *incident)
-{
-	const struct own_report *report = &incident->report;
-	struct verdict *verdict = &incident->verdict;
-
-	verdict->culprit = named(&report->cause);
-	if (!verdict->culprit)
-		return;
-	verdict->ground = GROUND_REPORT;
-	verdict->culprit_cpu = report->cause_cpu;
-	verdict->role = report->cause_cpu == incident->cpu ? ROLE_CULPRIT : ROLE_VICTIM;
-	if (report->holder && report->holder->cpu == report->cause_cpu &&
-	    report->holder->stack.count)
-		verdict->evidence = report->holder;
-}
-
-/* What the incident's own lines show. */
-static void judge_alone(struct incident *incident)
-{
-	const struct own_report *report = &incident->report;
-	const struct stack *stack = &incident->dump->stack;
-	struct verdict *verdict = &incident->verdict;
-	const struct frame *culprit;
-
-	verdict->symptom = report->symptom ?: stack->symptom;
-	verdict->place = named(&report->place) ?: report->decided && report->symptom ?
-			 NULL : stack->place;
-	verdict->function = stack->function;
-	if (!stack->symptom && verdict->symptom != SYMPTOM_SILENT)
-		verdict->function = verdict->place ?: named(&report->handler);
-	verdict->role = waits(verdict->symptom) ? ROLE_VICTIM : ROLE_UNKNOWN;
-	verdict->culprit_cpu = UNKNOWN;
-	if (report->decided) {
-		trust_report(incident);
-		return;
-	}
-
-	culprit = verdict->place ?: named(&report->handler);
-	if (runs(verdict->symptom) && culprit) {
-		verdict->role = ROLE_CULPRIT;
-		verdict->ground = GROUND_RUNS;
-		verdict->culprit = culprit;
-		verdict->culprit_cpu = incident->cpu;
-	} else if (verdict->symptom == SYMPTOM_LOCK) {
-		find_suspects(verdict, stack);
-	}
-}
-
-/* When a host pauses a guest, its CPUs all report at once, from wherever they were. */
-static bool is_pause(const struct cluster *cluster, const struct incident *incident)
-{
-	const struct incident *seen[PAUSE_CPUS] = { incident };
-	size_t count = 1;
-
-	for (size_t i = 0; i < cluster->nr_incidents && count < PAUSE_CPUS; i++) {
-		const struct incident *other = cluster->incidents[i];
-		const struct stack *stack = &other->dump->stack;
-		bool unrelated = other->reports && other->kind == KIND_SOFT &&
-				 !other->report.present && stack->symptom &&
-				 !waits(stack->symptom) &&
-				 within(&other->at, &incident->at, PAUSE_S);
-
-		for (size_t j = 0; unrelated && j < count; j++)
-			unrelated = seen[j]->cpu != other->cpu &&
-				    !is_related(stack, seen[j]->dump->stack.place);
-		if (unrelated)
-			seen[count++] = other;
-	}
-	return count == PAUSE_CPUS;
-}
-
-static void acquit_paused(const struct cluster *cluster, struct incident *incident)
-{
-	struct verdict *verdict = &incident->verdict;
-
-	if (verdict->ground != GROUND_RUNS || incident->kind != KIND_SOFT ||
-	    incident->report.present || incident->reports > 1 || !is_pause(cluster, incident))
-		return;
-	verdict->role = ROLE_UNKNOWN;
-	verdict->ground = GROUND_PAUSE;
-	verdict->culprit = NULL;
-	verdict->culprit_cpu = UNKNOWN;
 }
 
 /* Settles which CPU an incident is about, and which dump shows that CPU. */
@@ -102,9 +74,9 @@ static void match_dump(struct incident *incident)
 	struct dump *dump = incident->dump;
 
 	/* The buddy detector prints the stack of the healthy CPU that noticed. */
-	if (incident->kind == KIND_HARD && dump->stack.by_timer) {
+	if (incident->kind == NW_LOG_HARD && dump->stack.by_timer) {
 		dump_clear(dump);
-		dump_read(dump);
+		trace_find_stack(dump);
 		dump->pid = UNKNOWN;
 	} else if (incident->cpu == UNKNOWN) {
 		incident->cpu = dump->cpu;
@@ -114,13 +86,13 @@ static void match_dump(struct incident *incident)
 /* A CPU in a hard lockup does not answer RCU's request for a backtrace, nor has it moved. */
 static void borrow_dump(const struct cluster *cluster, struct incident *incident)
 {
-	if (incident->kind != KIND_RCU || incident->dump->stack.symptom)
+	if (incident->kind != NW_LOG_RCU || has_stack(incident))
 		return;
 	for (size_t i = incident->index; i--;) {
 		const struct incident *other = cluster->incidents[i];
 
-		if (other->cpu == incident->cpu && other->kind == KIND_HARD && other->reports &&
-		    !other->ended_before && other->dump->stack.symptom) {
+		if (other->cpu == incident->cpu && other->kind == NW_LOG_HARD && other->reports &&
+		    !other->ended_before && has_stack(other)) {
 			incident->dump = other->dump;
 			incident->borrowed = true;
 			return;
@@ -128,57 +100,197 @@ static void borrow_dump(const struct cluster *cluster, struct incident *incident
 	}
 }
 
-static void list_waiters(struct cluster *cluster)
+static void settle_incidents(struct cluster *cluster)
 {
-	cluster->waiters = (struct cpulist) {};
+	for (size_t i = 0; i < cluster->nr_dumps; i++)
+		trace_find_stack(cluster->dumps[i]);
+	for (size_t i = 0; i < cluster->nr_incidents; i++)
+		match_dump(cluster->incidents[i]);
+	fold_repeats(cluster);
+	for (size_t i = 0; i < cluster->nr_incidents; i++)
+		borrow_dump(cluster, cluster->incidents[i]);
+}
+
+/* What the incident's own lines show. Where nmiwatch has said so, that goes before the stack. */
+static void describe(struct verdict *verdict, const struct incident *incident)
+{
+	const struct own_report *report = &incident->report;
+	const struct stack *stack = &incident->dump->stack;
+	bool has_kind = report->symptom != NW_SYMPTOM_UNKNOWN;
+
+	verdict->incident = incident;
+	verdict->symptom = has_kind ? report->symptom : stack->symptom;
+	verdict->place = named(&report->place);
+	if (!verdict->place && !(report->decided && has_kind))
+		verdict->place = stack->place;
+	verdict->function = stack->function;
+	if (!has_stack(incident) && verdict->symptom != NW_SYMPTOM_SILENT)
+		verdict->function = verdict->place ?: named(&report->handler);
+	if (verdict->symptom == NW_SYMPTOM_LOCK && !report->decided)
+		stack_find_suspects(stack, &verdict->suspects);
+}
+
+static struct log_node *new_node(struct log_graph *log, const struct dump *dump)
+{
+	struct log_node *entry = &log->nodes[log->count++];
+
+	entry->dump = dump;
+	entry->at = &dump->at;
+	entry->node = (struct nw_node) {
+		.cpu = dump->cpu,
+		.dead = dump->kind == DUMP_OOPS,
+		.diagnosis.symptom = dump->stack.symptom,
+		.diagnosis.place = function_of(dump->stack.place),
+		.log.kind = NW_LOG_BACKTRACE,
+		.log.stack_index = dump->index,
+		.log.died_atomic = dump->died_atomic,
+	};
+	return entry;
+}
+
+/* The function to blame in the holder that our report shows, or NULL if that is of no use. */
+static const struct frame *holders_function(const struct verdict *verdict)
+{
+	const struct own_report *report = &verdict->incident->report;
+	const struct dump *holder = report->holder;
+
+	if (!holder)
+		return NULL;
+	if (report->decided)
+		return holder->cpu == report->cause_cpu && holder->stack.count ?
+		       named(&report->cause) : NULL;
+	if (verdict->symptom != NW_SYMPTOM_LOCK || verdict->incident->kind == NW_LOG_STALL)
+		return NULL;
+	return nw_is_victim(holder->stack.symptom) ? NULL : holder->stack.place;
+}
+
+/* The holder's node is not added to the graph, since it is no candidate for other edges. */
+static void add_what_we_reported(struct log_graph *log, struct log_node *entry)
+{
+	const struct own_report *report = &entry->verdict.incident->report;
+	const struct frame *function = holders_function(&entry->verdict);
+
+	if (report->decided && report->cause_cpu == entry->node.cpu)
+		entry->node.guilty = function_of(named(&report->cause));
+	if (function) {
+		struct nw_node *holder = &new_node(log, report->holder)->node;
+
+		holder->guilty = function_of(function);
+		nw_link(&entry->node, holder, NW_RESOURCE_LOCK, NW_EVIDENCE_REPORT);
+	}
+}
+
+static void add_incident(struct log_graph *log, const struct incident *incident)
+{
+	struct log_node *entry = new_node(log, incident->dump);
+	const struct suspects *suspects = &entry->verdict.suspects;
+	struct nw_node *node = &entry->node;
+
+	describe(&entry->verdict, incident);
+	entry->at = &incident->at;
+	node->cpu = incident->cpu;
+	node->masked = incident->kind == NW_LOG_HARD;
+	node->diagnosis.symptom = entry->verdict.symptom;
+	node->diagnosis.place = function_of(entry->verdict.place);
+	node->diagnosis.handler = function_of(named(&incident->report.handler));
+	node->interrupted_may_hold = suspects->count > 0;
+	/* A trace that is cut short may have lost the other suspects. */
+	if (suspects->count == 1 && incident->dump->ended)
+		node->interrupted_holder = function_of(suspects->frames[0]);
+	node->log.kind = incident->kind;
+	node->log.index = incident->index;
+	node->log.ended_before = incident->ended_before;
+	node->log.repeated = incident->reports > 1;
+	node->log.ours = incident->report.present;
+	node->log.decided = incident->report.decided;
+	nw_graph_add(&log->graph, node);
+	add_what_we_reported(log, entry);
+}
+
+static struct log_graph *build_graph(const struct cluster *cluster)
+{
+	static const struct nw_log_ops ops = { .is_related = is_related, .is_within = is_within };
+	size_t room = cluster->nr_dumps + cluster->nr_incidents;
+	struct log_graph *log = xcalloc(1, sizeof(*log) + room * sizeof(*log->nodes));
+
+	nw_graph_init(&log->graph, compare_functions);
+	for (size_t i = 0; i < cluster->nr_incidents; i++) {
+		if (cluster->incidents[i]->reports)
+			add_incident(log, cluster->incidents[i]);
+	}
 	for (size_t i = 0; i < cluster->nr_dumps; i++) {
 		const struct dump *dump = cluster->dumps[i];
 
-		if (dump->kind != DUMP_OOPS && dump->cpu >= 0 && waits(dump->stack.symptom))
-			cpulist_add(&cluster->waiters, dump->cpu);
+		if (dump->kind == DUMP_OOPS || (dump->kind == DUMP_LIVE && !dump->reported))
+			nw_graph_add(&log->graph, &new_node(log, dump)->node);
+	}
+	nw_apply_log_rules(&log->graph, &ops);
+	return log;
+}
+
+/* The stack of whoever holds the first lock on the path, or else of the CPU that was called. */
+static const struct dump *culprit_dump(const struct nw_node *node)
+{
+	const struct nw_node *to = node->edge.to;
+
+	if (to && to->edge.to && node->edge.resource == NW_RESOURCE_CALL)
+		to = to->edge.to;
+	return to && to != node ? log_node_of(to)->dump : NULL;
+}
+
+static void read_verdict(const struct nw_graph *graph, const struct nw_node *node,
+			 struct verdict *verdict)
+{
+	const struct own_report *report = &verdict->incident->report;
+	struct nw_cause cause;
+
+	nw_find_cause(graph, node, &cause);
+	verdict->role = nw_is_victim(verdict->symptom) ? ROLE_VICTIM : ROLE_UNKNOWN;
+	if (cause.culprit == node)
+		verdict->role = ROLE_CULPRIT;
+	verdict->cause = cause.kind;
+	verdict->evidence = node->edge.evidence;
+	verdict->culprit = frame_of(cause.function);
+	verdict->culprit_cpu = cause.culprit ? cause.culprit->cpu : UNKNOWN;
+	verdict->culprit_dump = culprit_dump(node);
+	verdict->lead = node->lead ? log_node_of(node->lead)->dump : NULL;
+
+	/* Our report's verdict needs no stack of the culprit in the log. */
+	if (named(&report->cause)) {
+		verdict->role = report->cause_cpu == node->cpu ? ROLE_CULPRIT : ROLE_VICTIM;
+		verdict->cause = NW_CAUSE_CODE;
+		verdict->culprit = &report->cause;
+		verdict->culprit_cpu = report->cause_cpu;
 	}
 }
 
-/* Skips those that are folded into another. */
-static struct incident *next_incident(const struct cluster *cluster, size_t *index)
+static void list_victims(const struct cluster *cluster, struct cpulist *victims)
 {
-	while (*index < cluster->nr_incidents) {
-		struct incident *incident = cluster->incidents[(*index)++];
+	for (size_t i = 0; i < cluster->nr_dumps; i++) {
+		const struct dump *dump = cluster->dumps[i];
 
-		if (incident->reports)
-			return incident;
+		if (dump->kind != DUMP_OOPS && dump->cpu >= 0 && nw_is_victim(dump->stack.symptom))
+			cpulist_add(victims, dump->cpu);
 	}
-	return NULL;
 }
 
-void judge(struct cluster *cluster)
+void find_verdicts(struct cluster *cluster, verdict_fn *take, void *context)
 {
-	struct incident *incident;
+	struct cpulist victims = {};
+	struct log_graph *log;
 
-	if (!cluster->nr_incidents)
-		return;
-	for (size_t i = 0; i < cluster->nr_dumps; i++)
-		dump_read(cluster->dumps[i]);
-	for (size_t i = 0; (incident = next_incident(cluster, &i));)
-		match_dump(incident);
-	fold_repeats(cluster);
-	list_waiters(cluster);
+	settle_incidents(cluster);
+	list_victims(cluster, &victims);
+	log = build_graph(cluster);
+	for (size_t i = 0; i < log->count; i++) {
+		struct verdict *verdict = &log->nodes[i].verdict;
+		const struct incident *incident = verdict->incident;
 
-	for (size_t i = 0; (incident = next_incident(cluster, &i));) {
-		borrow_dump(cluster, incident);
-		judge_alone(incident);
-		acquit_paused(cluster, incident);
-		incident->verdict.victims = incident->report.present ? &incident->report.waiters :
-								    &cluster->waiters;
+		if (!incident)
+			continue;
+		read_verdict(&log->graph, &log->nodes[i].node, verdict);
+		verdict->victims = incident->report.present ? &incident->report.waiters : &victims;
+		take(context, verdict);
 	}
-	for (size_t i = 0; (incident = next_incident(cluster, &i));) {
-		if (incident->verdict.symptom == SYMPTOM_LOCK && !incident->report.decided &&
-		    incident->kind != KIND_STALL)
-			find_holder(cluster, incident);
-	}
-	for (size_t i = 0; (incident = next_incident(cluster, &i));) {
-		if (incident->verdict.symptom == SYMPTOM_CALL && !incident->report.decided &&
-		    incident->kind != KIND_STALL)
-			find_callee(cluster, incident);
-	}
+	free(log);
 }

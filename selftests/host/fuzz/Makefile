@@ -6,7 +6,7 @@ CC := clang
 # Clang 14's runtime can crash at a PIE's random address, and a stack's depth varies with its start.
 CFLAGS := -std=gnu11 -g -O1 -Wall -Werror -fno-pie -fsanitize=fuzzer,address,undefined \
 	-fno-sanitize-recover=all -fno-sanitize-coverage=stack-depth
-CPPFLAGS := -D_GNU_SOURCE -I$(top)/tools -I$(top)/include -I$(top)/include/uapi \
+CPPFLAGS := -D_GNU_SOURCE -I$(top) -I$(top)/tools -I$(top)/include -I$(top)/include/uapi \
 	-DPMU_DIR='"$(abspath ../unit/pmus)"' -DKALLSYMS='"$(abspath ../unit/kallsyms)"'
 LDFLAGS := -no-pie -Wl,--wrap=die,--wrap=note
 
@@ -15,8 +15,8 @@ tools = $(patsubst %,$(O)/tools/%.o,$1)
 
 all: $(targets)
 
-$(O)/log: $(call tools,$(basename $(subst $(top)/tools/,,$(wildcard $(top)/tools/explain/*.c))) \
-	lib/cpulist lib/line lib/signature)
+$(O)/log: $(patsubst $(top)/%.c,$(O)/%.o,$(wildcard $(top)/analysis/*.c $(top)/tools/explain/*.c)) \
+	$(call tools,lib/cpulist lib/line lib/signature)
 $(O)/log: LDLIBS := -ldw -lelf -ljson-c
 $(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
 	perf/parse perf/pmu perf/watchpoint)
@@ -37,10 +37,10 @@ $(O)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(O)/tools/%.o: $(top)/tools/%.c Makefile
+$(O)/%.o: $(top)/%.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 .PHONY: all
 
--include $(wildcard $(O)/*.d $(O)/tools/*/*.d)
+-include $(wildcard $(O)/*.d $(O)/analysis/*.d $(O)/tools/*/*.d)

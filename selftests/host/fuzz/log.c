@@ -3,16 +3,16 @@
 #include <json-c/json.h>
 #include <stdlib.h>
 
-#include "explain/message.h"
 #include "explain/output.h"
+#include "explain/pipeline.h"
 #include "fuzz.h"
 
 const bool fuzz_may_die;
 
-static void print_both(void *printers, const struct incident *incident)
+static void print_both(void *printers, const struct verdict *verdict)
 {
-	print_incident(printers, incident);
-	print_incident((struct printer *)printers + 1, incident);
+	print_verdict(printers, verdict);
+	print_verdict((struct printer *)printers + 1, verdict);
 }
 
 static void check_json(const char *text, size_t count)
@@ -29,17 +29,15 @@ void fuzz(const uint8_t *data, size_t size)
 {
 	FILE *file = fmemopen((void *)data, size, "r");
 	struct printer printers[2] = { {}, { .json = true } };
-	struct cluster *cluster = cluster_new(print_both, printers);
-	struct order *order = order_new(cluster_add, cluster);
+	struct pipeline *pipeline = pipeline_new(print_both, printers);
 	size_t sizes[2];
 	char *texts[2];
 
 	for (int i = 0; i < 2; i++)
 		printers[i].to = open_memstream(&texts[i], &sizes[i]);
-	messages_read(file, "log", order);
+	pipeline_read(pipeline, file, "log");
 	fclose(file);
-	order_finish(order);
-	cluster_finish(cluster);
+	pipeline_finish(pipeline);
 	for (int i = 0; i < 2; i++) {
 		print_end(&printers[i]);
 		fclose(printers[i].to);

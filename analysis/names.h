@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a kernel function's name says about a stack. Every list of such names is in names.c. */
+#ifndef NW_ANALYSIS_NAMES_H
+#define NW_ANALYSIS_NAMES_H
+
+#include "types.h"
+
+enum nw_role {
+	/* Code that can be to blame. */
+	NW_ROLE_OTHER		= 0,
+	/* Waits for a spinning lock. */
+	NW_ROLE_LOCK		= 1 << 0,
+	/* Waits for other CPUs to answer a call. */
+	NW_ROLE_CALL		= 1 << 1,
+	/* Writes the log's backlog to the consoles. */
+	NW_ROLE_CONSOLE		= 1 << 2,
+	/* Calls an interrupt's handler. */
+	NW_ROLE_DISPATCH	= 1 << 3,
+	/* Calls a work item's function. */
+	NW_ROLE_WORKER		= 1 << 4,
+	/* Does a small job for its caller, which is the one to look at. */
+	NW_ROLE_HELPER		= 1 << 5,
+
+	/* The rest are for a saved log, which has no registers or samples to tell these from. */
+
+	/* Has nothing to do. */
+	NW_ROLE_IDLE		= 1 << 6,
+	/* Prints the report, or leads to what does. */
+	NW_ROLE_REPORTER	= 1 << 7,
+	/* The watchdog's timer, which a CPU in a hard lockup cannot run. */
+	NW_ROLE_TIMER		= 1 << 8,
+	/* The outermost frame of an interrupt, and of an NMI. */
+	NW_ROLE_IRQ_ENTRY	= 1 << 9,
+	NW_ROLE_NMI_ENTRY	= 1 << 10,
+	/* Runs the softirqs. */
+	NW_ROLE_SOFTIRQ		= 1 << 11,
+	/* The outermost frame of a task. */
+	NW_ROLE_ROOT		= 1 << 12,
+	/* Lies under everything, so being there says nothing. */
+	NW_ROLE_PLUMBING	= 1 << 13,
+	/* Lets go of a lock and unmasks interrupts. */
+	NW_ROLE_UNMASKS		= 1 << 14,
+	/* Works under the run queues' locks. */
+	NW_ROLE_SCHEDULER	= 1 << 15,
+	/* No function, but a trace's </IRQ> or </NMI>. */
+	NW_ROLE_IRQ_MARK	= 1 << 16,
+	NW_ROLE_NMI_MARK	= 1 << 17,
+};
+
+/* Whether @name is one of @patterns, which spaces separate. A final '*' matches any ending. */
+bool nw_name_is(const char *name, const char *patterns);
+
+/* The one role of a function of the running kernel. */
+enum nw_role nw_role_of(const char *name);
+
+/* That role and any others, for a function in the log of any kernel from 3.10 on. */
+unsigned int nw_roles_in_log(const char *name);
+
+/* What an earlier system call has in common with the one that is stuck. */
+bool nw_is_syscall_entry(const char *name);
+
+/* x86 code that makes no frame, and is reached by a jump or an exception. */
+bool nw_is_frameless(const char *name);
+
+/* Like strcmp(), but the compiler's clones, such as NAME.isra.0, count as NAME. */
+int nw_compare_names(const char *a, const char *b);
+
+/* Whether their first words are the same, and likely a subsystem's name. */
+bool nw_names_begin_alike(const char *a, const char *b);
+
+#endif

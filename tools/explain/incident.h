@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a log says of one incident. */
+#ifndef EXPLAIN_INCIDENT_H
+#define EXPLAIN_INCIDENT_H
+
+#include "analysis/graph.h"
+#include "dump.h"
+#include "lib/cpulist.h"
+
+#define MAX_DETAILS 12
+
+/**
+ * struct own_report - what nmiwatch's own report says
+ * @present: there is one; the rest is empty otherwise
+ * @symptom: from the kind line; NW_SYMPTOM_UNKNOWN without one
+ * @place: from the kind line
+ * @handler: from the kind line
+ * @decided: there is a cause line
+ * @cause: the function it names, if any
+ * @cause_cpu: where that runs
+ * @why: the rest of the cause line
+ * @flood: the line on the most repeated message
+ * @holder: the likely holder's dump
+ * @waiters: the CPUs that it lists as waiting
+ * @details: its other lines
+ * @nr_details: of @details
+ */
+struct own_report {
+	bool present;
+	enum nw_symptom symptom;
+	struct frame place, handler;
+	bool decided;
+	struct frame cause;
+	int cause_cpu;
+	char *why, *flood;
+	const struct dump *holder;
+	struct cpulist waiters;
+	char *details[MAX_DETAILS];
+	size_t nr_details;
+};
+
+/**
+ * struct incident - one CPU's lockup or stall
+ * @kind: which detector's
+ * @at: of its headline
+ * @cpu: which CPU's
+ * @ms: the longest that it is said to have lasted
+ * @reports: how often it was reported; 0 if it is folded into another
+ * @index: among the cluster's incidents
+ * @ended_before: the index of the first incident after its end; 0 if the log has no end
+ * @starved: RCU's own thread did not get to run
+ * @reader: the pid of a preempted task that RCU waits for, or 0
+ * @borrowed: @dump is from an earlier incident on this CPU
+ * @dump: its CPU's, which may be empty
+ * @report: what nmiwatch said of it
+ */
+struct incident {
+	enum nw_log_kind kind;
+	struct origin at;
+	int cpu;
+	long long ms;
+	unsigned int reports;
+	unsigned int index, ended_before;
+	int reader;
+	bool starved, borrowed;
+	struct dump *dump;
+	struct own_report report;
+};
+
+static inline bool has_stack(const struct incident *incident)
+{
+	return incident->dump->stack.symptom != NW_SYMPTOM_UNKNOWN;
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The way from a log's bytes to verdicts. Each stage holds a bounded amount.
+ *
+ *   lines.c          bytes to lines
+ *   message.c        lines to the kernel's messages, with prefix.c
+ *   event.c          messages to events, with frame.c
+ *   order.c          events to oldest first
+ *   kernel_report.c  the kernel's events to a cluster of incidents and dumps
+ *   own_report.c     nmiwatch's events to the same
+ *   trace.c          a dump to a stack, and stack.c that to what its CPU was doing
+ *   repeat.c         several reports of one incident to one
+ *   verdict.c        a cluster to a wait graph, from which analysis/ gives the verdicts
+ *
+ * output.c prints a verdict, with sentences.c and debuginfo.c.
+ */
+#ifndef EXPLAIN_PIPELINE_H
+#define EXPLAIN_PIPELINE_H
+
+#include <stdio.h>
+
+#include "verdict.h"
+
+/* @take gets the verdict on each incident, once its cluster is over. */
+struct pipeline *pipeline_new(verdict_fn take, void *context);
+
+/* @name must outlive @pipeline. Returns NULL, or why @file cannot be read and what to do. */
+const char *pipeline_read(struct pipeline *pipeline, FILE *file, const char *name);
+
+/* Passes on what is left, and frees @pipeline. */
+void pipeline_finish(struct pipeline *pipeline);
+
+#endif
