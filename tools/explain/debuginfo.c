@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Looks up source lines with libdw.
+ *
  * A log has no usable addresses, so a frame is found by its name. Its size tells apart
  * static functions of one name, and shows whether the file is the same build at all.
  */

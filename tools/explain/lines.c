@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Cuts a log into lines. getline() will not do: a log may have lost its newlines, or end its
+ * lines with CR, and must still be read to its end in constant memory.
+ *
  * All that matters in a log is ASCII. So dropping NULs, which serial captures need
  * anyway, also reads UTF-16, and a byte order mark is just one more unknown prefix.
  */

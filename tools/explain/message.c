@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Finds where each of the kernel's messages begins and ends.
+ *
  * A time stamp begins a message wherever in a line it stands. Text without one may be
  * the rest of the message before, so each message is held until the next text is seen.
  */

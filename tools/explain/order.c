@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Events are ordered a batch at a time, which bounds memory. A batch holds some 500 reports. */
+/* Puts events in order, a batch at a time to bound memory. A batch holds some 500 reports. */
 #include <stdlib.h>
 #include <string.h>
 

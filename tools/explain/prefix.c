@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Parses time stamps, caller ids and the prefixes of syslog and /dev/kmsg. */
+/* Parses time stamps, caller ids, and what syslog, the journal and /dev/kmsg add. */
 #include <ctype.h>
+#include <json-c/json.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/util.h"
 #include "prefix.h"
 
 #define DIGITS		"0123456789"
@@ -213,8 +215,8 @@ char *skip_kmsg(char *line, struct origin *at)
 	return end + 1;
 }
 
-/* Returns the start of the string that is @key's value. */
-static char *json_string(char *line, const char *key)
+/* The opening quote of the string that is @key's value, or NULL. */
+static char *find_json_string(char *line, const char *key)
 {
 	char *value = strstr(line, key);
 
@@ -222,29 +224,53 @@ static char *json_string(char *line, const char *key)
 		return NULL;
 	value += strlen(key);
 	value += strspn(value, " :");
-	return *value == '"' ? value + 1 : NULL;
+	return *value == '"' ? value : NULL;
 }
 
+/* Decodes it in place, also if it is cut off. Returns NULL if it is not JSON. */
+static char *decode_json_string(char *text)
+{
+	struct json_tokener *tokener = json_tokener_new_ex(1);
+	struct json_object *string;
+	size_t len = strlen(text);
+
+	if (!tokener)
+		die("out of memory");
+	string = json_tokener_parse_ex(tokener, text, (int)len);
+	if (json_tokener_get_error(tokener) == json_tokener_continue)
+		string = json_tokener_parse_ex(tokener, "\"", 1);
+	json_tokener_free(tokener);
+	if (!string)
+		return NULL;
+	copy_text(text, len + 1, json_object_get_string(string),
+		  json_object_get_string_len(string));
+	json_object_put(string);
+	for (char *blank = text; (blank = strpbrk(blank, "\t\n"));)
+		*blank = ' ';
+	return text;
+}
+
+/*
+ * json-c gets the message alone. Whole records take four times as long, and do not parse if they
+ * are cut off or spread over several lines.
+ */
 char *skip_journal(char *line, struct origin *at)
 {
-	char *message, *value, *end;
+	char *message, *time, *program;
 
-	if (*line != '{' && *line != '"')
-		return NULL;
-	message = json_string(line, "\"MESSAGE\"");
+	message = *line == '{' || *line == '"' ? find_json_string(line, "\"MESSAGE\"") : NULL;
 	if (!message)
 		return NULL;
-	value = json_string(line, "\"_SOURCE_MONOTONIC_TIMESTAMP\"") ?:
-		json_string(line, "\"__MONOTONIC_TIMESTAMP\"");
-	if (value)
-		set_uptime(at, take_digits(&value) / 1e6);
-	value = json_string(line, "\"SYSLOG_IDENTIFIER\"");
-	if (value && strncmp(value, "kernel", strlen("kernel")) != 0)
+	time = find_json_string(line, "\"_SOURCE_MONOTONIC_TIMESTAMP\"") ?:
+	       find_json_string(line, "\"__MONOTONIC_TIMESTAMP\"");
+	if (time) {
+		time++;
+		set_uptime(at, take_digits(&time) / 1e6);
+	}
+	program = find_json_string(line, "\"SYSLOG_IDENTIFIER\"");
+	if (program && strncmp(program + 1, "kernel", strlen("kernel")) != 0)
 		return message + strlen(message);
-	for (end = message; *end && *end != '"'; end++)
-		end += *end == '\\' && end[1];
-	*end = '\0';
-	return message;
+	return decode_json_string(message);
 }
 
 /* The byte that two hexadecimal digits stand for, or 0. */

@@ -23,7 +23,7 @@ char *find_syslog(char *text, char **start, struct origin *at);
 /* "4,812,12345678,-;", from /dev/kmsg and extended netconsole. */
 char *skip_kmsg(char *line, struct origin *at);
 
-/* journalctl -o json. The line is cut at the message's end. */
+/* journalctl -o json. The message is decoded in place. */
 char *skip_journal(char *line, struct origin *at);
 
 /* A caller id, where the kernel prints no time. Returns @text if there is none. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The kernel reports a soft lockup or an RCU stall again for as long as it lasts, and a
- * log can hold two copies of one report. Each of those is one incident.
+ * Makes one incident of several reports. The kernel reports a soft lockup or an RCU stall again
+ * for as long as it lasts, and a log can hold two copies of one report.
  */
 #include "repeat.h"
 

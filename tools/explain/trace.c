@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A trace may begin at the stuck code or deep in the handler that reports it, and may
- * be strewn with stale addresses. This finds the stack in it.
+ * Finds the stack in a trace, which may begin at the stuck code or deep in the handler that
+ * reports it, and may be strewn with stale addresses.
  */
 #include <stdlib.h>
 
