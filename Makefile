@@ -47,7 +47,8 @@ lint:
 	@selftests/vm/check lint
 
 torture:
-	@selftests/boot/torture arm64-debug:1 arm64-debug:2 arm64-debug:8 x86-6.12:2 x86-intel:8 x86-amd:2 300
+	@selftests/boot/torture arm64-debug:1 arm64-debug:2 arm64-debug:8 \
+		x86-6.12:2 x86-intel:8 x86-amd:2 300
 
 fuzz:
 	@selftests/host/fuzz/run 600

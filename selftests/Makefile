@@ -8,8 +8,8 @@ CFLAGS += -O2 -Wall -Wextra -I../include/uapi -isystem $(KSFT)
 
 TEST_GEN_PROGS := device
 scripts := knobs.sh status.sh lockup.sh cause.sh stalls.sh lifecycle.sh
-scripts += record.sh names.sh shares.sh top.sh trace.sh counters.sh events.sh
-scripts += alarms.sh excuses.sh misses.sh takeover.sh
+scripts += record.sh symbols.sh shares.sh top.sh trace.sh counters.sh events.sh
+scripts += false_alarms.sh excused.sh corner_cases.sh failover.sh takeover.sh
 scripts += deadlines.sh weights.sh
 scripts += abuse.sh privilege.sh
 # Last; see there.
@@ -20,7 +20,7 @@ TEST_GEN_FILES += abuse as_nobody
 TEST_GEN_FILES += busy busy_frameless busy_other busy_no_id busy_other_no_id busy_stripped
 TEST_GEN_FILES += busy.debug libbusy.so
 TEST_GEN_FILES += $(if $(findstring x86_64,$(shell $(CROSS_COMPILE)gcc -dumpmachine)),busy_32)
-TEST_FILES := guest/blame.sh guest/lib.sh guest/profiling.sh inject/bugs.sh
+TEST_FILES := guest/lib.sh guest/record_lib.sh guest/report_lib.sh inject/bugs.sh
 TEST_FILES += vm/lib/checks.sh vm/lib/choice.sh vm/lib/timing.sh
 LOCAL_HDRS += ../include/uapi/nmiwatch.h guest/aimed.h guest/session.h
 LDLIBS += -pthread

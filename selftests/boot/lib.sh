@@ -26,6 +26,24 @@ guest() {
 	[ ! -s "$tmp/console" ] || has_no_complaint "$tmp/console" "${tolerated-}"
 }
 
+# meanwhile COMMAND...: run it once the guest has said "ready". Sets $control for that guest.
+meanwhile() {
+	control=$(mktemp -d -p "$tmp")
+	: >"$tmp/console"
+	(
+		until grep -aq '^ready' "$tmp/console"; do sleep 0.1; done
+		"$@"
+		echo >"$control/guest.in"
+	) &
+	# shellcheck disable=SC2064
+	trap "kill $! 2>/dev/null || true" EXIT
+}
+
+# monitor COMMAND...: for that guest's QEMU.
+monitor() {
+	printf '%s\n' "$@" >"$control/monitor.in"
+}
+
 # in_order PATTERN...: the console has a line for each, in this order.
 in_order() {
 	local pattern line=0 found
@@ -48,7 +66,7 @@ console_has() {
 	same "$(grep -acE -e "$2" "$tmp/console") lines with '$2'" "$1 lines with '$2'"
 }
 
-run_scenarios() {
+run_boot_tests() {
 	select_machine "${1:?usage: $0 MACHINE [PATTERN]}"
 	[ -z "${2-}" ] || NMIWATCH_TEST_ONLY=":.*($2)"
 	need_checkout

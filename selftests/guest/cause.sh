@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # What a report says of the cause.
-# shellcheck source=selftests/guest/blame.sh
-. "$(dirname "$0")/blame.sh"
+# shellcheck source=selftests/guest/report_lib.sh
+. "$(dirname "$0")/report_lib.sh"
 
 test_a_loop_over_functions_is_blamed_on_the_one_that_has_the_loop() {
 	prepare 2

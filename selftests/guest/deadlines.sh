@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # How late a report may come, and how far off a length may be.
-# shellcheck source=selftests/guest/blame.sh
-. "$(dirname "$0")/blame.sh"
+# shellcheck source=selftests/guest/report_lib.sh
+. "$(dirname "$0")/report_lib.sh"
 
 INCIDENTS=/proc/nmiwatch/incidents
 # At the default settings.

@@ -3,8 +3,8 @@
 # nmiwatch record -e and --counters.
 # shellcheck source=selftests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/guest/profiling.sh
-. "$here/profiling.sh"
+# shellcheck source=selftests/guest/record_lib.sh
+. "$here/record_lib.sh"
 
 COUNTED=$here/counted
 

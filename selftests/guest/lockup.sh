@@ -187,4 +187,18 @@ test_a_tasks_name_cannot_start_a_line() {
 	lacks '^forged' text
 }
 
+test_shadow_mode_reports_but_neither_panics_nor_alerts_a_monitor() {
+	need_nmi
+	need_injector
+	load_to_panic shadow=1
+	start 1 spin
+	await '^nmiwatch: while stuck'
+	release
+	has '^nmiwatch: shadow report on cpu 1$' text
+	grep -v '^Modules linked in' text >report
+	! grep -i 'lockup' report || fail 'a monitor could match that'
+	exits 0 nmiwatch explain --json log
+	has '"kind": ?"hard"' out
+}
+
 run_tests

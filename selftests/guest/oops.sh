@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # Lockups after an oops. It turns lockdep off, so this file runs last.
-# shellcheck source=selftests/guest/blame.sh
-. "$(dirname "$0")/blame.sh"
+# shellcheck source=selftests/guest/report_lib.sh
+. "$(dirname "$0")/report_lib.sh"
 
 test_a_dead_holder_is_cited_and_no_bystander_is_blamed() {
 	[ "$(cat /proc/sys/kernel/panic_on_oops)" = 0 ] || skip 'an oops would panic'

@@ -3,8 +3,8 @@
 # What those who are not root can see and do, and what kptr_restrict hides from root.
 # shellcheck source=selftests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/guest/profiling.sh
-. "$here/profiling.sh"
+# shellcheck source=selftests/guest/record_lib.sh
+. "$here/record_lib.sh"
 
 KERNEL_ADDRESS='ffff[0-9a-f]{12}'
 

@@ -3,8 +3,8 @@
 # nmiwatch record.
 # shellcheck source=selftests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/guest/profiling.sh
-. "$here/profiling.sh"
+# shellcheck source=selftests/guest/record_lib.sh
+. "$here/record_lib.sh"
 
 # One thread names every CPU's samples, so a machine that needs more patience gets fewer.
 test_it_loads_the_module_with_the_watchdog_off_and_its_totals_agree() {

@@ -3,8 +3,8 @@
 # Whether nmiwatch record gives each kind of work its true share of the time.
 # shellcheck source=selftests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/guest/profiling.sh
-. "$here/profiling.sh"
+# shellcheck source=selftests/guest/record_lib.sh
+. "$here/record_lib.sh"
 
 # share_is PART WHOLE PERMILLE [RUN]: within four standard errors, and 5 points for a host's
 # pauses. RUN samples count as one independent one.

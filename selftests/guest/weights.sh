@@ -3,8 +3,8 @@
 # Whether a profile's time is the clock's, across idle, sources and changes of speed.
 # shellcheck source=selftests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/guest/profiling.sh
-. "$here/profiling.sh"
+# shellcheck source=selftests/guest/record_lib.sh
+. "$here/record_lib.sh"
 
 prepare_to_weigh() {
 	need_steady_time

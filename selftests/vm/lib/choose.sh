@@ -9,7 +9,7 @@ kselftest_files() {
 
 # choose_kselftests [FILE [PATTERN]]...: sets $files, and $only for NMIWATCH_TEST_ONLY.
 choose_kselftests() {
-	local all file
+	local all file dir=$top/selftests/guest
 	all=$(kselftest_files)
 	files=$all only=''
 	(($#)) || return 0
@@ -21,7 +21,7 @@ choose_kselftests() {
 		files+=$file$'\n' only+="${only:+|}^$file:"
 		if (($#)) && [[ $1 != *.sh && $1 != device ]]; then
 			only+=".*($1)"
-			[ -n "$(NMIWATCH_TEST_ONLY=$only chosen_tests "$top/selftests/guest/$file")" ] ||
+			[ -n "$(NMIWATCH_TEST_ONLY=$only chosen_tests "$dir/$file")" ] ||
 				die "no test in $file matches '$1'"
 			shift
 		fi

@@ -4,13 +4,20 @@
 
 host_parts='system builds readers package unit lint fuzz monitors'
 
+# The scripts in boot/ that have tests for a machine with the module.
+boot_parts='console false_alarms foreign_nmis harness panic profiling takeover'
+
 machine_jobs() {
+	local part
 	# The others' tests load and unload the module.
 	if [ "$1" = arm64-builtin ]; then
-		echo "early $1"
-	else
-		printf "%s $1\n" kselftests scenarios ordeals boots
+		echo "builtin $1"
+		return
 	fi
+	echo "kselftests $1"
+	for part in $boot_parts; do
+		[ -z "$(chosen_tests "$top/selftests/boot/$part" "$1")" ] || echo "$part $1"
+	done
 }
 
 # jobs_of WORD...: each is a plan in ../plans/, "all", a machine, or a part that needs none.
@@ -66,11 +73,14 @@ packages_of() {
 # inputs_of PART: a digest of the checkout, but for the files that it is known not to read.
 inputs_of() {
 	local unread='selftests/vm/plans/' manual='README|Documentation/.*[.]rst|debian/'
-	local tests='selftests/(bench/|host/(lint|package)$|boot/system/)'
+	local tests='selftests/(bench/|host/(includes|lint|package)$|boot/system/)'
 	case $1 in
 	lint) unread='$' ;;
 	package | system) ;;
-	unit | fuzz) unread+="|$manual|$tests|selftests/(boot/|guest/|inject/|vm/([a-z.]*$|rootfs/|qemu/))" ;;
+	unit | fuzz)
+		unread+="|$manual|$tests|selftests/(boot|guest|inject)/"
+		unread+='|selftests/vm/([a-z.]*$|qemu/|rootfs/)'
+		;;
 	*)
 		unread+="|$manual|$tests|selftests/host/(explain|fuzz|unit)/"
 		[ "$1" = kselftests ] || unread+='|selftests/guest/'

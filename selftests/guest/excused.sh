@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# Code that keeps interrupts off and says that it is fine, and shadow mode.
-# shellcheck source=selftests/guest/blame.sh
-. "$(dirname "$0")/blame.sh"
+# Code that keeps interrupts off and says that it is fine.
+# shellcheck source=selftests/guest/report_lib.sh
+. "$(dirname "$0")/report_lib.sh"
 
 INCIDENTS=/proc/nmiwatch/incidents
 
@@ -129,20 +129,6 @@ test_status_and_the_panic_knob_say_when_touches_cannot_be_seen() {
 	same "$(cell 0 touches)" unseen
 	set_knob hardlockup_panic 1
 	logged 'touch_nmi_watchdog\(\) cannot be seen'
-}
-
-test_shadow_mode_reports_but_neither_panics_nor_alerts_a_monitor() {
-	need_nmi
-	need_injector
-	load_to_panic shadow=1
-	start 1 spin
-	await '^nmiwatch: while stuck'
-	release
-	has '^nmiwatch: shadow report on cpu 1$' text
-	grep -v '^Modules linked in' text >report
-	! grep -i 'lockup' report || fail 'a monitor could match that'
-	exits 0 nmiwatch explain --json log
-	has '"kind": ?"hard"' out
 }
 
 run_tests

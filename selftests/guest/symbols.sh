@@ -3,8 +3,8 @@
 # Stacks and names in what nmiwatch record writes. The programs are in programs/.
 # shellcheck source=selftests/guest/lib.sh
 . "$(dirname "$0")/lib.sh"
-# shellcheck source=selftests/guest/profiling.sh
-. "$here/profiling.sh"
+# shellcheck source=selftests/guest/record_lib.sh
+. "$here/record_lib.sh"
 
 test_programs_libraries_and_jits_get_whole_stacks_and_demangled_names() {
 	record 'busy mixed 600; busy reads 150; busy jit 150; busy late-jit 150
