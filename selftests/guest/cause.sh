@@ -181,7 +181,7 @@ test_a_waiter_that_is_stopped_within_a_pulse_keeps_its_lock() {
 	need_kprobes
 	prepare 3
 	before=$(cat $INJECT)
-	start 0 pause_in_pose 1
+	start 0 pause_in_snapshot 1
 	start 2 hold
 	start 1 wait
 	wait_for have_begun $((before + 4))
@@ -244,7 +244,7 @@ test_a_busy_task_that_lets_others_run_is_no_hog() {
 	lacks 'kind=(hog|storm)' /proc/nmiwatch/incidents
 }
 
-test_nor_is_a_real_time_task_that_outranks_our_thread() {
+test_a_real_time_task_that_outranks_our_thread_is_no_hog() {
 	need_injector
 	load watchdog_thresh_ms=200
 	inject 1 real_time 800

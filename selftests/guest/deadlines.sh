@@ -43,14 +43,14 @@ test_a_lockup_is_reported_within_a_tenth_of_the_threshold_on_every_cpu() {
 	done
 }
 
-test_so_it_is_at_the_default_threshold() {
+test_a_lockup_is_reported_on_time_at_the_default_threshold() {
 	prepare_to_time
 	start 1 spin
 	await_whole_report
 	between "$(ms_between 'spin starts' "$HEADLINE 1" <log)" 10000 10100 'the delay'
 }
 
-test_so_it_is_just_after_the_clock_has_fallen_fivefold() {
+test_a_lockup_is_reported_on_time_just_after_the_clock_has_fallen_fivefold() {
 	need_speeds
 	prepare_to_time watchdog_thresh=1
 	for stuck in 0 1 1 1; do
@@ -60,7 +60,7 @@ test_so_it_is_just_after_the_clock_has_fallen_fivefold() {
 	done
 }
 
-test_so_it_is_when_the_clock_falls_or_rises_during_the_lockup() {
+test_a_lockup_is_reported_on_time_when_the_clock_falls_or_rises_during_it() {
 	need_speeds
 	prepare_to_time watchdog_thresh=1
 	race 1
@@ -101,7 +101,7 @@ fall() {
 	set_speed 800
 }
 
-test_so_is_one_just_after_the_clock_has_fallen_fivefold() {
+test_a_stall_keeps_its_length_just_after_the_clock_has_fallen_fivefold() {
 	need_speeds
 	prepare_to_time
 	stalls_are_timed 8 fall

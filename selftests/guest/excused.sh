@@ -23,7 +23,7 @@ test_a_stall_that_touches_is_logged_as_excused_and_is_no_lockup() {
 	has '"excused": ?true' out
 }
 
-test_so_it_is_if_another_interrupt_comes_before_the_timer() {
+test_a_stall_stays_excused_if_another_interrupt_comes_before_the_timer() {
 	need_kprobes
 	need_injector
 	load_to_panic watchdog_thresh_ms=500 stall_thresh_ms=0 source=timer
@@ -47,13 +47,13 @@ goes_on_for_six_thresholds() {
 	has "\"culprit\": ?\"inject_$1\"" out
 }
 
-test_after_six_thresholds_it_gets_a_full_report_and_no_panic() {
+test_an_excused_stall_gets_a_full_report_and_no_panic_after_six_thresholds() {
 	need_kprobes
 	need_injector
 	goes_on_for_six_thresholds touch
 }
 
-test_so_does_a_section_that_a_module_excuses() {
+test_a_section_that_a_module_excuses_gets_a_full_report_and_no_panic() {
 	need_injector
 	goes_on_for_six_thresholds excuse
 }
@@ -93,7 +93,7 @@ test_stop_machine_is_no_lockup_while_it_is_short_or_touches() {
 	! has_cycle_nmi || is_logged_as_excused 0
 }
 
-test_if_it_does_neither_its_worker_is_the_lockup_and_no_waiter_is() {
+test_in_a_long_stop_machine_the_worker_is_the_lockup_and_no_waiter_is() {
 	need_kprobes
 	need_cycle_nmi
 	need_injector

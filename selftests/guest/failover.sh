@@ -21,7 +21,7 @@ test_a_counter_that_stops_is_replaced_and_taken_back() {
 	counter_dies 0
 }
 
-test_so_is_one_that_loses_its_interrupt() {
+test_a_counter_that_loses_its_interrupt_is_replaced_and_taken_back() {
 	counter_dies 1
 }
 

@@ -26,7 +26,7 @@ test_idle_cpus_are_not_stuck() {
 	all_was_well
 }
 
-test_nor_are_idle_cpus_in_a_storm_while_they_are_sampled() {
+test_idle_cpus_are_not_in_a_storm_while_they_are_sampled() {
 	need_injector
 	load_to_panic stall_thresh_ms=100
 	start 0 slow_calls 1
@@ -83,10 +83,10 @@ test_a_threshold_that_flips_between_its_ends_makes_no_report() {
 	all_was_well
 }
 
-stall_until_we_dawdle() {
+stall_until_our_printing_is_slow() {
 	inject 1 spin 150
 	sleep 2
-	grep -q 'inject_dawdling_write' /proc/nmiwatch/incidents
+	grep -q 'inject_slow_write' /proc/nmiwatch/incidents
 }
 
 test_our_own_printing_turns_no_stall_into_a_lockup() {
@@ -95,8 +95,8 @@ test_our_own_printing_turns_no_stall_into_a_lockup() {
 	need_injector
 	set_sysctl printk 7
 	load watchdog_thresh_ms=500 stall_thresh_ms=40
-	start 1 dawdle 1500
-	wait_for stall_until_we_dawdle
+	start 1 slow_line 1500
+	wait_for stall_until_our_printing_is_slow
 	release
 	lacks 'kind=lockup .* comm=nmiwatch/' /proc/nmiwatch/incidents
 	has 'kind=stall .* comm=nmiwatch/' /proc/nmiwatch/incidents
@@ -162,7 +162,7 @@ need_lost_interrupts() {
 	need_injector
 }
 
-test_a_challenge_whose_interrupt_is_lost_is_answered_all_the_same() {
+test_an_irq_probe_whose_interrupt_is_lost_is_answered_all_the_same() {
 	need_lost_interrupts
 	load_to_panic watchdog_thresh_ms=2000 stall_thresh_ms=100
 	inject 1 lost_ipi 600
@@ -170,7 +170,7 @@ test_a_challenge_whose_interrupt_is_lost_is_answered_all_the_same() {
 	has 'kind=stall cpu=1 .* ended=1 ' /proc/nmiwatch/incidents
 }
 
-test_a_cpu_goes_offline_while_a_challenge_is_lost() {
+test_a_cpu_goes_offline_while_an_irq_probe_is_lost() {
 	need_lost_interrupts
 	load watchdog_thresh=60 stall_thresh_ms=100
 	echo 'echo 1 >/sys/devices/system/cpu/cpu1/online' >>undo
@@ -189,11 +189,11 @@ test_code_that_runs_after_a_lost_interrupt_is_not_blamed_for_the_stall() {
 
 test_time_with_interrupts_on_is_no_part_of_a_stall() {
 	need_lost_interrupts
-	# The challenge stays open until the heartbeat, 5 s after this.
+	# The irq probe stays open until the heartbeat, 5 s after this.
 	load watchdog_thresh=20 stall_thresh_ms=2000
 	inject 1 lost_ipi 1100
 	taskset -c 1 timeout 6 sh -c 'while :; do :; done' || true
-	at_least "$(cell 1 nmis)" 50 'the number of hurried NMIs'
+	at_least "$(cell 1 nmis)" 50 'the number of fast NMIs'
 	lacks 'kind=stall cpu=1 ' /proc/nmiwatch/incidents
 }
 
@@ -223,7 +223,7 @@ test_no_unknown_nmi_comes_from_us_beside_another_sender_or_around_unload() {
 	release
 }
 
-test_nor_is_there_an_unknown_nmi_if_one_took_several_senders_flags() {
+test_there_is_no_unknown_nmi_if_one_took_several_senders_flags() {
 	is_x86 || skip 'a buddy cannot send NMIs here'
 	need_injector
 	load source=timer watchdog_thresh_ms=$LOW_MS

@@ -146,7 +146,7 @@ counted_in_a_stall() {
 	grep -q '^counter name=cpu-clock .* count=' /proc/nmiwatch/incidents
 }
 
-test_so_is_a_further_counter() {
+test_a_further_counter_is_done_without_until_it_can_be_made() {
 	need_nmi
 	need_injector
 	need_faults

@@ -56,7 +56,7 @@ test_an_ordinary_user_has_no_say_and_learns_nothing() {
 	has_no_say_and_learns_nothing plain
 }
 
-test_nor_has_root_of_a_user_namespace() {
+test_root_of_a_user_namespace_has_no_say_and_learns_nothing() {
 	as namespace true || skip 'ordinary users get no user namespaces'
 	has_no_say_and_learns_nothing namespace
 }

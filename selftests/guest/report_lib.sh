@@ -17,7 +17,7 @@ ended() {
 	! grep -q ' ended=0 ' /proc/nmiwatch/incidents && ! grep -q ' stalled ' $STATUS
 }
 
-# report CPU...: once these have been looked at, get the report, and end the bug.
+# report CPU...: once these have had a few pulses, get the report, and end the bug.
 report() {
 	for cpu; do
 		pulses_grow_by 8 "$cpu"

@@ -47,7 +47,7 @@ test_on_amd_cpu_0_has_a_counter_only_while_it_is_alone() {
 	wait_for cell_is 0 source timer
 }
 
-test_a_cpu_outside_the_mask_is_a_finding() {
+test_status_fails_for_a_cpu_outside_the_mask() {
 	[ "$CPUS" -ge 2 ] || skip 'needs 2 CPUs'
 	load watchdog_cpumask=0
 	exits 1 nmiwatch status

@@ -43,7 +43,7 @@ test_bursts_between_idle_times_weigh_as_much_as_steady_work() {
 	bursts_weigh_as_much_as_steady_work
 }
 
-test_so_they_do_on_cpus_of_different_speeds() {
+test_bursts_weigh_their_time_on_cpus_of_different_speeds() {
 	need_speeds
 	prepare_to_weigh source=cycles
 	set_speed 4000 4
@@ -86,7 +86,7 @@ test_idle_time_has_its_true_share_under_any_source() {
 	done
 }
 
-test_so_it_has_in_a_profile_that_is_slower_than_the_watchdog() {
+test_idle_time_keeps_its_share_in_a_profile_that_is_slower_than_the_watchdog() {
 	prepare_to_weigh nmi_watchdog=1 watchdog_thresh_ms=100
 	rate=250
 	profile 1 "taskset -c 1 $BUSY bursts 5000"
@@ -103,7 +103,7 @@ test_user_kernel_and_masked_time_are_each_within_5_percent() {
 	weighs 400 ';share_masked' 1
 }
 
-test_so_is_the_time_in_short_masked_sections() {
+test_the_time_in_short_masked_sections_gets_its_share() {
 	prepare_to_weigh
 	for us in 5000 200; do
 		profile 1 "taskset -c 1 sh -c 'echo sections 1500 $us >$INJECT'"

@@ -113,13 +113,12 @@ static void inject_wedge(const struct fault *fault)
 	unregister_console(&wedged_console);
 }
 
-static const struct fault *dawdle;
+static const struct fault *slow_line;
 
-static noinline void inject_dawdling_write(struct console *console, const char *text,
-					   unsigned int len)
+static noinline void inject_slow_write(struct console *console, const char *text, unsigned int len)
 {
 	bool ours = strstarts(current->comm, "nmiwatch/");
-	const struct fault *fault = ours ? xchg(&dawdle, NULL) : NULL;
+	const struct fault *fault = ours ? xchg(&slow_line, NULL) : NULL;
 	struct fault line;
 
 	if (!fault)
@@ -128,20 +127,20 @@ static noinline void inject_dawdling_write(struct console *console, const char *
 	burn_until_over(&line);
 }
 
-static struct console dawdling_console = {
-	.name = "dawdling",
-	.write = inject_dawdling_write,
+static struct console slow_line_console = {
+	.name = "slow_line",
+	.write = inject_slow_write,
 };
 
 /* A console that takes ARG ms for the next line that a thread of nmiwatch's writes. */
-static void inject_dawdle(const struct fault *fault)
+static void inject_slow_line(const struct fault *fault)
 {
-	add_console(&dawdling_console);
-	WRITE_ONCE(dawdle, fault);
+	add_console(&slow_line_console);
+	WRITE_ONCE(slow_line, fault);
 	inject_begun();
 	while (!fault_is_over(fault))
 		msleep(20);
-	unregister_console(&dawdling_console);
+	unregister_console(&slow_line_console);
 }
 
 static void inject_listener_write(struct console *console, const char *text, unsigned int len)
@@ -168,7 +167,7 @@ static void inject_listen(const struct fault *fault)
 const struct bug console_bugs[] = {
 	{ "flood", inject_flood },
 	{ "wedge", inject_wedge },
-	{ "dawdle", inject_dawdle },
+	{ "slow_line", inject_slow_line },
 	{ "listen", inject_listen },
 	{ "innocent", inject_innocent },
 	{}

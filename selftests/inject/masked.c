@@ -108,7 +108,7 @@ static noinline void inject_halt(const struct fault *fault)
 	local_irq_enable();
 }
 
-struct chore {
+struct masked_work {
 	struct work_struct work;
 	const struct fault *fault;
 };
@@ -117,18 +117,18 @@ static noinline void inject_work_item(struct work_struct *work)
 {
 	local_irq_disable();
 	inject_begun();
-	burn_until_over(container_of(work, struct chore, work)->fault);
+	burn_until_over(container_of(work, struct masked_work, work)->fault);
 	local_irq_enable();
 }
 
 static void inject_work(const struct fault *fault)
 {
-	struct chore chore = { .fault = fault };
+	struct masked_work masked_work = { .fault = fault };
 
-	INIT_WORK_ONSTACK(&chore.work, inject_work_item);
-	queue_work_on(raw_smp_processor_id(), system_long_wq, &chore.work);
-	flush_work(&chore.work);
-	destroy_work_on_stack(&chore.work);
+	INIT_WORK_ONSTACK(&masked_work.work, inject_work_item);
+	queue_work_on(raw_smp_processor_id(), system_long_wq, &masked_work.work);
+	flush_work(&masked_work.work);
+	destroy_work_on_stack(&masked_work.work);
 }
 
 static noinline __noclone void inject_masked_section(const struct fault *section)

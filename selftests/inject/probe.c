@@ -31,7 +31,7 @@ static int look_in_module(struct notifier_block *notifier, unsigned long state, 
 	return NOTIFY_OK;
 }
 
-static void inject_dawdle(void *data)
+static void inject_delay(void *data)
 {
 	const struct fault *fault = data;
 
@@ -49,12 +49,12 @@ static void inject_slow_probe(const struct fault *fault)
 	if (register_tracepoint_module_notifier(&search.notifier))
 		return;
 	unregister_tracepoint_module_notifier(&search.notifier);
-	if (!search.found || tracepoint_probe_register(search.found, inject_dawdle, (void *)fault))
+	if (!search.found || tracepoint_probe_register(search.found, inject_delay, (void *)fault))
 		return;
 	inject_begun();
 	while (!fault_is_over(fault))
 		msleep(100);
-	tracepoint_probe_unregister(search.found, inject_dawdle, (void *)fault);
+	tracepoint_probe_unregister(search.found, inject_delay, (void *)fault);
 	tracepoint_synchronize_unregister();
 }
 #endif
@@ -86,7 +86,7 @@ static int inject_pause(struct kprobe *probe, struct pt_regs *regs)
  * Stops CPU ARG, as a host can, while it writes down where it is stuck: on arm64 no other
  * part of a pulse calls the probed function. The stop counts as a second beginning.
  */
-static void inject_pause_in_pose(const struct fault *fault)
+static void inject_pause_in_snapshot(const struct fault *fault)
 {
 	struct pause pause = {
 		.probe = { .symbol_name = "nmiwatch:nw_is_ram", .pre_handler = inject_pause },
@@ -104,7 +104,7 @@ static void inject_pause_in_pose(const struct fault *fault)
 
 const struct bug probe_bugs[] = {
 #ifdef CONFIG_KPROBES
-	{ "pause_in_pose", inject_pause_in_pose },
+	{ "pause_in_snapshot", inject_pause_in_snapshot },
 #endif
 #ifdef CONFIG_TRACEPOINTS
 	{ "slow_probe", inject_slow_probe },
