@@ -2,7 +2,7 @@
 
 # In a tree before 6.10, $(src) is not where the sources are.
 nmiwatch_top := $(dir $(lastword $(MAKEFILE_LIST)))
-ccflags-y := -I$(nmiwatch_top)include -include $(nmiwatch_top)core/compat.h
+ccflags-y := -I$(nmiwatch_top)include -I$(nmiwatch_top) -include $(nmiwatch_top)core/compat/compat.h
 
 # Outside a kernel tree nothing has read Kconfig.
 ifneq ($(origin CONFIG_NMIWATCH),file)
@@ -18,22 +18,23 @@ endif
 
 obj-$(CONFIG_NMIWATCH) += nmiwatch.o
 
-nmiwatch-y := core/main.o core/buddy.o core/cpu.o core/knob.o core/knock.o core/log.o \
-	      core/pulse.o core/settings.o core/status.o core/timer.o core/user_stack.o
-nmiwatch-y += $(if $(CONFIG_PERF_EVENTS),core/counters.o core/cycles.o core/idle.o \
-		   core/perf_limit.o core/speed.o,core/no_perf.o)
-nmiwatch-$(CONFIG_ARM64) += core/arch_arm64.o core/arch_arm64_waiter.o
-nmiwatch-$(CONFIG_X86_64) += core/arch_x86.o
+nmiwatch-y := $(addprefix core/, main.o knob.o pulse.o settings.o status.o thread.o unwind.o \
+	sources/buddy.o sources/ipi.o sources/timer.o compat/log.o)
+nmiwatch-y += $(addprefix core/, $(if $(CONFIG_PERF_EVENTS), counters.o sources/cycles.o \
+	sources/idle.o sources/speed.o compat/perf_limit.o, sources/no_cycles.o))
+nmiwatch-$(CONFIG_ARM64) += $(addprefix core/arch/arm64_, unwind.o waiter.o)
+nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, unwind.o)
 
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, \
-	watchdog.o knobs.o detect.o case.o stall.o silence.o hog.o storm.o pose.o oops.o \
-	excuse.o tally.o symbol.o diagnose.o blame.o lock.o scene.o machine.o flood.o \
-	text.o report.o report_cause.o report_profile.o report_others.o notice.o printer.o \
-	archive.o incidents.o histogram.o selftest.o counts.o $(if $(CONFIG_PERF_EVENTS),pmu.o))
+	watchdog.o selftest.o $(if $(CONFIG_PERF_EVENTS),pmu.o) \
+	$(addprefix detect/, excuse.o hog.o knobs.o lockup_clock.o silence.o stall.o storm.o) \
+	$(addprefix incident/, counts.o incident.o incident_log.o profile.o stats.o symbol.o) \
+	$(addprefix snapshot/, blame.o collect.o cpu.o diagnose.o flood.o lock.o machine.o oops.o) \
+	$(addprefix report/, cause.o drain.o incidents.o others.o printer.o report.o samples.o text.o))
 
 nmiwatch-$(CONFIG_NMIWATCH_SAMPLER) += $(addprefix nmi_timer/, \
 	device.o modules.o ring.o session.o $(if $(CONFIG_EVENT_TRACING),tracer.o))
 
 # One small file goes first, so that a kernel which compat.h refuses gets that error alone.
-$(obj)/core/log.o: ccflags-y += -Wfatal-errors
-$(addprefix $(obj)/,$(filter-out core/log.o,$(nmiwatch-y))): | $(obj)/core/log.o
+$(obj)/core/compat/log.o: ccflags-y += -Wfatal-errors
+$(addprefix $(obj)/,$(filter-out core/compat/log.o,$(nmiwatch-y))): | $(obj)/core/compat/log.o

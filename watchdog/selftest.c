@@ -10,7 +10,7 @@
 #include <linux/fs.h>
 #include <linux/proc_fs.h>
 
-#include "symbol.h"
+#include "watchdog/incident/symbol.h"
 #include "watchdog.h"
 
 #define SPIN_NS		(30 * NSEC_PER_MSEC)

@@ -17,7 +17,7 @@
  */
 #include <linux/tick.h>
 
-#include "archive.h"
+#include "watchdog/incident/incident_log.h"
 #include "parts.h"
 #include "watchdog.h"
 

@@ -7,7 +7,7 @@
 #include <linux/percpu.h>
 
 #include "core.h"
-#include "report.h"
+#include "watchdog/report/report.h"
 
 #define NW_HISTOGRAM_LEN	16
 

@@ -5,7 +5,7 @@ O ?= .
 top := ../../..
 CFLAGS := -std=gnu11 -g -O1 -Wall -Werror -fsanitize=address,undefined -fno-sanitize-recover=all
 CPPFLAGS := -D_GNU_SOURCE -isystem $(KSFT) -I$(top) -I$(top)/include -I$(top)/include/uapi
-headers := $(wildcard include/linux/*.h $(top)/*/*.h $(top)/include/uapi/*.h)
+headers := $(wildcard include/linux/*.h $(top)/*/*.h $(top)/*/*/*.h)
 
 module_tests := $(addprefix $(O)/,calibrate detect report schedules)
 command_tests := $(addprefix $(O)/,profile views names event)
@@ -15,9 +15,10 @@ tools = $(patsubst %,$(top)/tools/%.c,$1)
 all: $(tests) $(O)/tools/nmiwatch
 
 $(module_tests): CPPFLAGS += -Iinclude
-$(O)/detect $(O)/schedules: $(top)/watchdog/detect.c
-$(O)/report: $(addprefix $(top)/watchdog/,blame.c diagnose.c symbol.c tally.c text.c) \
-	     $(wildcard $(top)/watchdog/report*.c)
+$(O)/detect $(O)/schedules: $(top)/watchdog/detect/lockup_clock.c
+$(O)/report: $(addprefix $(top)/watchdog/,snapshot/blame.c snapshot/diagnose.c \
+	incident/symbol.c incident/profile.c report/text.c report/report.c report/cause.c \
+	report/others.c report/samples.c)
 
 $(command_tests): CPPFLAGS += -I$(top)/tools
 $(command_tests): $(call tools,lib/clock lib/lookup lib/text lib/util) $(wildcard $(top)/tools/*/*.h)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/calibrate.h"
+#include "core/sources/calibrate.h"
 #include "kselftest_harness.h"
 
 /* Feeds it @count intervals of 10 ms on a CPU that runs at @true_khz for @percent of each. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "watchdog/detect.h"
+#include "watchdog/detect/lockup_clock.h"
 #include "kselftest_harness.h"
 
 #define MS 1000000ULL

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Blame and the report's words, on more CPUs than a guest can have. */
 #include "kselftest_harness.h"
-#include "watchdog/report.h"
-#include "watchdog/symbol.h"
+#include "watchdog/report/report.h"
+#include "watchdog/incident/symbol.h"
 
 #define MS		1000000ULL
 #define MAX_CPUS	1024

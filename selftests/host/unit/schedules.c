@@ -6,7 +6,7 @@
  */
 #include <linux/minmax.h>
 
-#include "watchdog/detect.h"
+#include "watchdog/detect/lockup_clock.h"
 #include "kselftest_harness.h"
 
 #define MS	1000000ULL

@@ -1,0 +1,283 @@
+// SPDX-License-Identifier: GPL-2.0
+/* arm64: a frame-pointer unwinder, since the kernel exports none, and registers. */
+#include <linux/kernel_stat.h>
+#include <linux/mm.h>
+#include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
+#include <asm/insn-def.h>
+#include <asm/pointer_auth.h>
+#include <asm/stack_pointer.h>
+
+#include "core/arch.h"
+
+#define GIC_NOTHING_PENDING 1023
+
+/* All but the ASID and the CnP bit. */
+#define TTBR_TABLE_BITS GENMASK_ULL(47, 1)
+
+/* The kernel's NMI IPI is not open to modules. */
+const bool nw_arch_can_send_nmi;
+const bool nw_arch_counts_in_handler;
+
+bool nw_arch_counter_hides_nmis(unsigned int cpu)
+{
+	return false;
+}
+
+bool nw_probe_is_in_nmi(void)
+{
+	return in_nmi();
+}
+
+int nw_arch_setup(void)
+{
+	return 0;
+}
+
+void nw_arch_shutdown(void)
+{
+}
+
+void nw_arch_cpu_online(void)
+{
+}
+
+void nw_arch_send_nmi(unsigned int cpu)
+{
+}
+
+bool nw_arch_nmi_is_posted(void)
+{
+	return false;
+}
+
+bool nw_arch_masked(const struct pt_regs *regs)
+{
+	return !interrupts_enabled(regs);
+}
+
+/* What x29 points to. */
+struct record {
+	unsigned long fp;
+	unsigned long lr;
+};
+
+static bool is_on_task_stack(unsigned long address)
+{
+	return address - (unsigned long)current->stack <= THREAD_SIZE - sizeof(struct record);
+}
+
+/*
+ * The IRQ stack's bounds are not exported. But if it was in use, this handler is
+ * on it too, and what we want lies above us.
+ */
+static noinline bool read_irq_stack(struct record *to, unsigned long address)
+{
+	return address - current_stack_pointer <= IRQ_STACK_SIZE - sizeof(*to) &&
+	       !copy_from_kernel_nofault(to, (void *)address, sizeof(*to));
+}
+
+/* Two words, at an aligned address. */
+static __always_inline bool read_stack(struct record *to, unsigned long address)
+{
+	struct record *from = (void *)address;
+
+	if (unlikely(!is_on_task_stack(address))) {
+		struct record copy;
+		bool done = read_irq_stack(&copy, address);
+
+		*to = copy;
+		return done;
+	}
+	to->fp = READ_ONCE_NOCHECK(from->fp);
+	to->lr = READ_ONCE_NOCHECK(from->lr);
+	return true;
+}
+
+/* An exception's entry code leaves a record inside its pt_regs. It reads as their x29 and pc. */
+static __always_inline bool read_record(struct record *record, unsigned long fp)
+{
+	unsigned long regs = fp - offsetof(struct pt_regs, stackframe);
+	struct record next;
+
+	if (!read_stack(record, fp))
+		return false;
+	if (record->fp || record->lr || !read_stack(&next, fp + sizeof(long)) ||
+	    !nw_frame_type_is_regs(next.lr))
+		return true;
+	if (!read_stack(record, regs + offsetof(struct pt_regs, regs[29])) ||
+	    !read_stack(&next, regs + offsetof(struct pt_regs, sp)))
+		return false;
+	record->lr = next.lr;
+	return true;
+}
+
+/* Returns whether the record at @fp is such, and if so the x30 of those registers. */
+static bool is_exception(unsigned long fp, const struct record *record, unsigned long *link)
+{
+	unsigned long regs = fp - offsetof(struct pt_regs, stackframe);
+	struct record saved;
+
+	/* The pc is the word after the sp. */
+	if (!read_stack(&saved, regs + offsetof(struct pt_regs, sp)) || saved.lr != record->lr ||
+	    !read_stack(&saved, regs + offsetof(struct pt_regs, regs[29])))
+		return false;
+	*link = saved.lr;
+	return saved.fp == record->fp;
+}
+
+/* x30 is a scratch register too. It may point at a device, so it is never followed. */
+static bool may_be_code(unsigned long address)
+{
+	return !(address % AARCH64_INSN_SIZE) && address >= MODULES_VADDR && address < VMALLOC_END;
+}
+
+unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
+			    unsigned long *outer)
+{
+	unsigned long fp = regs->regs[29], link = regs->regs[30];
+	unsigned int count = 0;
+	struct record record;
+
+	*outer = 0;
+	nw_push_frame(frames, &count, max, NMIWATCH_FRAME_PC, regs->pc);
+	while (IS_ALIGNED(fp, sizeof(long)) && read_record(&record, fp)) {
+		unsigned long caller = ptrauth_strip_kernel_insn_pac(record.lr);
+		enum nmiwatch_frame_kind kind = NMIWATCH_FRAME_RETURN;
+
+		/* A leaf, a prologue and an epilogue have their caller in x30 alone. */
+		if (link) {
+			link = ptrauth_strip_kernel_insn_pac(link);
+			if (link != caller && may_be_code(link) &&
+			    !nw_push_frame(frames, &count, max, NMIWATCH_FRAME_LINK, link))
+				break;
+		}
+		if (!record.fp)
+			break;
+		if (is_exception(fp, &record, &link)) {
+			kind = NMIWATCH_FRAME_PC;
+			*outer = *outer ?: fp - offsetof(struct pt_regs, stackframe);
+		} else {
+			link = 0;
+		}
+		if (!nw_push_frame(frames, &count, max, kind, caller))
+			break;
+		/* Records ascend, but for the one step from the IRQ stack to the task's. */
+		if (record.fp <= fp && (is_on_task_stack(fp) || !is_on_task_stack(record.fp)))
+			break;
+		fp = record.fp;
+	}
+	return count;
+}
+
+/* In a context switch, the next task's memory is mapped while this one is still current. */
+static bool own_memory_is_mapped(void)
+{
+	u64 table = read_sysreg(ttbr0_el1) & TTBR_TABLE_BITS;
+	phys_addr_t own;
+
+	if (!current->mm)
+		return false;
+	own = virt_to_phys(current->mm->pgd);
+	return system_uses_ttbr0_pan() || table == phys_to_ttbr(own);
+}
+
+/* Not copy_from_user_nofault(): in early 6.1 its hardening takes a lock. */
+static __always_inline bool follow_user_frame(struct nw_user_frame *frame)
+{
+	const struct nw_user_frame __user *next = (void __user *)frame->fp;
+
+	if (!user_access_begin(next, sizeof(*next)))
+		return false;
+	unsafe_get_user(frame->fp, &next->fp, err);
+	unsafe_get_user(frame->caller, &next->caller, err);
+	user_access_end();
+	frame->caller = ptrauth_strip_user_insn_pac(frame->caller);
+	return true;
+
+err:
+	user_access_end();
+	return false;
+}
+
+unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs *regs)
+{
+	struct nw_user_frame frame = {
+		regs->regs[29], ptrauth_strip_user_insn_pac(regs->regs[30])
+	};
+	/* No record lies that high. */
+	unsigned long floor = own_memory_is_mapped() ? regs->sp : ULONG_MAX;
+	unsigned int count;
+
+	if (compat_user_mode(regs))
+		return 0;
+	pagefault_disable();
+	count = nw_walk_user(frames, max, floor, frame, follow_user_frame);
+	pagefault_enable();
+	return count;
+}
+
+bool nw_is_ram(unsigned long address)
+{
+	struct page *page;
+
+	if (virt_addr_valid((void *)address))
+		return true;
+	/* The kernel's image is in there too. */
+	if (address < MODULES_VADDR || address >= VMALLOC_END)
+		return false;
+	page = vmalloc_to_page((void *)address);
+	return page && pfn_is_map_memory(page_to_pfn(page));
+}
+
+unsigned long nw_saved_register(const struct pt_regs *regs)
+{
+	return regs->regs[19];
+}
+
+unsigned int nw_interrupt_count(void)
+{
+	return kstat_this_cpu->irqs_sum;
+}
+
+/* A pseudo-NMI implies a GICv3. */
+bool nw_is_between_interrupts(void)
+{
+	return read_sysreg_s(SYS_ICC_HPPIR1_EL1) != GIC_NOTHING_PENDING;
+}
+
+void nw_format_code(const struct pt_regs *regs, char *buf, size_t size)
+{
+	__le32 code[5];
+
+	*buf = '\0';
+	if (!copy_from_kernel_nofault(code, (__le32 *)regs->pc - 4, sizeof(code)))
+		snprintf(buf, size, " %08x %08x %08x %08x (%08x)", le32_to_cpu(code[0]),
+			 le32_to_cpu(code[1]), le32_to_cpu(code[2]), le32_to_cpu(code[3]),
+			 le32_to_cpu(code[4]));
+}
+
+bool nw_format_regs(const struct pt_regs *regs, unsigned int line, char *buf, size_t size)
+{
+	size_t len = 0;
+
+	switch (line) {
+	case 0:
+		snprintf(buf, size, "pstate: %08llx", regs->pstate);
+		return true;
+	case 1:
+		snprintf(buf, size, "pc : %pS", (void *)regs->pc);
+		return true;
+	case 2:
+		snprintf(buf, size, "lr : %pS",
+			 (void *)ptrauth_strip_kernel_insn_pac(regs->regs[30]));
+		return true;
+	case 3:
+		snprintf(buf, size, "sp : %016llx", regs->sp);
+		return true;
+	}
+	for (int first = 29 - (line - 4) * 3, i = first; i > first - 3 && i >= 0; i--)
+		len += scnprintf(buf + len, size - len, "%sx%-2d: %016llx", len ? " " : "", i,
+				 regs->regs[i]);
+	return len;
+}

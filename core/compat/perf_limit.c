@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Keeps our NMIs from lowering kernel.perf_event_max_sample_rate.
+ *
+ * perf times every interrupt of the PMU. If they take 2.5 us on average, it lowers that
+ * limit for all its users and for good, lest they sample too fast. In a VM the PMU's
+ * driver alone takes longer. But our pulses keep to a rate of their own, and back off by
+ * themselves, so a hook leaves them out of the average.
+ */
+#include <linux/ftrace.h>
+#include <linux/kprobes.h>
+
+#include "core/arch.h"
+#include "core/cpu.h"
+
+/*
+ * The driver also times NMIs in which it finds nothing to do, if only because we have a
+ * counter: those of an overflow that it has already dealt with, and other senders'. They
+ * cannot be told from another event's, so two are let off after each of ours. An event that
+ * is fast enough to do harm still has nearly all of its own timed.
+ */
+#define EXEMPT_PER_PULSE	3
+
+#define TIMING_FUNCTION		"perf_sample_event_took"
+
+/* Only this CPU's NMIs touch it. */
+static DEFINE_PER_CPU(unsigned int, exempt);
+
+void nw_perf_limit_exempt(void)
+{
+	this_cpu_write(exempt, EXEMPT_PER_PULSE);
+}
+
+#ifdef CONFIG_KPROBES
+static notrace void do_nothing(u64 ns)
+{
+}
+
+NOKPROBE_SYMBOL(do_nothing);
+
+/* The hook is on the first instruction, so another function can take the call. */
+static __always_inline bool divert(struct pt_regs *regs)
+{
+	/* On x86 the PMU's driver sees a buddy's NMIs too, and times them. */
+	if (nw_arch_nmi_is_posted())
+		nw_perf_limit_exempt();
+	if (!this_cpu_read(exempt))
+		return false;
+	this_cpu_dec(exempt);
+	instruction_pointer_set(regs, (unsigned long)do_nothing);
+	return true;
+}
+
+#ifdef CONFIG_KPROBES_ON_FTRACE
+/*
+ * On x86 an NMI can interrupt a kprobe, such as ours in a serial console's waiting loop,
+ * and then no second kprobe is called. A callback of ftrace is.
+ */
+static notrace void before_timing(unsigned long ip, unsigned long parent_ip,
+				  struct ftrace_ops *ops, struct ftrace_regs *regs)
+{
+	divert(ftrace_get_regs(regs));
+}
+
+static struct ftrace_ops callback = {
+	.func = before_timing,
+	.flags = FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_IPMODIFY,
+};
+
+static unsigned long site;
+
+static int hook(void)
+{
+	/* Only for the address: to filter by name, ftrace looks up every function that it has. */
+	struct kprobe finder = { .symbol_name = TIMING_FUNCTION, .flags = KPROBE_FLAG_DISABLED };
+	int err = register_kprobe(&finder);
+
+	if (err)
+		return err;
+	site = (unsigned long)finder.addr;
+	unregister_kprobe(&finder);
+
+	err = ftrace_set_filter_ip(&callback, site, 0, 0);
+	if (err)
+		return err;
+	err = register_ftrace_function(&callback);
+	if (err)
+		ftrace_set_filter_ip(&callback, site, 1, 0);
+	return err;
+}
+
+static void unhook(void)
+{
+	unregister_ftrace_function(&callback);
+	ftrace_set_filter_ip(&callback, site, 1, 0);
+}
+#else
+static int before_timing(struct kprobe *probe, struct pt_regs *regs)
+{
+	return divert(regs);
+}
+
+NOKPROBE_SYMBOL(before_timing);
+
+/* Without one, a worker would patch text later, beside whatever is stuck. */
+static void after_timing(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
+{
+}
+
+NOKPROBE_SYMBOL(after_timing);
+
+static struct kprobe probe = {
+	.symbol_name = TIMING_FUNCTION,
+	.pre_handler = before_timing,
+	.post_handler = after_timing,
+};
+
+static int hook(void)
+{
+	return register_kprobe(&probe);
+}
+
+static void unhook(void)
+{
+	unregister_kprobe(&probe);
+}
+#endif
+
+static bool hooked;
+
+/* Without the hook a machine is still better off watched, so this cannot fail. */
+void nw_perf_limit_setup(void)
+{
+	int err = hook();
+
+	if (err)
+		pr_warn("cannot probe %s(): %pe. Our NMIs may lower kernel.perf_event_max_sample_rate\n",
+			TIMING_FUNCTION, ERR_PTR(err));
+	hooked = !err;
+}
+
+void nw_perf_limit_shutdown(void)
+{
+	if (hooked)
+		unhook();
+}
+#else
+void nw_perf_limit_setup(void)
+{
+}
+
+void nw_perf_limit_shutdown(void)
+{
+}
+#endif

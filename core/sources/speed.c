@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * How fast a CPU's cycle counter counts, which changes with the CPU's clock.
+ *
+ * A CPU that stays in one task shows that between its overflows. One that sleeps or
+ * switches all the time never does, so its heartbeat times the counter for a moment.
+ *
+ * Only that CPU runs any of this. An overflow can interrupt the timing, which then
+ * counts for nothing.
+ */
+#include <linux/perf_event.h>
+
+#include "calibrate.h"
+#include "core/cpu.h"
+
+#define WINDOW_NS		(2 * NSEC_PER_MSEC)
+
+/*
+ * Most PMUs stand still in their handler. With pulses faster than this, or hurried,
+ * that would pass for a slower CPU, shorten the period, and end with the CPU starved.
+ */
+#define MIN_FAIR_PERIOD_NS	(400 * NSEC_PER_USEC)
+
+/* So would a handler that takes more than this part of a period, as a tracer can make it. */
+#define FAIR_PERIOD_PER_HANDLER	4
+
+/* How old the speed may get. A session weighs its samples by it. */
+#define STALE_AT_REST_NS	NSEC_PER_SEC
+#define STALE_IN_SESSION_NS	(10 * NSEC_PER_MSEC)
+
+/* The timing lasts for this many readings of the counter, which a hypervisor makes slow. */
+#define TIMING_PER_READING	16
+#define MIN_TIMING_NS		(10ULL * NSEC_PER_USEC)
+#define MAX_TIMING_NS		(100ULL * NSEC_PER_USEC)
+
+/* With clocksource=jiffies, time stands still meanwhile. */
+#define MAX_TIMING_SPINS	20000
+
+/* Context: In the overflow's handler, before its pulse. */
+void nw_speed_overflow(struct nw_cpu *c, struct perf_event *event, u64 period_ns, u64 now)
+{
+	struct nw_cycles *cy = &c->cycles;
+	struct nw_speed *speed = &cy->speed;
+	u64 count;
+
+	if (FAIR_PERIOD_PER_HANDLER * cy->handler_ns > period_ns ||
+	    period_ns < MIN_FAIR_PERIOD_NS || c->hurry_ns || !cy->stayed)
+		speed->window.fair = false;
+	if (now < speed->window.ns + WINDOW_NS)
+		return;
+
+	count = local64_read(&event->count);
+	if (speed->window.ns)
+		WRITE_ONCE(speed->khz, nw_calibrate(speed->khz, count - speed->window.count,
+						    now - speed->window.ns, speed->window.fair));
+	if (speed->window.fair)
+		WRITE_ONCE(speed->known_ns, now);
+	speed->window.ns = now;
+	speed->window.count = count;
+	speed->window.fair = true;
+}
+
+/**
+ * struct reading - of the counter
+ * @ns: halfway through it
+ * @took_ns: how long it took
+ * @count: what it gave
+ */
+struct reading {
+	u64 ns;
+	u64 took_ns;
+	u64 count;
+};
+
+static struct reading read_counter(struct perf_event *event)
+{
+	u64 start_ns = nw_now(), took_ns;
+
+	event->pmu->read(event);
+	took_ns = nw_now() - start_ns;
+	return (struct reading) { start_ns + took_ns / 2, took_ns, local64_read(&event->count) };
+}
+
+/* Not udelay(): on some CPUs it sleeps, and the counter with it. Returns the longest step. */
+static u64 spin_until(u64 end_ns)
+{
+	u64 now = nw_now(), longest_ns = 0;
+
+	for (int spin = 0; spin < MAX_TIMING_SPINS && now < end_ns; spin++) {
+		u64 last_ns = now;
+
+		now = nw_now();
+		longest_ns = max(longest_ns, now - last_ns);
+	}
+	return longest_ns;
+}
+
+/* Context: Interrupts off, with a counter that is active. */
+void nw_speed_measure(struct nw_cycles *cy)
+{
+	u64 overflow_ns = READ_ONCE(cy->overflow_ns), wanted_ns, span_ns, step_ns;
+	struct reading first, last;
+
+	/* A cold reading takes longer than the others. */
+	read_counter(cy->event);
+	first = read_counter(cy->event);
+	wanted_ns = clamp(TIMING_PER_READING * first.took_ns, MIN_TIMING_NS, MAX_TIMING_NS);
+	step_ns = spin_until(first.ns + wanted_ns);
+	last = read_counter(cy->event);
+	span_ns = last.ns - first.ns;
+
+	WRITE_ONCE(cy->speed.known_ns, last.ns);
+	/* An NMI, firmware or a hypervisor may have come between. */
+	if (span_ns < wanted_ns || span_ns > wanted_ns + wanted_ns / 4 || step_ns > span_ns / 8 ||
+	    first.took_ns + last.took_ns > span_ns / 4 || last.count == first.count ||
+	    READ_ONCE(cy->overflow_ns) != overflow_ns)
+		return;
+	WRITE_ONCE(cy->speed.khz, nw_khz(last.count - first.count, span_ns));
+}
+
+bool nw_speed_is_stale(const struct nw_cpu *c, u64 now)
+{
+	return now >= READ_ONCE(c->cycles.speed.known_ns) +
+		      (c->sample_ns ? STALE_IN_SESSION_NS : STALE_AT_REST_NS);
+}

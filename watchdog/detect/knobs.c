@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The watchdog's knobs. Pulses read them without a lock, one word at a time. */
+#include <linux/module.h>
+#include <linux/tick.h>
+
+#include "log.h"
+#include "parts.h"
+#include "watchdog/watchdog.h"
+
+#define MIN_THRESH_MS	20
+#define MIN_STALL_MS	4
+#define MAX_THRESH_MS	60000
+#define MAX_PANIC_MS	3600000
+
+static unsigned int watchdog_on __read_mostly = 1;
+static unsigned int thresh_ms __read_mostly = 10000;
+static unsigned int stall_ms __read_mostly = 200;
+static unsigned int panic_on __read_mostly;
+static unsigned int panic_ms __read_mostly;
+static struct cpumask watched __read_mostly;
+static bool watched_was_given;
+unsigned int nw_all_cpu_backtrace;
+unsigned int nw_shadow __read_mostly;
+
+static bool may_panic(void)
+{
+	return READ_ONCE(panic_on) && !READ_ONCE(nw_shadow);
+}
+
+/* Zero if detection is off. */
+u32 nw_thresh_ms(void)
+{
+	return READ_ONCE(watchdog_on) ? READ_ONCE(thresh_ms) : 0;
+}
+
+struct nw_limits nw_limits(unsigned int cpu)
+{
+	u32 ms = cpumask_test_cpu(cpu, &watched) ? nw_thresh_ms() : 0;
+	bool selftest = ms && READ_ONCE(nw_watch(cpu)->selftest.running);
+	struct nw_limits limits;
+
+	/* A selftest's stall must be seen, and must not be a lockup. */
+	if (selftest)
+		ms = max(ms, NW_SELFTEST_THRESH_MS);
+	limits = nw_make_limits(ms, READ_ONCE(stall_ms), may_panic(), READ_ONCE(panic_ms));
+	if (selftest)
+		limits.period_ns = min_t(u64, limits.period_ns, NW_SELFTEST_PERIOD_NS);
+	return limits;
+}
+
+u64 nw_stall_thresh_ns(void)
+{
+	return (u64)READ_ONCE(stall_ms) * NSEC_PER_MSEC;
+}
+
+/* NULL if it is watched. */
+const char *nw_why_unwatched(unsigned int cpu)
+{
+	if (!READ_ONCE(watchdog_on))
+		return "nmi_watchdog is 0. Set it to 1.";
+	if (!READ_ONCE(thresh_ms))
+		return "watchdog_thresh is 0. Give it a threshold.";
+	if (cpumask_test_cpu(cpu, &watched))
+		return NULL;
+	if (tick_nohz_full_cpu(cpu))
+		return "nohz_full CPUs are left alone. Add it to watchdog_cpumask to watch it.";
+	return "it is not in watchdog_cpumask. Add it there.";
+}
+
+static void warn_of_low_panic_threshold(void)
+{
+	if (may_panic() && thresh_ms && max(thresh_ms, panic_ms) < MSEC_PER_SEC)
+		nw_log_ratelimited(KERN_WARNING,
+				   "hardlockup_panic is set, and %u ms is short enough for a slow console or firmware to panic this machine. Raise panic_thresh_ms.",
+				   max(thresh_ms, panic_ms));
+}
+
+static void warn_of_panic(void)
+{
+	if (may_panic() && !nw_sees_touches())
+		nw_log_ratelimited(KERN_WARNING,
+				   "hardlockup_panic is set, and calls of touch_nmi_watchdog() cannot be seen: code that relies on them can panic this machine.");
+	warn_of_low_panic_threshold();
+}
+
+/* For the knobs that decide how soon a panic comes. */
+static int checked(int err, void (*warn)(void))
+{
+	if (!err && !nw_knobs_loading())
+		warn();
+	return err;
+}
+
+/* nmi_watchdog= as the kernel takes it. Nothing is stored unless every word is good. */
+static int set_from_words(const char *text)
+{
+	unsigned int on = watchdog_on, panic = panic_on;
+	char copy[64], *rest = copy, *word;
+	bool raw = false;
+	u64 config;
+
+	if (strscpy(copy, text, sizeof(copy)) < 0)
+		return -EINVAL;
+	while ((word = strsep(&rest, ","))) {
+		if (!strcmp(word, "0") || !strcmp(word, "1"))
+			on = *word == '1';
+		else if (!strcmp(word, "panic") || !strcmp(word, "nopanic"))
+			panic = *word == 'p';
+		else if (*word == 'r' && !kstrtou64(word + 1, 16, &config))
+			raw = true;
+		else
+			return -EINVAL;
+	}
+	watchdog_on = on;
+	panic_on = panic;
+	if (raw)
+		nw_use_raw_event(config);
+	return 0;
+}
+
+static int set_nmi_watchdog(const struct nw_knob *knob, const char *text)
+{
+	return nw_knobs_loading() ? set_from_words(text) : nw_knob_set_number(knob, text);
+}
+
+NW_KNOB(nmi_watchdog, "0 or 1; at load also panic, nopanic and rNNN, comma-separated",
+	"Detect lockups", .set = set_nmi_watchdog, .get = nw_knob_get_number,
+	.value = &watchdog_on, .max = 1);
+
+static int set_thresh(const struct nw_knob *knob, const char *text)
+{
+	unsigned int seconds;
+	int err = nw_knob_parse_number(knob, text, &seconds);
+
+	/* A tool that writes back every sysctl must not round a finer threshold up. */
+	if (!err && seconds != DIV_ROUND_UP(thresh_ms, MSEC_PER_SEC))
+		WRITE_ONCE(thresh_ms, seconds * MSEC_PER_SEC);
+	return err;
+}
+
+static int get_thresh(const struct nw_knob *knob, char *buf)
+{
+	return scnprintf(buf, PAGE_SIZE, "%lu\n", DIV_ROUND_UP(thresh_ms, MSEC_PER_SEC));
+}
+
+NW_KNOB(watchdog_thresh, "0 to 60", "Seconds that make a stall a lockup",
+	.set = set_thresh, .get = get_thresh, .max = MAX_THRESH_MS / MSEC_PER_SEC);
+
+static int set_thresh_ms(const struct nw_knob *knob, const char *text)
+{
+	unsigned int ms;
+
+	if (nw_knob_parse_number(knob, text, &ms) || (ms && ms < MIN_THRESH_MS))
+		return -EINVAL;
+	WRITE_ONCE(thresh_ms, ms);
+	return checked(0, warn_of_low_panic_threshold);
+}
+
+NW_KNOB(watchdog_thresh_ms, "0, or 20 to 60000", "The same in milliseconds",
+	.set = set_thresh_ms, .get = nw_knob_get_number, .value = &thresh_ms,
+	.max = MAX_THRESH_MS);
+
+static int set_stall_thresh(const struct nw_knob *knob, const char *text)
+{
+	unsigned int ms;
+
+	if (nw_knob_parse_number(knob, text, &ms) || (ms && ms < MIN_STALL_MS))
+		return -EINVAL;
+	WRITE_ONCE(stall_ms, ms);
+	return 0;
+}
+
+NW_KNOB(stall_thresh_ms, "0, or 4 to 60000", "Log stalls and storms this long",
+	.set = set_stall_thresh, .get = nw_knob_get_number, .value = &stall_ms,
+	.max = MAX_THRESH_MS);
+
+static int set_cpumask(const struct nw_knob *knob, const char *text)
+{
+	/* Under the knobs' lock. Boot parameters are parsed before memory can be allocated. */
+	static struct cpumask parsed;
+
+	if (cpulist_parse(text, &parsed))
+		return -EINVAL;
+	cpumask_and(&watched, &parsed, cpu_possible_mask);
+	watched_was_given = true;
+	return 0;
+}
+
+static int get_cpumask(const struct nw_knob *knob, char *buf)
+{
+	return scnprintf(buf, PAGE_SIZE, "%*pbl\n", cpumask_pr_args(&watched));
+}
+
+NW_KNOB(watchdog_cpumask, "a list of this machine's CPUs, such as 0,2-3", "CPUs to watch",
+	.set = set_cpumask, .get = get_cpumask);
+
+static int set_panic(const struct nw_knob *knob, const char *text)
+{
+	return checked(nw_knob_set_number(knob, text), warn_of_panic);
+}
+
+NW_KNOB(hardlockup_panic, "0 or 1", "Panic on a lockup",
+	.set = set_panic, .get = nw_knob_get_number, .value = &panic_on, .max = 1);
+
+NW_KNOB(shadow, "0 or 1", "A trial run: never panic, and alert no lockup monitor",
+	.set = set_panic, .get = nw_knob_get_number, .value = &nw_shadow, .max = 1);
+
+static int set_panic_thresh(const struct nw_knob *knob, const char *text)
+{
+	return checked(nw_knob_set_number(knob, text), warn_of_low_panic_threshold);
+}
+
+NW_KNOB(panic_thresh_ms, "0 to 3600000", "Panic only once a lockup is this long",
+	.set = set_panic_thresh, .get = nw_knob_get_number, .value = &panic_ms,
+	.max = MAX_PANIC_MS);
+
+NW_KNOB(hardlockup_all_cpu_backtrace, "0 or 1", "Report every CPU's stack",
+	NW_NUMBER(nw_all_cpu_backtrace, 0, 1));
+
+struct nw_knob *const nw_watchdog_knobs[] = {
+	&nmi_watchdog_knob,
+	&watchdog_thresh_knob,
+	&watchdog_thresh_ms_knob,
+	&stall_thresh_ms_knob,
+	&watchdog_cpumask_knob,
+	&hardlockup_panic_knob,
+	&panic_thresh_ms_knob,
+	&shadow_knob,
+	&hardlockup_all_cpu_backtrace_knob,
+	NULL
+};
+
+void nw_watchdog_knobs_setup(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		if (!watched_was_given && !tick_nohz_full_cpu(cpu))
+			cpumask_set_cpu(cpu, &watched);
+	}
+	warn_of_panic();
+}

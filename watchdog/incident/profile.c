@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/limits.h>
+#include <linux/minmax.h>
+#include <linux/string.h>
+
+#include "symbol.h"
+#include "profile.h"
+
+#define HASH_FACTOR	0x9e3779b97f4a7c15ULL
+#define NEAR_BYTES	2048
+
+void nw_stack_of(struct nw_stack *stack, const struct nw_sample *sample)
+{
+	stack->nr_frames = min_t(u8, sample->nr_frames, NW_STACK_DEPTH);
+	stack->context = sample->context;
+	stack->cut = sample->nr_frames > NW_STACK_DEPTH ||
+		     sample->flags & NMIWATCH_SAMPLE_TRUNCATED;
+	memcpy(stack->frames, sample->frames, stack->nr_frames * sizeof(u64));
+}
+
+unsigned int nw_interrupted_frame(const u64 *frames, unsigned int nr_frames)
+{
+	for (unsigned int i = 1; i < nr_frames; i++) {
+		if (nmiwatch_frame_kind(frames[i]) == NMIWATCH_FRAME_PC)
+			return i;
+	}
+	return nr_frames;
+}
+
+/* The same callers mean the same function, which saves looking it up in an NMI. */
+static u64 key_of(const struct nw_sample *sample)
+{
+	unsigned int end = nw_interrupted_frame(sample->frames,
+						min_t(u8, sample->nr_frames, NW_STACK_DEPTH));
+	u64 key = 0;
+
+	for (unsigned int i = 1; i < end; i++)
+		key = (key ^ key >> 29 ^ sample->frames[i]) * HASH_FACTOR;
+	return key;
+}
+
+/* A callee with no frame, and its caller after the return, have the same link register. */
+static bool is_near(const struct nw_tallied *entry, u64 pc)
+{
+	return pc + NEAR_BYTES >= entry->low_pc && pc - NEAR_BYTES <= entry->high_pc;
+}
+
+/* A newcomer inherits the last entry's rank, so that a common one soon climbs out of reach. */
+static struct nw_tallied *entry_for(struct nw_tally *tally, const struct nw_sample *sample)
+{
+	u64 key = key_of(sample);
+	struct nw_tallied *entry;
+
+	for (entry = tally->stacks; entry < tally->stacks + tally->nr_stacks; entry++) {
+		if (entry->key == key && is_near(entry, nmiwatch_frame_address(sample->frames[0])))
+			return entry;
+	}
+	if (tally->nr_stacks < NW_TALLY_STACKS) {
+		entry->rank = 0;
+		tally->nr_stacks++;
+	} else {
+		entry--;
+	}
+	entry->key = key;
+	entry->count = 0;
+	entry->low_pc = U64_MAX;
+	entry->high_pc = 0;
+	nw_stack_of(&entry->stack, sample);
+	return entry;
+}
+
+void nw_tally_add(struct nw_tally *tally, const struct nw_sample *sample)
+{
+	struct nw_tallied *entry;
+	u64 pc;
+
+	if (!sample->nr_frames || tally->samples == U32_MAX)
+		return;
+	pc = nmiwatch_frame_address(sample->frames[0]);
+	entry = entry_for(tally, sample);
+	entry->low_pc = min(entry->low_pc, pc);
+	entry->high_pc = max(entry->high_pc, pc);
+	entry->count++;
+	entry->rank++;
+	entry->latest = ++tally->samples;
+	for (; entry > tally->stacks && entry->rank > entry[-1].rank; entry--)
+		swap(entry[0], entry[-1]);
+}
+
+void nw_tally_callers(const struct nw_tally *tally, unsigned long *callers, unsigned int count)
+{
+	struct nw_walk walk = {};
+	unsigned int done = 0;
+
+	if (tally && tally->nr_stacks) {
+		walk.frames = tally->stacks[0].stack.frames;
+		walk.end = tally->stacks[0].stack.nr_frames;
+	}
+	while (done < count && nw_walk_next(&walk))
+		callers[done++] = nmiwatch_frame_address(walk.frame);
+	while (done < count)
+		callers[done++] = 0;
+}

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * /proc/nmiwatch/incidents; see Documentation/incidents.rst.
+ *
+ * Looking up names is too slow for the interrupt that ends a stall, so it is done
+ * here: at the first read, or sooner if a module is about to take its names away.
+ */
+#include <linux/module.h>
+#include <linux/proc_fs.h>
+#include <linux/seq_file.h>
+#include <linux/slab.h>
+
+#include "watchdog/incident/incident_log.h"
+#include "watchdog/incident/symbol.h"
+#include "text.h"
+
+#define NAMES_BYTES	4088
+#define MIN_STACK_BYTES	600
+
+/* The end of an incident's first line, and the lines of its stacks. */
+struct names {
+	u64 id;
+	char text[NAMES_BYTES];
+};
+
+/* The lock covers all of it. Nothing that a stuck CPU needs is done under it. */
+static DEFINE_MUTEX(lock);
+static struct {
+	struct nw_entry entry;
+	struct nw_text text;
+	struct names *current_names;
+	struct names names[NW_SLOTS];
+} *room;
+
+static void append(struct nw_text *text, const char *line)
+{
+	strlcat(room->current_names->text, line, NAMES_BYTES);
+	strlcat(room->current_names->text, "\n", NAMES_BYTES);
+	/* No prefix is added here. */
+	text->used -= NW_LINE_COST - 1;
+}
+
+static void add_function(struct nw_text *text, const char *key, u64 address)
+{
+	struct nw_symbol symbol;
+	const char *module;
+
+	if (!address)
+		return;
+	nw_lookup(&symbol, address);
+	module = symbol.text + symbol.module_at;
+	nw_add(text, " %s=%.*s", key, symbol.module_at, symbol.text);
+	if (*module)
+		nw_add(text, " %s_module=%.*s", key, (int)strcspn(module + 2, " ]"), module + 2);
+}
+
+static void add_diagnosis(struct nw_text *text, const struct nw_entry *entry)
+{
+	static const char *const symptoms[] = {
+		[NW_SYMPTOM_SILENT] = "silent",
+		[NW_SYMPTOM_SPIN] = "spin",
+		[NW_SYMPTOM_HANDLER] = "handler",
+		[NW_SYMPTOM_STORM] = "storm",
+		[NW_SYMPTOM_LOCK] = "lock",
+		[NW_SYMPTOM_CALL] = "call",
+		[NW_SYMPTOM_CONSOLE] = "console",
+	};
+	struct nw_diagnosis diagnosis = nw_diagnose_incident(&entry->incident, &entry->tally);
+
+	nw_add(text, " symptom=%s", symptoms[diagnosis.symptom]);
+	add_function(text, "function", diagnosis.place);
+	add_function(text, "culprit", entry->culprit ?:
+				      nw_is_at_fault(diagnosis.symptom) ? diagnosis.place : 0);
+}
+
+static void name_entry(struct names *names, const struct nw_entry *entry)
+{
+	struct nw_text *text = &room->text;
+
+	names->id = entry->id;
+	*names->text = '\0';
+	room->current_names = names;
+	text->used = 0;
+	text->dropped = 0;
+	add_diagnosis(text, entry);
+	nw_end_line(text);
+
+	for (unsigned int i = 0; i < entry->tally.nr_stacks; i++) {
+		const struct nw_stack *stack = &entry->tally.stacks[i].stack;
+
+		if (text->used + MIN_STACK_BYTES > text->budget)
+			break;
+		nw_line(text, "stack samples=%u", entry->tally.stacks[i].count);
+		if (!nw_say_frames(text, stack->frames, stack->nr_frames,
+				   text->budget - text->used - MIN_STACK_BYTES / 2) || stack->cut)
+			nw_line(text, " (cut short)");
+	}
+}
+
+/* Leaves the incident in room->entry. */
+static bool read_slot(unsigned int slot)
+{
+	if (!nw_archive_read(slot, &room->entry))
+		return false;
+	if (room->names[slot].id != room->entry.id)
+		name_entry(&room->names[slot], &room->entry);
+	return true;
+}
+
+static void show_entry(struct seq_file *seq, const struct nw_entry *entry, const char *names)
+{
+	const struct nw_incident *incident = &entry->incident;
+	struct nw_text *text = &room->text;
+
+	nw_add_escaped(text, incident->comm, NW_COMM_LEN - 1, " ");
+	seq_printf(seq, "incident id=%llu kind=%s cpu=%u pid=%u comm=%.*s time=%llu.%06llu",
+		   entry->id, nw_kind_name(incident->kind), incident->cpu, incident->tid,
+		   (int)text->len, text->line, incident->real_ns / NSEC_PER_SEC,
+		   incident->real_ns % NSEC_PER_SEC / NSEC_PER_USEC);
+	text->len = 0;
+	seq_printf(seq, " length_us=%llu uncertainty_us=%llu ended=%d samples=%u excused=%d%s",
+		   incident->witness.seen_ns / NSEC_PER_USEC,
+		   DIV_ROUND_UP(nw_uncertainty_ns(incident), NSEC_PER_USEC), entry->ended,
+		   entry->tally.samples, incident->excused, names);
+	for (unsigned int i = 0; i < nw_nr_counts(incident); i++) {
+		seq_printf(seq, "counter name=%s span_us=%llu", incident->counters.names[i],
+			   incident->counts.span_ns / NSEC_PER_USEC);
+		if (!(incident->counts.missed & BIT(i)))
+			seq_printf(seq, " count=%llu", incident->counts.deltas[i]);
+		seq_putc(seq, '\n');
+	}
+}
+
+static int show_incidents(struct seq_file *seq, void *unused)
+{
+	if (mutex_lock_killable(&lock))
+		return -EINTR;
+	seq_printf(seq, "dropped lockups=%llu stalls=%llu\n", nw_archive_dropped(NW_SHELF_LOCKUPS),
+		   nw_archive_dropped(NW_SHELF_STALLS));
+	for (unsigned int slot = 0; slot < NW_SLOTS && !seq_has_overflowed(seq); slot++) {
+		if (read_slot(slot))
+			show_entry(seq, &room->entry, room->names[slot].text);
+		cond_resched();
+	}
+	mutex_unlock(&lock);
+	return 0;
+}
+
+/* A module that has come to life is about to lose its init functions. */
+static int on_module_event(struct notifier_block *block, unsigned long state, void *module)
+{
+	if (nw_module_is_coming(state) || mutex_lock_killable(&lock))
+		return NOTIFY_DONE;
+	for (unsigned int slot = 0; slot < NW_SLOTS; slot++) {
+		read_slot(slot);
+		cond_resched();
+	}
+	mutex_unlock(&lock);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block module_notifier = { .notifier_call = on_module_event };
+
+int nw_incidents_publish(void)
+{
+	return proc_create_single("nmiwatch/incidents", 0400, NULL, show_incidents) ? 0 : -ENOMEM;
+}
+
+int nw_incidents_setup(void)
+{
+	int err;
+
+	room = kvzalloc(sizeof(*room), GFP_KERNEL);
+	if (!room)
+		return -ENOMEM;
+	room->text.emit = append;
+	room->text.budget = NAMES_BYTES;
+	err = nw_archive_setup();
+	if (err)
+		goto err_room;
+	err = register_module_notifier(&module_notifier);
+	if (err)
+		goto err_archive;
+	return 0;
+
+err_archive:
+	nw_archive_shutdown();
+err_room:
+	kvfree(room);
+	return err;
+}
+
+void nw_incidents_shutdown(void)
+{
+	unregister_module_notifier(&module_notifier);
+	nw_archive_shutdown();
+	kvfree(room);
+}

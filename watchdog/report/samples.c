@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The report's lines on where the time went, during the incident and before it. */
+#include <linux/bits.h>
+#include <linux/limits.h>
+#include <linux/minmax.h>
+#include <linux/string.h>
+
+#include "report.h"
+#include "watchdog/incident/symbol.h"
+
+#define MAX_SHARES	4
+
+/* Fewer samples at one address could be chance. */
+#define MIN_SAMPLES	8
+
+/* More than a pulse takes, and less than any loop retires between two. */
+#define PULSE_INSTRUCTIONS 10000
+
+/* The samples in one function with one caller; @nested if in an interrupt. */
+struct share {
+	u64 leaf;
+	u64 caller;
+	u64 count;
+	bool nested;
+};
+
+static bool is_nested(const struct nw_stack *stack)
+{
+	return nw_interrupted_frame(stack->frames, stack->nr_frames) < stack->nr_frames;
+}
+
+static noinline_for_stack struct share share_of(const struct nw_tallied *entry)
+{
+	const struct nw_stack *stack = &entry->stack;
+	unsigned int own = nw_interrupted_frame(stack->frames, stack->nr_frames);
+	struct nw_walk walk = { stack->frames, own };
+	struct share share = { .count = entry->count, .nested = is_nested(stack) };
+
+	while (!share.caller && nw_walk_next(&walk)) {
+		if (!share.leaf)
+			share.leaf = walk.symbol.start;
+		else if (walk.symbol.role == NW_ROLE_OTHER || walk.symbol.role == NW_ROLE_WORKER ||
+			 walk.symbol.role == NW_ROLE_DISPATCH)
+			share.caller = walk.symbol.start;
+	}
+	return share;
+}
+
+/* Returns how many there are, the largest first. */
+static unsigned int find_shares(struct share *shares, const struct nw_tally *tally)
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < tally->nr_stacks; i++) {
+		struct share share = share_of(&tally->stacks[i]), *at = shares;
+
+		while (at < shares + count &&
+		       (at->leaf != share.leaf || at->caller != share.caller))
+			at++;
+		if (at == shares + count)
+			shares[count++] = share;
+		else
+			at->count += share.count;
+		for (; at > shares && at->count > at[-1].count; at--)
+			swap(at[0], at[-1]);
+	}
+	return count;
+}
+
+/* Interrupts that a hog takes are no part of its loop. */
+static void say_shape(struct nw_text *text, const struct nw_tally *tally,
+		      const struct share *shares, unsigned int count, u64 place)
+{
+	u64 low = U64_MAX, high = 0;
+	unsigned int functions = 0;
+
+	for (unsigned int i = 0; i < tally->nr_stacks; i++) {
+		if (is_nested(&tally->stacks[i].stack) != shares[0].nested)
+			continue;
+		low = min(low, tally->stacks[i].low_pc);
+		high = max(high, tally->stacks[i].high_pc);
+	}
+	for (unsigned int i = 0; i < count; i++) {
+		unsigned int same = 0;
+
+		while (shares[same].leaf != shares[i].leaf)
+			same++;
+		functions += same == i && shares[i].nested == shares[0].nested;
+	}
+
+	if (low == high) {
+		nw_add(text, "nmiwatch: every sample is at one instruction of ");
+	} else if (functions == 1) {
+		nw_add(text, "nmiwatch: it loops within %llu bytes of ", high - low);
+	} else {
+		nw_add(text, "nmiwatch: it loops over %s%u functions, from ",
+		       tally->nr_stacks == NW_TALLY_STACKS ? "at least " : "", functions);
+	}
+	nw_add_function(text, functions == 1 ? shares[0].leaf : place);
+	nw_end_line(text);
+}
+
+static void say_shares(struct nw_text *text, const struct nw_case *c, u64 place)
+{
+	const struct nw_tally *tally = &c->tally;
+	struct share shares[NW_TALLY_STACKS];
+	unsigned int count = find_shares(shares, tally);
+	u32 samples = tally->samples;
+	u64 rest = samples;
+
+	/* A printer that another has taken over from can find the tally cleared. */
+	if (!count || !samples)
+		return;
+	nw_add(text, "nmiwatch: while stuck, %u samples:", samples);
+	for (unsigned int i = 0; i < min_t(unsigned int, count, MAX_SHARES); i++) {
+		u64 percent = (shares[i].count * 100 + samples / 2) / samples;
+
+		if (i && !percent)
+			break;
+		nw_add(text, "%s %llu%% ", i ? ";" : "", percent);
+		nw_add_function(text, shares[i].leaf);
+		if (shares[i].caller) {
+			nw_add(text, " <- ");
+			nw_add_function(text, shares[i].caller);
+		}
+		rest -= shares[i].count;
+	}
+	if (rest * 100 >= samples)
+		nw_add(text, "; %llu%% elsewhere", rest * 100 / samples);
+	nw_end_line(text);
+
+	if (samples >= MIN_SAMPLES && c->incident.kind != NW_KIND_STORM)
+		say_shape(text, tally, shares, count, place);
+}
+
+static bool retires_nothing(const struct nw_case *c, unsigned int i)
+{
+	return !strcmp(c->incident.counters.names[i], "instructions") &&
+	       c->tally.samples >= MIN_SAMPLES &&
+	       c->incident.counts.deltas[i] < (u64)c->tally.samples * PULSE_INSTRUCTIONS;
+}
+
+void nw_say_counts(struct nw_text *text, const struct nw_case *c)
+{
+	const struct nw_incident *incident = &c->incident;
+
+	if (!nw_nr_counts(incident))
+		return;
+	nw_add(text, "nmiwatch: counted on cpu %u in %llu ms:", incident->cpu,
+	       nw_ms(incident->counts.span_ns));
+	for (unsigned int i = 0; i < nw_nr_counts(incident); i++) {
+		nw_add(text, "%s %s ", i ? ";" : "", incident->counters.names[i]);
+		if (incident->counts.missed & BIT(i))
+			nw_add(text, "not counted throughout");
+		else
+			nw_add(text, "%llu%s", incident->counts.deltas[i], retires_nothing(c, i) ?
+			       ", little but our own NMIs': it waits on hardware" : "");
+	}
+	nw_end_line(text);
+}
+
+static void say_prelude(struct nw_text *text, const struct nw_case *c)
+{
+	nw_add(text, "nmiwatch: before that:");
+	for (unsigned int i = 0; i < c->prelude.count; i++) {
+		const typeof(c->prelude.samples[0]) *sample = &c->prelude.samples[i];
+
+		nw_add(text, "%s ", i ? ";" : "");
+		if (sample->context == NMIWATCH_CONTEXT_IDLE)
+			nw_add(text, "idle");
+		else if (!sample->nr_frames)
+			nw_add(text, "user space");
+		else
+			nw_add_function(text, nw_place_of(sample->frames, sample->nr_frames));
+		nw_add(text, ", %llu ms earlier", nw_ms(c->incident.start_ns - sample->time_ns));
+	}
+	nw_end_line(text);
+}
+
+void nw_say_profile(struct nw_text *text, const struct nw_case *c, u64 place)
+{
+	say_shares(text, c, place);
+	nw_say_counts(text, c);
+	if (c->prelude.count)
+		say_prelude(text, c);
+}

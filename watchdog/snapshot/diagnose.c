@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel.h>
+
+#include "diagnose.h"
+#include "watchdog/incident/symbol.h"
+
+/* A function is where the CPU stays if this share of the samples has it on the stack. */
+#define STAYS_PERCENT 95
+#define WAITS_PERCENT 75
+
+/* What is over for good within this share of an incident's samples only led up to it. */
+#define WAY_IN_PERCENT 25
+/* With fewer, a loop's other callees are too easily missed by chance. */
+#define WAY_IN_SAMPLES 8
+
+/* What an earlier system call has in common with the one that is stuck. */
+#define SYSCALL_ENTRIES "do_syscall_* x64_sys_call invoke_syscall* el0_svc* do_el0_svc"
+
+/* x86 code that makes no frame, and is reached by a jump or an exception. */
+#define FRAMELESS NW_THUNKS \
+	" asm_* error_entry error_return common_interrupt_return restore_regs_* native_irq_return_*"
+
+static unsigned int own_frames(const struct nw_stack *stack)
+{
+	return nw_interrupted_frame(stack->frames, stack->nr_frames);
+}
+
+u64 nw_place_of(const u64 *frames, unsigned int nr_frames)
+{
+	struct nw_walk walk = { frames, nw_interrupted_frame(frames, nr_frames) };
+
+	while (nw_walk_next(&walk)) {
+		if (walk.symbol.role == NW_ROLE_OTHER)
+			return walk.symbol.address;
+	}
+	return nr_frames ? nw_frame_function(frames[0]) : 0;
+}
+
+struct nw_diagnosis nw_diagnose_stack(const struct nw_stack *stack)
+{
+	struct nw_walk walk = { stack->frames, own_frames(stack) };
+	struct nw_diagnosis found = { NW_SYMPTOM_SPIN };
+	u64 callee = 0;
+
+	if (!stack->nr_frames)
+		return (struct nw_diagnosis) {};
+	for (; nw_walk_next(&walk); callee = walk.symbol.address) {
+		enum nw_role role = walk.symbol.role;
+
+		if (role == NW_ROLE_OTHER && !found.place)
+			found.place = walk.symbol.address;
+		if (role == NW_ROLE_DISPATCH && !found.handler && found.place)
+			found.handler = callee;
+		if (found.symptom != NW_SYMPTOM_SPIN)
+			continue;
+		/* Further out, these are running a function for their caller, not waiting. */
+		if (role == NW_ROLE_LOCK && !found.place)
+			found.symptom = NW_SYMPTOM_LOCK;
+		else if (role == NW_ROLE_CALL && !found.place)
+			found.symptom = NW_SYMPTOM_CALL;
+		else if (role == NW_ROLE_CONSOLE)
+			found.symptom = NW_SYMPTOM_CONSOLE;
+	}
+
+	found.place = found.place ?: nw_frame_function(stack->frames[0]);
+	if (stack->context != NMIWATCH_CONTEXT_HARDIRQ) {
+		found.handler = 0;
+	} else if (found.symptom == NW_SYMPTOM_SPIN) {
+		found.symptom = NW_SYMPTOM_HANDLER;
+		found.handler = found.handler ?: found.place;
+	}
+	return found;
+}
+
+static bool stack_has(const struct nw_stack *stack, const struct nw_symbol *function)
+{
+	for (unsigned int i = 0, end = own_frames(stack); i < end; i++) {
+		if (nw_symbol_has(function, nw_frame_function(stack->frames[i])))
+			return true;
+	}
+	return false;
+}
+
+/* From such code, or a nameless trampoline, frame pointers skip the function that was running. */
+static noinline_for_stack bool skips_to(const struct nw_stack *stack, u64 caller)
+{
+	struct nw_walk walk = { stack->frames, own_frames(stack) };
+
+	while (nw_walk_next(&walk) && walk.frame != caller) {
+		if (walk.symbol.size && !nw_name_is(walk.symbol.text, FRAMELESS))
+			return false;
+	}
+	return walk.frame == caller;
+}
+
+/* How many of @entry's samples bear on where the CPU is stuck. */
+static u32 votes_of(const struct nw_tally *tally, const struct nw_tallied *entry)
+{
+	bool way_in = (u64)entry->latest * 100 <= (u64)tally->samples * WAY_IN_PERCENT;
+
+	return way_in && tally->samples >= WAY_IN_SAMPLES ? 0 : entry->count;
+}
+
+/* Whether the CPU stays in the function that @walk has reached. */
+static bool stays_in(const struct nw_tally *tally, const struct nw_walk *walk, u8 context)
+{
+	u64 all = 0, under = 0;
+
+	for (unsigned int i = 0; i < tally->nr_stacks; i++) {
+		const struct nw_stack *stack = &tally->stacks[i].stack;
+		u32 votes = votes_of(tally, &tally->stacks[i]);
+
+		/* Interrupts that a hog takes are no part of its loop. */
+		if (stack->context != context)
+			continue;
+		all += votes;
+		if (stack_has(stack, &walk->symbol) ||
+		    (walk->next < walk->end && skips_to(stack, walk->frames[walk->next])))
+			under += votes;
+	}
+	return under * 100 >= all * STAYS_PERCENT;
+}
+
+/* Of a loop over several functions, the one that has the loop. */
+static u64 common_place(const struct nw_tally *tally, const struct nw_stack *stack)
+{
+	struct nw_walk walk = { stack->frames, own_frames(stack) };
+
+	while (nw_walk_next(&walk) && !nw_name_is(walk.symbol.text, SYSCALL_ENTRIES)) {
+		if (walk.symbol.role == NW_ROLE_OTHER && stays_in(tally, &walk, stack->context))
+			return walk.symbol.address;
+	}
+	return 0;
+}
+
+struct nw_diagnosis nw_diagnose(const struct nw_tally *tally)
+{
+	struct nw_diagnosis first[NW_SYMPTOMS] = {};
+	const struct nw_stack *stacks[NW_SYMPTOMS] = {};
+	enum nw_symptom most = NW_SYMPTOM_SILENT;
+	u64 counts[NW_SYMPTOMS] = {}, all = 0;
+
+	for (unsigned int i = 0; i < tally->nr_stacks; i++) {
+		u32 votes = votes_of(tally, &tally->stacks[i]);
+		struct nw_diagnosis one;
+
+		if (!votes)
+			continue;
+		one = nw_diagnose_stack(&tally->stacks[i].stack);
+		if (!stacks[one.symptom]) {
+			stacks[one.symptom] = &tally->stacks[i].stack;
+			first[one.symptom] = one;
+		}
+		counts[one.symptom] += votes;
+		all += votes;
+		if (counts[one.symptom] > counts[most])
+			most = one.symptom;
+	}
+	/* A loop that only waits now and then is itself the problem. */
+	if ((most == NW_SYMPTOM_LOCK || most == NW_SYMPTOM_CALL) &&
+	    counts[most] * 100 < all * WAITS_PERCENT) {
+		first[most].place = common_place(tally, stacks[most]) ?: first[most].place;
+		first[most].symptom = first[most].handler ? NW_SYMPTOM_HANDLER : NW_SYMPTOM_SPIN;
+	} else if (nw_is_at_fault(most)) {
+		first[most].place = common_place(tally, stacks[most]) ?: first[most].place;
+	}
+	return first[most];
+}
+
+/* Dispatchers nest, so it is what the innermost one called. Zero on the way in and out. */
+static noinline_for_stack u64 handler_of(const struct nw_stack *stack)
+{
+	struct nw_walk walk = { stack->frames, own_frames(stack) };
+	u64 callee = 0;
+
+	while (nw_walk_next(&walk)) {
+		if (walk.symbol.role == NW_ROLE_DISPATCH)
+			return callee;
+		callee = walk.symbol.role == NW_ROLE_OTHER ? walk.symbol.start : 0;
+	}
+	return 0;
+}
+
+/* The handler with the most samples. */
+struct nw_diagnosis nw_diagnose_storm(const struct nw_tally *tally)
+{
+	struct nw_diagnosis found = { NW_SYMPTOM_STORM };
+	const unsigned int nr_stacks = tally->nr_stacks;
+	u64 handlers[NW_TALLY_STACKS], most = 0;
+
+	for (unsigned int i = 0; i < nr_stacks; i++) {
+		u64 count = 0;
+
+		handlers[i] = handler_of(&tally->stacks[i].stack);
+		for (unsigned int j = 0; j <= i && handlers[i]; j++)
+			count += handlers[j] == handlers[i] ? tally->stacks[j].count : 0;
+		if (count > most) {
+			most = count;
+			found.handler = handlers[i];
+		}
+	}
+	found.place = found.handler;
+	return found;
+}

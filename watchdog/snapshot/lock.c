@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which lock a CPU waits for. Its address is in a register, but the compiler chose
+ * which, so we look for one that points at a word that reads as a held lock.
+ */
+#include <linux/uaccess.h>
+
+#include "watchdog/incident/symbol.h"
+#include "watchdog/watchdog.h"
+
+/* A queued spinlock's word, on kernels for fewer than 16,384 CPUs. */
+#define LOCKED_BYTE	GENMASK(7, 0)
+#define LOCKED		1
+#define LOCKED_PARAVIRT	3
+#define UNUSED_BITS	GENMASK(15, 9)
+#define PENDING		BIT(8)
+#define TAIL_CPU_SHIFT	18
+
+/* A queued rwlock is a word with this byte for a writer, and then a spinlock for its queue. */
+#define WRITE_LOCKED	0xff
+
+/* Zero if there is no such word. A register may point at a device, which must not be read. */
+static u32 word_at(unsigned long address)
+{
+	u32 word;
+
+	if (address % sizeof(word) || !nw_is_ram(address) ||
+	    copy_from_kernel_nofault(&word, (void *)address, sizeof(word)))
+		return 0;
+	return word;
+}
+
+static bool is_contended(unsigned long address)
+{
+	u32 word = word_at(address), locked = word & LOCKED_BYTE, tail = word >> TAIL_CPU_SHIFT;
+
+	return (locked == LOCKED || locked == LOCKED_PARAVIRT) && !(word & UNUSED_BITS) &&
+	       (tail ? tail <= nr_cpu_ids : word - locked == PENDING);
+}
+
+static u64 find_spinlock(const struct nw_look *look, bool in_slow_path)
+{
+	unsigned long argument = regs_get_kernel_argument((struct pt_regs *)&look->regs, 0);
+	unsigned int count = ARRAY_SIZE(look->words) - (in_slow_path ? NW_PUSHED_WORDS : 0);
+	unsigned long saved = nw_saved_register(&look->regs), found = 0;
+
+	if (in_slow_path && is_contended(argument))
+		return argument;
+	if (in_slow_path && is_contended(saved))
+		return saved;
+	/* In a VM without paravirtual locks, waiters leave no mark in the word. */
+	if (in_slow_path && word_at(argument) == LOCKED)
+		return argument;
+
+	/* The others may be the caller's, and point at a lock that it holds. */
+	for (unsigned int i = 0; i < count; i++) {
+		if (look->words[i] == found || !is_contended(look->words[i]))
+			continue;
+		if (found)
+			return 0;
+		found = look->words[i];
+	}
+	return found;
+}
+
+static u64 find_rwlock(const struct nw_look *look)
+{
+	unsigned long saved = nw_saved_register(&look->regs);
+	u32 word = word_at(saved), writer = word & LOCKED_BYTE;
+
+	return word && (!writer || writer == WRITE_LOCKED) ? saved : 0;
+}
+
+/* Zero if that cannot be told. */
+u64 nw_awaited_lock(const struct nw_look *look)
+{
+	struct nw_walk walk = { look->stack.frames, look->stack.nr_frames };
+	bool in_slow_path = false;
+	u64 queue;
+
+	while (nw_walk_next(&walk) && walk.symbol.role != NW_ROLE_OTHER) {
+		walk.symbol.text[walk.symbol.module_at] = '\0';
+		if (walk.next == 1)
+			in_slow_path = strstr(walk.symbol.text, "spin_lock_slowpath");
+		if (!nw_name_is(walk.symbol.text, "queued_read_lock_* queued_write_lock_*"))
+			continue;
+		if (walk.next == 1)
+			return find_rwlock(look);
+		queue = find_spinlock(look, in_slow_path);
+		return queue ? queue - sizeof(u32) : 0;
+	}
+	return find_spinlock(look, in_slow_path);
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The latest oops. Its task dies with its locks held, and the lockup comes later. */
+#include <linux/kdebug.h>
+#include <linux/notifier.h>
+
+#include "watchdog/watchdog.h"
+
+/* Odd while the rest is being written. */
+static atomic_t seq;
+static unsigned int oops_cpu;
+static struct nw_sample sample;
+static struct nw_traces traces;
+
+/* What oops_in_progress is when none is: arm64 leaves it raised after a fault. */
+static int resting_level;
+
+static void after_oops(struct irq_work *work)
+{
+	WRITE_ONCE(resting_level, READ_ONCE(oops_in_progress));
+}
+
+/* An oops is over when its CPU takes interrupts again. */
+static struct irq_work aftermath = IRQ_WORK_INIT_HARD(after_oops);
+
+/* Or a panic is, which tells its notifiers only after much printing. */
+bool nw_oops_is_under_way(void)
+{
+	return READ_ONCE(oops_in_progress) > READ_ONCE(resting_level);
+}
+
+static int on_die(struct notifier_block *block, unsigned long event, void *data)
+{
+	struct die_args *args = data;
+	int seen = atomic_read(&seq);
+
+	if (event != DIE_OOPS || !args->regs || user_mode(args->regs))
+		return NOTIFY_DONE;
+	irq_work_queue(&aftermath);
+	if (seen & 1 || !atomic_try_cmpxchg(&seq, &seen, seen + 1))
+		return NOTIFY_DONE;
+	oops_cpu = raw_smp_processor_id();
+	nw_take_traces(&traces, args->regs, nw_take_sample(&sample, args->regs));
+	/* Pairs with the acquire in nw_latest_oops(). */
+	atomic_set_release(&seq, seen + 2);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block die_notifier = { .notifier_call = on_die };
+
+bool nw_latest_oops(struct nw_suspect *oops)
+{
+	/* Pairs with the release in on_die(). */
+	int seen = atomic_read_acquire(&seq);
+
+	if (!seen || seen & 1)
+		return false;
+	*oops = (struct nw_suspect) {
+		.cpu = oops_cpu,
+		.tid = sample.tid,
+		.free_ns = sample.time_ns,
+		.traces = &traces,
+		.diagnosis.symptom = NW_SYMPTOM_SPIN,
+	};
+	memcpy(oops->comm, sample.comm, NW_COMM_LEN);
+	nw_stack_of(&oops->stack, &sample);
+	oops->diagnosis.place = nw_place_of(oops->stack.frames, oops->stack.nr_frames);
+	/* Pairs with the cmpxchg in on_die(). */
+	smp_rmb();
+	return atomic_read(&seq) == seen;
+}
+
+int nw_oops_setup(void)
+{
+	after_oops(NULL);
+	return register_die_notifier(&die_notifier);
+}
+
+void nw_oops_shutdown(void)
+{
+	unregister_die_notifier(&die_notifier);
+	irq_work_sync(&aftermath);
+}
