@@ -18,12 +18,13 @@ endif
 
 obj-$(CONFIG_NMIWATCH) += nmiwatch.o
 
-nmiwatch-y := $(addprefix core/, main.o knob.o pulse.o settings.o status.o thread.o unwind.o \
-	sources/buddy.o sources/ipi.o sources/timer.o compat/log.o)
-nmiwatch-y += $(addprefix core/, $(if $(CONFIG_PERF_EVENTS), counters.o sources/cycles.o \
-	sources/idle.o sources/speed.o compat/perf_limit.o, sources/no_cycles.o))
-nmiwatch-$(CONFIG_ARM64) += $(addprefix core/arch/arm64_, unwind.o waiter.o)
-nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, unwind.o)
+nmiwatch-y := $(addprefix core/, main.o health.o history.o hotplug.o knob.o memory.o pulse.o \
+	pulse_lock.o rate.o stack.o status.o system.o thread.o compat/log.o \
+	$(addprefix sources/, buddy.o fallback.o ipi.o source.o timer.o) \
+	$(if $(CONFIG_PERF_EVENTS), counters.o $(addprefix sources/, cycles.o idle.o speed.o) \
+		$(if $(CONFIG_KPROBES), compat/perf_limit.o)))
+nmiwatch-$(CONFIG_ARM64) += $(addprefix core/arch/arm64_, dump.o inspect.o unwind.o waiter.o)
+nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o unwind.o)
 
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, \
 	watchdog.o selftest.o $(if $(CONFIG_PERF_EVENTS),pmu.o) \

@@ -11,55 +11,53 @@
 #include <linux/perf_event.h>
 #include <linux/workqueue.h>
 
-#include "cpu.h"
+#include "clock.h"
+#include "counters.h"
+#include "health.h"
+#include "memory.h"
+#include "pulse_lock.h"
+#include "rate.h"
 
 #define SETTLE_NS	(5ULL * NSEC_PER_SEC)
 #define SUSPECT_NS	(100 * NSEC_PER_MSEC)
 #define RETRY_MS	50
 
-/**
- * struct slot - what is wanted. Under the lock, but for pulses' look at @generation.
- * @what: the event
- * @users: how many sets have it
- * @generation: tells this use of the slot from earlier ones; zero while it is free
- */
+/* What is wanted. Under the lock, but for pulses' look at @generation. */
 struct slot {
 	struct nmiwatch_counter what;
-	unsigned int users;
-	u32 generation;
+	unsigned int users;	/* how many sets have it */
+	u32 generation;		/* tells this use of the slot from earlier ones; zero while free */
 };
 
-/**
- * struct counter - one slot on one CPU
- * @event: written by the worker, which owns the rest while this is NULL
- * @generation: of the slot, when @event was made
- * @counting: the last pulse read it; that CPU's pulses write this and the next two
- * @count: what it read
- * @off_ns: for how long perf had by then kept it from counting
- */
+/* One slot on one CPU. The worker owns all of it while @event is NULL. */
 struct counter {
-	struct perf_event *event;
-	u32 generation;
-	bool counting;
-	u64 count;
-	u64 off_ns;
+	struct perf_event *event;	/* written by the worker */
+	u32 generation;			/* of the slot, when @event was made */
+	/* That CPU's pulses write the rest. */
+	bool counting;			/* the last pulse read it */
+	u64 count;			/* what it read */
+	u64 off_ns;			/* for how long perf had by then kept it from counting */
 };
 
-static void tend(struct work_struct *work);
+struct cpu_counters {
+	struct counter of[NMIWATCH_MAX_COUNTERS];
+	struct nw_reading reading;	/* at the last pulse */
+	bool were_wanted;		/* then */
+};
 
-/* Whether any slot is in use. Written under the lock. */
-bool nw_counters_wanted __read_mostly;
+static void update(struct work_struct *work);
 
 static DEFINE_MUTEX(lock);
 static struct slot slots[NMIWATCH_MAX_COUNTERS] __read_mostly;
+static bool any_wanted __read_mostly;
 static u32 last_generation;
 static bool running;
 static bool pmus_are_there = __is_defined(MODULE);
 
-static DEFINE_PER_CPU(struct counter[NMIWATCH_MAX_COUNTERS], counters);
-static DECLARE_DELAYED_WORK(tending, tend);
+static struct cpu_counters __percpu *counters __read_mostly;
+static DECLARE_DELAYED_WORK(updating, update);
 static atomic_t changes;
-static int changes_tended;
+static int changes_made;
 
 static bool is_counting(const struct counter *counter, const struct perf_event *event,
 			u32 generation)
@@ -79,11 +77,13 @@ static u64 count_of(struct perf_event *event, u64 now)
 	return local64_read(&event->count);
 }
 
-/* Context: In a pulse, which has set the time. */
-void nw_counters_read(struct nw_reading *reading)
+static noinline void read_slots(struct cpu_counters *own, bool wanted)
 {
+	struct nw_reading *reading = &own->reading;
+
+	own->were_wanted = wanted;
 	for (int i = 0; i < NMIWATCH_MAX_COUNTERS; i++) {
-		struct counter *counter = this_cpu_ptr(&counters[i]);
+		struct counter *counter = &own->of[i];
 		/* Pairs with the release in make(). */
 		struct perf_event *event = smp_load_acquire(&counter->event);
 		u64 count, off_ns;
@@ -106,6 +106,20 @@ void nw_counters_read(struct nw_reading *reading)
 		counter->count = count;
 		counter->off_ns = off_ns;
 	}
+}
+
+const struct nw_reading *nw_counters_read(u64 now)
+{
+	struct cpu_counters *own = this_cpu_ptr(counters);
+	/* Pairs with the release in nw_counters_choose(). */
+	bool wanted = smp_load_acquire(&any_wanted);
+
+	nw_assert_pulse_locked();
+	own->reading.time_ns = now;
+	/* Once more after the last has gone, to mark the gap. */
+	if (wanted || own->were_wanted)
+		read_slots(own, wanted);
+	return &own->reading;
 }
 
 static struct perf_event *create(const struct nmiwatch_counter *what, unsigned int cpu,
@@ -164,7 +178,7 @@ static int probe(const struct nmiwatch_counter *what)
 	return safe ? 0 : -EOPNOTSUPP;
 }
 
-static void unmake(struct counter *counter)
+static void destroy(struct counter *counter)
 {
 	struct perf_event *event = counter->event;
 
@@ -189,19 +203,19 @@ static bool make(struct counter *counter, const struct slot *slot, unsigned int 
 	}
 	counter->generation = slot->generation;
 	counter->counting = false;
-	/* Pairs with the acquire in nw_counters_read(). */
+	/* Pairs with the acquire in read_slots(). */
 	smp_store_release(&counter->event, event);
 	return true;
 }
 
-/* The watchdog also hurries the pulses of a CPU that is in a storm, or hogged. */
+/* The watchdog also asks for fast pulses on a CPU that is in a storm, or hogged. */
 static bool any_cpu_is_suspect(void)
 {
 	u64 now = nw_now();
 	unsigned int cpu;
 
 	for_each_online_cpu(cpu) {
-		if (nw_is_stuck(nw_cpu(cpu)) || READ_ONCE(nw_cpu(cpu)->hurry_ns) ||
+		if (nw_is_stuck(cpu) || READ_ONCE(nw_rates(cpu)->fast_ns) ||
 		    nw_is_overdue(cpu, now - SUSPECT_NS))
 			return true;
 	}
@@ -220,25 +234,25 @@ static bool is_as_wanted(const struct counter *counter, const struct slot *slot,
 }
 
 /* Returns false if it has to be left for later. */
-static bool tend_slot(int index, const struct slot *slot)
+static bool update_slot(int index, const struct slot *slot)
 {
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		struct counter *counter = per_cpu_ptr(&counters[index], cpu);
+		struct counter *counter = &per_cpu_ptr(counters, cpu)->of[index];
 
 		if (is_as_wanted(counter, slot, cpu))
 			continue;
 		if (any_cpu_is_suspect())
 			return false;
-		unmake(counter);
+		destroy(counter);
 		if (slot->generation && cpu_online(cpu) && !make(counter, slot, cpu))
 			return false;
 	}
 	return true;
 }
 
-static void tend(struct work_struct *work)
+static void update(struct work_struct *work)
 {
 	struct slot wanted[NMIWATCH_MAX_COUNTERS];
 	int seen;
@@ -248,21 +262,20 @@ static void tend(struct work_struct *work)
 	memcpy(wanted, slots, sizeof(slots));
 	mutex_unlock(&lock);
 	for (int i = 0; i < NMIWATCH_MAX_COUNTERS; i++) {
-		if (!tend_slot(i, &wanted[i])) {
-			queue_delayed_work(system_dfl_wq, &tending, msecs_to_jiffies(RETRY_MS));
+		if (!update_slot(i, &wanted[i])) {
+			queue_delayed_work(system_dfl_wq, &updating, msecs_to_jiffies(RETRY_MS));
 			return;
 		}
 	}
-	WRITE_ONCE(changes_tended, seen);
+	WRITE_ONCE(changes_made, seen);
 }
 
-/* Context: May sleep. */
 void nw_counters_refresh(void)
 {
 	mutex_lock(&lock);
 	if (running && last_generation) {
 		atomic_inc(&changes);
-		mod_delayed_work(system_dfl_wq, &tending, 0);
+		mod_delayed_work(system_dfl_wq, &updating, 0);
 	}
 	mutex_unlock(&lock);
 }
@@ -272,7 +285,7 @@ void nw_counters_settle(void)
 	u64 until_ns = nw_now() + SETTLE_NS;
 	int wanted = atomic_read(&changes);
 
-	while (READ_ONCE(changes_tended) - wanted < 0 && nw_now() < until_ns &&
+	while (READ_ONCE(changes_made) - wanted < 0 && nw_now() < until_ns &&
 	       !nw_any_cpu_stuck(nw_now()))
 		usleep_range(1000, 2000);
 }
@@ -296,6 +309,7 @@ static int plan(struct slot *table, struct nw_counter_set *set, const struct nmi
 {
 	unsigned long taken = 0;
 
+	lockdep_assert_held(&lock);
 	for (unsigned int i = 0; i < set->count; i++)
 		table[set->slots[i]].users--;
 	for (set->count = 0; set->count < count; set->count++, what++) {
@@ -345,8 +359,8 @@ int nw_counters_choose(struct nw_counter_set *set, const struct nmiwatch_counter
 		slots[i].users = table[i].users;
 		WRITE_ONCE(slots[i].generation, table[i].users ? table[i].generation : 0);
 	}
-	/* Pairs with the acquire in read_counters(). */
-	smp_store_release(&nw_counters_wanted, any_slot_in_use());
+	/* Pairs with the acquire in nw_counters_read(). */
+	smp_store_release(&any_wanted, any_slot_in_use());
 	mutex_unlock(&lock);
 	*refused = chosen.count;
 	if (err)
@@ -356,7 +370,13 @@ int nw_counters_choose(struct nw_counter_set *set, const struct nmiwatch_counter
 	return 0;
 }
 
-void nw_counters_setup(void)
+int nw_counters_setup(void)
+{
+	counters = nw_alloc_percpu(struct cpu_counters);
+	return counters ? 0 : -ENOMEM;
+}
+
+void nw_counters_start(void)
 {
 	mutex_lock(&lock);
 	running = true;
@@ -364,17 +384,17 @@ void nw_counters_setup(void)
 	nw_counters_refresh();
 }
 
-void nw_counters_shutdown(void)
+void nw_counters_stop(void)
 {
 	unsigned int cpu;
 
 	mutex_lock(&lock);
 	running = false;
 	mutex_unlock(&lock);
-	cancel_delayed_work_sync(&tending);
+	cancel_delayed_work_sync(&updating);
 	for_each_possible_cpu(cpu) {
 		for (int i = 0; i < NMIWATCH_MAX_COUNTERS; i++)
-			unmake(per_cpu_ptr(&counters[i], cpu));
+			destroy(&per_cpu_ptr(counters, cpu)->of[i]);
 	}
 }
 

@@ -3,25 +3,31 @@
 #include <linux/slab.h>
 #include <linux/sysctl.h>
 
-#include "cpu.h"
+#include "knob.h"
+#include "thread.h"
+
+#define MAX_KNOBS 16
 
 static DEFINE_MUTEX(knob_lock);
 /* Under knob_lock. */
 static enum { LOADING, LIVE, UNLOADING } phase;
 
-static struct ctl_table *sysctls;
+/* With one more for the empty entry that older kernels look for. */
+static struct ctl_table sysctls[MAX_KNOBS + 1];
+static unsigned int nr_knobs;
 static struct ctl_table_header *sysctl_header;
 
 bool nw_knobs_loading(void)
 {
+	lockdep_assert_held(&knob_lock);
 	return phase == LOADING;
 }
 
 int nw_knob_parse_number(const struct nw_knob *knob, const char *text, unsigned int *value)
 {
-	if (kstrtouint(text, 0, value) || *value < knob->min || *value > knob->max)
+	if (kstrtouint(text, 0, value) || *value > knob->max)
 		return -EINVAL;
-	return 0;
+	return *value >= knob->min || (!*value && knob->may_be_zero) ? 0 : -EINVAL;
 }
 
 int nw_knob_set_number(const struct nw_knob *knob, const char *text)
@@ -29,14 +35,10 @@ int nw_knob_set_number(const struct nw_knob *knob, const char *text)
 	unsigned int value;
 	int err = nw_knob_parse_number(knob, text, &value);
 
+	lockdep_assert_held(&knob_lock);
 	if (!err)
 		WRITE_ONCE(*knob->value, value);
 	return err;
-}
-
-int nw_knob_get_number(const struct nw_knob *knob, char *buf)
-{
-	return scnprintf(buf, PAGE_SIZE, "%u\n", *knob->value);
 }
 
 static int knob_set(const struct nw_knob *knob, const char *text)
@@ -47,9 +49,9 @@ static int knob_set(const struct nw_knob *knob, const char *text)
 	if (phase == UNLOADING)
 		err = -ENODEV;
 	else
-		err = text ? knob->set(knob, text) : -EINVAL;
+		err = text ? (knob->set ?: nw_knob_set_number)(knob, text) : -EINVAL;
 	if (!err && phase == LIVE)
-		nw_refresh();
+		nw_kick_all();
 	/* A typo must not leave a machine unwatched, so it does not fail the load. */
 	if (err && phase == LOADING) {
 		pr_warn("ignoring %s=%*pE: it takes %s; using the default\n", knob->name,
@@ -65,7 +67,7 @@ static int knob_get(const struct nw_knob *knob, char *buf)
 	int len;
 
 	mutex_lock(&knob_lock);
-	len = knob->get(knob, buf);
+	len = knob->get ? knob->get(knob, buf) : scnprintf(buf, PAGE_SIZE, "%u\n", *knob->value);
 	mutex_unlock(&knob_lock);
 	return len;
 }
@@ -131,37 +133,21 @@ static void set_phase(int to)
 	mutex_unlock(&knob_lock);
 }
 
-/* Returns how many knobs there are, and fills @table if it is given. */
-static size_t list_knobs(struct nw_knob *const *const *sets, struct ctl_table *table)
+void nw_add_knob(struct nw_knob *knob)
 {
-	size_t count = 0;
-
-	for (; *sets; sets++) {
-		for (struct nw_knob *const *knob = *sets; *knob; knob++, count++) {
-			if (table)
-				table[count] = (struct ctl_table) {
-					.procname = (*knob)->name,
-					.data = *knob,
-					.mode = 0644,
-					.proc_handler = sysctl_handle,
-				};
-		}
-	}
-	return count;
+	if (!WARN_ON(nr_knobs == MAX_KNOBS))
+		sysctls[nr_knobs++] = (struct ctl_table) {
+			.procname = knob->name,
+			.data = knob,
+			.mode = 0644,
+			.proc_handler = sysctl_handle,
+		};
 }
 
-int nw_knobs_setup(struct nw_knob *const *const *sets)
+int nw_knobs_publish(void)
 {
-	size_t count = list_knobs(sets, NULL);
-
-	/* One more for the empty entry that older kernels look for. */
-	sysctls = kcalloc(count + 1, sizeof(*sysctls), GFP_KERNEL);
-	if (!sysctls)
-		return -ENOMEM;
-	list_knobs(sets, sysctls);
-
 	set_phase(LIVE);
-	sysctl_header = register_sysctl_sz("nmiwatch", sysctls, count);
+	sysctl_header = register_sysctl_sz("nmiwatch", sysctls, nr_knobs);
 	if (!sysctl_header) {
 		nw_knobs_shutdown();
 		return -ENOMEM;
@@ -173,6 +159,5 @@ int nw_knobs_setup(struct nw_knob *const *const *sets)
 void nw_knobs_shutdown(void)
 {
 	unregister_sysctl_table(sysctl_header);
-	kfree(sysctls);
 	set_phase(UNLOADING);
 }

@@ -2,44 +2,27 @@
 /*
  * nmiwatch: an NMI hard-lockup detector and a sampler, driven by one pulse.
  *
- * A pulse is one look at one CPU. The watchdog and the sampler each demand a
- * rate, and every CPU runs one source at the higher of the two:
+ *	source -> pulse -+-> detect -> incident -> snapshot -> analysis -> report
+ *			 +-> history
+ *			 +-> sampler -> ring
  *
- * cycles  A pinned cycle counter whose overflow is an NMI.
- * timer   A pinned hrtimer, the heartbeat. It cannot see masked code, so on x86
- *         another CPU, the buddy, sends an NMI when the heartbeat is overdue,
- *         and for every sample of a session. arm64 has no such NMI for modules.
- *
- * The heartbeat and the buddy also run under cycles, slowly, for what a counter
- * misses: a CPU halted with interrupts off, or a counter that perf has stopped.
- *
- * Anything that waits for a stuck CPU hangs with it: a perf call, a grace
- * period, the hotplug lock, a shared worker. So control only ever stores what
- * it wants, and each CPU applies that to itself from a thread of its own.
+ * A pulse is one look at one CPU. The watchdog and the sampler each demand a rate, and every
+ * CPU runs one source at the higher of the two. Documentation/design.rst is the map.
  */
 #include <linux/crash_dump.h>
 #include <linux/module.h>
 
-#include "cpu.h"
+#include "counters.h"
+#include "history.h"
+#include "hotplug.h"
+#include "knob.h"
+#include "memory.h"
 #include "parts.h"
+#include "sources/source.h"
+#include "stack.h"
+#include "status.h"
+#include "thread.h"
 #include "version.h"
-
-const struct nw_user *const nw_users[] = {
-#ifdef CONFIG_NMIWATCH_WATCHDOG
-	&nw_watchdog_user,
-#endif
-#ifdef CONFIG_NMIWATCH_SAMPLER
-	&nw_sampler_user,
-#endif
-	NULL
-};
-
-static struct nw_knob *const *const knobs[] = {
-#ifdef CONFIG_NMIWATCH_WATCHDOG
-	nw_watchdog_knobs, nw_counts_knobs,
-#endif
-	nw_core_knobs, NULL
-};
 
 static int __init nmiwatch_init(void)
 {
@@ -50,19 +33,18 @@ static int __init nmiwatch_init(void)
 		pr_info("not starting in a kdump kernel\n");
 		return -ENODEV;
 	}
-	err = nw_watchdog_setup();
+	nw_stack_setup();
+	err = nw_history_setup() ?: nw_counters_setup() ?: nw_sources_setup() ?:
+	      nw_watchdog_setup();
 	if (err)
-		return err;
-	err = nw_cpus_setup();
+		goto err_memory;
+	err = nw_hotplug_setup();
 	if (err)
 		goto err_watchdog;
 	err = nw_status_setup();
 	if (err)
-		goto err_cpus;
-	err = nw_watchdog_publish();
-	if (err)
-		goto err_status;
-	err = nw_knobs_setup(knobs);
+		goto err_hotplug;
+	err = nw_watchdog_publish() ?: nw_knobs_publish();
 	if (err)
 		goto err_status;
 	/* Last, because an open device cannot be taken back. */
@@ -70,8 +52,6 @@ static int __init nmiwatch_init(void)
 	if (err)
 		goto err_knobs;
 
-	nw_tracer_setup();
-	nw_pmu_setup();
 	nw_watchdog_enable();
 	nw_settle();
 	nw_counters_settle();
@@ -81,23 +61,24 @@ err_knobs:
 	nw_knobs_shutdown();
 err_status:
 	nw_status_shutdown();
-err_cpus:
-	nw_cpus_shutdown();
+err_hotplug:
+	nw_hotplug_shutdown();
 err_watchdog:
 	nw_watchdog_shutdown();
+err_memory:
+	nw_free_all();
 	return err;
 }
 
 static void __exit nmiwatch_exit(void)
 {
 	nw_watchdog_disable();
-	nw_pmu_shutdown();
-	nw_tracer_shutdown();
 	nw_sampler_shutdown();
 	nw_knobs_shutdown();
 	nw_status_shutdown();
-	nw_cpus_shutdown();
+	nw_hotplug_shutdown();
 	nw_watchdog_shutdown();
+	nw_free_all();
 }
 
 /* As soon as the clock no longer depends on the tick, which is before most drivers. */

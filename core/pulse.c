@@ -1,102 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Taking a pulse: from registers to a sample in the history, and on to the users. */
-#include <linux/delay.h>
-#include <linux/sched.h>
 #include <linux/string.h>
 
-#include "arch.h"
-#include "cpu.h"
+#include "arch/inspect.h"
+#include "arch/unwind.h"
+#include "clock.h"
+#include "counters.h"
+#include "history.h"
+#include "pulse.h"
+#include "pulse_lock.h"
+#include "stack.h"
+
+#define MAX_USERS	2
 
 /* A longer gap between timed pulses is a paused VM, not work of this CPU's. */
 #define MAX_GAP_PERIODS	4
 
-#define HISTORY_TRIES	4
+const struct nw_user *nw_users[MAX_USERS + 1] __read_mostly;
+DEFINE_PER_CPU(struct nw_weighed, nw_weighed);
 
-static void hold(struct nw_cpu *c)
+void nw_add_user(const struct nw_user *user)
 {
-	WRITE_ONCE(c->pulse_seq, c->pulse_seq + 1);
-	/* Pairs with the barriers in nw_pulse_sync() and nw_history(). */
-	smp_mb();
-}
+	static unsigned int count;
 
-static void release(struct nw_cpu *c)
-{
-	/* Pairs with the acquire in nw_pulse_sync(). */
-	smp_store_release(&c->pulse_seq, c->pulse_seq + 1);
-}
-
-void nw_pulse_hold(void)
-{
-	hold(nw_this_cpu());
-}
-
-void nw_pulse_release(void)
-{
-	release(nw_this_cpu());
-}
-
-void nw_pulse_sync(void)
-{
-	unsigned int cpu;
-
-	/* A pulse that we do not see sees our caller's stores; see nw_pulse_hold(). */
-	smp_mb();
-	for_each_possible_cpu(cpu) {
-		unsigned int *seq = &nw_cpu(cpu)->pulse_seq;
-		/* Both loads pair with nw_pulse_release(). */
-		unsigned int seen = smp_load_acquire(seq);
-
-		while ((seen & 1) && smp_load_acquire(seq) == seen) /* as above */
-			usleep_range(50, 200);
-	}
-}
-
-void nw_hurry(u64 period_ns)
-{
-	WRITE_ONCE(nw_this_cpu()->hurry_ns, period_ns);
-}
-
-void nw_set_stuck(bool stuck)
-{
-	struct nw_cpu *c = nw_this_cpu();
-
-	if (stuck != nw_is_stuck(c))
-		WRITE_ONCE(c->stuck_seq, c->stuck_seq + 1);
-}
-
-u64 nw_last_pulse_ns(unsigned int cpu)
-{
-	return READ_ONCE(nw_cpu(cpu)->last_pulse_ns);
-}
-
-bool nw_history(unsigned int cpu, unsigned int age, struct nw_sample *sample)
-{
-	struct nw_cpu *c = nw_cpu(cpu);
-
-	for (int try = 0; try < HISTORY_TRIES; try++) {
-		/* Pairs with the release in pulse(). */
-		u64 index = smp_load_acquire(&c->pulses);
-
-		if (age >= index)
-			return false;
-		index -= age + 1;
-		/* A torn copy is caught below. */
-		data_race(*sample = c->history[index % NW_HISTORY_LEN]);
-		/* Pairs with nw_pulse_hold(): whoever overwrote the slot has counted up to it. */
-		smp_rmb();
-		if (READ_ONCE(c->pulses) - index < NW_HISTORY_LEN)
-			return true;
-	}
-	return false;
-}
-
-const struct nw_sample *nw_own_history(unsigned int age)
-{
-	struct nw_cpu *c = nw_this_cpu();
-
-	if (age >= min_t(u64, c->pulses, NW_HISTORY_LEN))
-		return NULL;
-	return &c->history[(c->pulses - age - 1) % NW_HISTORY_LEN];
+	if (!WARN_ON(count == MAX_USERS))
+		WRITE_ONCE(nw_users[count++], user);
 }
 
 static inline enum nmiwatch_context kernel_context(bool masked)
@@ -144,65 +72,42 @@ unsigned long nw_take_sample(struct nw_sample *sample, struct pt_regs *regs)
 	return outer_regs;
 }
 
-static void read_counters(struct nw_cpu *c, u64 now)
+void nw_pulse(struct pt_regs *regs, u64 now, u64 period_ns, u64 weight_ns, u8 flags)
 {
-	/* Pairs with the release in nw_counters_choose(). */
-	bool wanted = smp_load_acquire(&nw_counters_wanted);
-
-	c->reading.time_ns = now;
-	/* Once more after the last has gone, to mark the gap. */
-	if (wanted || c->counted)
-		nw_counters_read(&c->reading);
-	c->counted = wanted;
-}
-
-static void pulse(struct nw_cpu *c, struct pt_regs *regs, u64 now, u64 period_ns, u64 weight_ns,
-		  u8 flags)
-{
+	struct nw_pulse pulse = { .regs = regs, .period_ns = period_ns, .weight_ns = weight_ns };
+	struct nw_history *history = this_cpu_ptr(nw_histories);
+	struct nw_weighed *weighed = this_cpu_ptr(&nw_weighed);
 	struct nw_sample *sample;
-	struct nw_pulse p;
 
-	if (!period_ns || (READ_ONCE(c->pulse_seq) & 1))
+	lockdep_assert_once(in_hardirq() || in_nmi());
+	if (!period_ns || nw_pulse_is_locked())
 		return;
-	hold(c);
-
-	sample = &c->history[c->pulses % NW_HISTORY_LEN];
-	p = (struct nw_pulse) {
-		.regs = regs, .sample = sample, .reading = &c->reading,
-		.period_ns = period_ns, .weight_ns = weight_ns,
-	};
-	read_counters(c, now);
-	take_sample(sample, regs, now, flags, &p.outer_regs);
-	/* Pairs with the acquire in nw_history(). */
-	smp_store_release(&c->pulses, c->pulses + 1);
-	WRITE_ONCE(c->last_pulse_ns, now);
-	if (in_nmi())
-		WRITE_ONCE(c->nmi_pulses, c->nmi_pulses + 1);
+	nw_pulse_lock();
+	sample = nw_history_begin(history);
+	pulse.sample = sample;
+	pulse.reading = nw_counters_read(now);
+	take_sample(sample, regs, now, flags, &pulse.outer_regs);
+	nw_history_commit(history, now);
 	if (weight_ns)
-		c->weighed_ns = now;
+		weighed->until_ns = now;
 	if (sample->context == NMIWATCH_CONTEXT_IDLE)
-		WRITE_ONCE(c->idle.weighed_ns, c->idle.weighed_ns + weight_ns);
+		WRITE_ONCE(weighed->idle_ns, weighed->idle_ns + weight_ns);
 
-	for (const struct nw_user *const *user = nw_users; *user; user++)
-		(*user)->pulse(&p);
-	release(c);
-}
-
-void nw_pulse_cycles(struct nw_cpu *c, struct pt_regs *regs, u64 now, u64 period_ns, u64 weight_ns)
-{
-	pulse(c, regs, now, period_ns, weight_ns, NMIWATCH_SAMPLE_CYCLES);
+	nw_for_each_user(user)
+		user->pulse(&pulse);
+	nw_pulse_unlock();
 }
 
 /* A pulse that a timer caused, here or on a buddy, stands for the time since the last. */
-void nw_pulse_timed(struct nw_cpu *c, struct pt_regs *regs, u64 now)
+void nw_pulse_timed(struct pt_regs *regs, u64 now)
 {
-	u64 period_ns = nw_period_ns(c);
+	u64 period_ns = nw_period_ns(nw_own_rates()), last_ns = this_cpu_ptr(&nw_weighed)->until_ns;
 	s64 max_gap_ns = max_t(u64, MAX_GAP_PERIODS * period_ns, NW_MIN_PAUSE_NS);
 
-	pulse(c, regs, now, period_ns, clamp_t(s64, now - c->weighed_ns, 1, max_gap_ns), 0);
+	nw_pulse(regs, now, period_ns, clamp_t(s64, now - last_ns, 1, max_gap_ns), 0);
 }
 
-void nw_pulse_unweighted(struct nw_cpu *c, struct pt_regs *regs, u64 now)
+void nw_pulse_unweighted(struct pt_regs *regs, u64 now)
 {
-	pulse(c, regs, now, nw_period_ns(c), 0, 0);
+	nw_pulse(regs, now, nw_period_ns(nw_own_rates()), 0, 0);
 }

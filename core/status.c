@@ -3,113 +3,61 @@
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 
-#include "arch.h"
-#include "cpu.h"
-
-#define MAX_REASONS 4
+#include "clock.h"
+#include "health.h"
+#include "history.h"
+#include "pulse.h"
+#include "sources/source.h"
+#include "status.h"
+#include "thread.h"
 
 static const char *const state_names[] = {
-	[NW_STATE_OFF] = "off",
-	[NW_STATE_PENDING] = "pending",
-	[NW_STATE_WATCHING] = "watching",
-	[NW_STATE_DEGRADED] = "degraded",
-	[NW_STATE_STALLED] = "stalled",
+	[NW_ROW_OFF] = "off",
+	[NW_ROW_PENDING] = "pending",
+	[NW_ROW_WATCHING] = "watching",
+	[NW_ROW_DEGRADED] = "degraded",
+	[NW_ROW_STALLED] = "stalled",
 };
-
-const char *nw_source_name(enum nw_source source)
-{
-	static const char *const names[] = {
-		[NW_SOURCE_NONE] = "none",
-		[NW_SOURCE_CYCLES] = "cycles",
-		[NW_SOURCE_TIMER] = "timer",
-	};
-
-	return names[source];
-}
-
-const char *nw_fault_text(enum nw_fault fault)
-{
-	static const char *const texts[] = {
-		[NW_FAULT_NO_PERF] = "this kernel lacks CONFIG_PERF_EVENTS; using the timer.",
-		[NW_FAULT_NO_PMU] = "this machine has no cycle counter; using the timer.",
-		[NW_FAULT_NOT_NMI] =
-			"the cycle counter's overflow is not an NMI; using the timer. NMIs need CONFIG_ARM64_PSEUDO_NMI and irqchip.gicv3_pseudo_nmi=1.",
-		[NW_FAULT_NO_MEMORY] =
-			"no memory for a cycle counter; using the timer until there is.",
-		[NW_FAULT_POSTPONED] =
-			"making a counter could hang on a stuck CPU; using the timer until it recovers.",
-		[NW_FAULT_BUSY] =
-			"every PMU counter is taken; using the timer. Free one to get the cycle counter back.",
-		[NW_FAULT_THROTTLED] =
-			"perf throttles the cycle counter; using the timer. Raise kernel.perf_event_max_sample_rate to get it back.",
-		[NW_FAULT_SILENT] =
-			"the cycle counter never overflows; using the timer. Check the hypervisor's PMU.",
-		[NW_FAULT_STOPPED] =
-			"the cycle counter has stopped overflowing; using the timer until it works again. Look for firmware, a hypervisor or a tool that resets the PMU.",
-	};
-
-	return texts[fault];
-}
-
-/* What keeps a watched CPU that runs on the timer from its best. Returns how many things. */
-static int timer_shortcomings(const struct nw_cpu *c, bool has_buddy, const char **reasons)
-{
-	enum nw_fault fault = READ_ONCE(c->cycles.fault);
-	unsigned int wish = READ_ONCE(nw_wish);
-	int count = 0;
-
-	if (!has_buddy)
-		reasons[count++] = "no healthy CPU is left as its buddy: a lockup goes unseen.";
-	else if (!nw_arch_can_send_nmi)
-		reasons[count++] = "no NMI reaches it, so a lockup is reported with no live stack.";
-
-	/* Where a buddy's NMI does the job, having no PMU is how things should be. */
-	if (fault && (count || fault != NW_FAULT_NO_PMU || wish == NW_WISH_CYCLES))
-		reasons[count++] = nw_fault_text(fault);
-	else if (count && wish == NW_WISH_TIMER)
-		reasons[count++] = "source is timer; set it to auto to try the cycle counter.";
-	return count;
-}
 
 static void show_cpu(struct seq_file *seq, unsigned int cpu)
 {
-	const struct nw_cpu *c = nw_cpu(cpu);
+	const struct nw_history *history = nw_history_of(cpu);
 	bool pending = nw_is_pending(cpu);
 	enum nw_source source = nw_source(cpu);
 	bool timer = source == NW_SOURCE_TIMER;
 	bool has_buddy = nw_has_buddy(cpu, nw_now()) || (timer && nw_takes_nmis(cpu));
-	bool covered = READ_ONCE(c->watch_ns) && (!timer || has_buddy);
-	const char *reasons[MAX_REASONS];
+	bool covered = READ_ONCE(nw_rates(cpu)->watch_ns) && (!timer || has_buddy);
+	const char *reasons[NW_MAX_SHORTCOMINGS];
 	/* The watchdog, if there is one, says otherwise. */
 	struct nw_row row = { .reason = "nmiwatch was built without CONFIG_NMIWATCH_WATCHDOG." };
 	int count = 0;
 
-	for (const struct nw_user *const *user = nw_users; *user; user++) {
-		if ((*user)->describe)
-			(*user)->describe(cpu, &row);
+	nw_for_each_user(user) {
+		if (user->describe)
+			user->describe(cpu, &row);
 	}
 
-	if (!READ_ONCE(c->online)) {
-		row.state = NW_STATE_OFF;
+	if (!nw_is_online(cpu)) {
+		row.state = NW_ROW_OFF;
 		row.exempt = true;
 		reasons[count++] = "offline.";
 	} else if (pending) {
-		if (row.state == NW_STATE_STALLED)
+		if (row.state == NW_ROW_STALLED)
 			reasons[count++] = row.reason;
-		row.state = NW_STATE_PENDING;
+		row.state = NW_ROW_PENDING;
 		reasons[count++] = "it has yet to apply the latest settings.";
-	} else if (row.state != NW_STATE_WATCHING) {
+	} else if (row.state != NW_ROW_WATCHING) {
 		reasons[count++] = row.reason;
 	} else if (timer) {
-		count = timer_shortcomings(c, has_buddy, reasons);
+		count = nw_timer_shortcomings(cpu, has_buddy, reasons);
 		if (count)
-			row.state = NW_STATE_DEGRADED;
+			row.state = NW_ROW_DEGRADED;
 	}
 
 	seq_printf(seq, "%-4u %-6s %-7s %-8s %-7s %10llu %10llu %7llu %7llu %7s", cpu,
 		   nw_source_name(source), nw_takes_nmis(cpu) ? "visible" : "unseen",
 		   state_names[row.state], covered ? "yes" : row.exempt ? "exempt" : "no",
-		   READ_ONCE(c->pulses), READ_ONCE(c->nmi_pulses), row.lockups, row.stalls,
+		   READ_ONCE(history->pulses), READ_ONCE(history->nmis), row.lockups, row.stalls,
 		   row.sees_touches ? "seen" : "unseen");
 	for (int i = 0; i < count; i++)
 		seq_printf(seq, " %s", reasons[i]);

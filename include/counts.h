@@ -7,26 +7,17 @@
 
 #include "uapi/nmiwatch.h"
 
-/**
- * struct nw_reading - one CPU's running totals, by slot
- * @time_ns: of the pulse
- * @totals: only the difference of two readings means anything
- * @gaps: and only if this is the same in both
- */
+/* One CPU's running totals, by slot. */
 struct nw_reading {
-	u64 time_ns;
-	u64 totals[NMIWATCH_MAX_COUNTERS];
-	u32 gaps[NMIWATCH_MAX_COUNTERS];
+	u64 time_ns;				/* of the pulse */
+	u64 totals[NMIWATCH_MAX_COUNTERS];	/* only the difference of two means anything */
+	u32 gaps[NMIWATCH_MAX_COUNTERS];	/* and only if this is the same in both */
 };
 
-/**
- * struct nw_counter_set - the counters of one user
- * @count: how many
- * @slots: where each is in a reading
- */
+/* The counters of one user. */
 struct nw_counter_set {
 	u8 count;
-	u8 slots[NMIWATCH_MAX_COUNTERS];
+	u8 slots[NMIWATCH_MAX_COUNTERS];	/* where each is in a reading */
 };
 
 /* A set with its names, which are printable and have no spaces. */

@@ -6,12 +6,7 @@
 #include <linux/printk.h>
 #include <linux/ratelimit.h>
 
-/**
- * nw_printk() - store a message in the log, and leave the console to an irq_work
- * @fmt: as for printk(), with its level
- *
- * Context: Any.
- */
+/* As printk(), but leaves the console to an irq_work. Any context. */
 __printf(1, 2) void nw_printk(const char *fmt, ...);
 
 #define nw_log(level, fmt, ...) nw_printk(level pr_fmt(fmt) "\n", ##__VA_ARGS__)

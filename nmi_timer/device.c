@@ -10,7 +10,8 @@
 #include <linux/vmalloc.h>
 
 #include "parts.h"
-#include "sampler.h"
+#include "session.h"
+#include "tracer.h"
 
 /* Far more CPUs than any kernel has. */
 #define MAX_CPUS_BYTES 8192
@@ -118,7 +119,7 @@ static int set_up(struct handle *handle, const void __user *arg)
 	session = handle->session ? ERR_PTR(-EALREADY) : nw_session_setup(&setup, cpus, counters);
 	err = PTR_ERR_OR_ZERO(session);
 	if (!err)
-		smp_store_release(&handle->session, session);	/* for session_of() */
+		smp_store_release(&handle->session, session);	/* pairs with session_of() */
 	mutex_unlock(&handle->lock);
 out:
 	free_cpumask_var(cpus);
@@ -178,9 +179,9 @@ static int map_ring(const struct nw_session *session, struct vm_area_struct *vma
 
 	if (vma->vm_pgoff % pages || vma_pages(vma) != pages || !(vma->vm_flags & VM_SHARED))
 		return -EINVAL;
-	if (cpu >= nr_cpu_ids || !session->rings[cpu].page)
+	if (cpu >= nr_cpu_ids || !session->cpus[cpu].ring.page)
 		return -ENODEV;
-	return remap_vmalloc_range(vma, session->rings[cpu].page, 0);
+	return remap_vmalloc_range(vma, session->cpus[cpu].ring.page, 0);
 }
 
 static int device_mmap(struct file *file, struct vm_area_struct *vma)
@@ -209,15 +210,20 @@ static struct miscdevice device = {
 
 int nw_sampler_setup(void)
 {
-	int err = misc_register(&device);
+	int err;
 
-	if (!err)
-		nw_modules_setup();
-	return err;
+	nw_add_user(&nw_sampler_user);
+	err = misc_register(&device);
+	if (err)
+		return err;
+	nw_modules_setup();
+	nw_tracer_setup();
+	return 0;
 }
 
 void nw_sampler_shutdown(void)
 {
+	nw_tracer_shutdown();
 	nw_modules_shutdown();
 	misc_deregister(&device);
 }

@@ -9,18 +9,15 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "sampler.h"
+#include "clock.h"
+#include "modules.h"
+#include "uapi/nmiwatch.h"
 
-/**
- * struct nw_listing - one module's functions; constant once it is in a queue
- * @users: the queues that it is in, and whoever is making or copying it
- * @bytes: how much of @data is used
- * @data: a struct nmiwatch_module, its functions, and their names
- */
+/* One module's functions; constant once it is in a queue. */
 struct nw_listing {
-	refcount_t users;
+	refcount_t users;	/* the queues that it is in, and whoever is making or copying it */
 	size_t bytes;
-	u64 data[];
+	u64 data[];		/* a struct nmiwatch_module, its functions, and their names */
 };
 
 /* Protects the list, and every queue on it. */

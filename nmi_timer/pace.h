@@ -6,32 +6,22 @@
 #include <linux/math64.h>
 #include <linux/minmax.h>
 
-#include "core.h"
+#include "clock.h"
+#include "pulse.h"
 
 /* How soon a CPU whose buddy is stuck gets its NMIs from another. */
 #define NW_SAMPLER_BEAT_NS (20 * NSEC_PER_MSEC)
 
-/**
- * struct nw_pace - one reader's progress on one CPU; only that CPU's pulses write it
- * @start_ns: the start that the next two fields belong to
- * @due_ns: weight still to come before the next sample
- * @seed: for nw_jitter()
- */
+/* One reader's progress on one CPU. Only that CPU's pulses write it. */
 struct nw_pace {
-	u64 start_ns;
-	s64 due_ns;
+	u64 start_ns;	/* the start that @due_ns belongs to */
+	s64 due_ns;	/* weight still to come before the next sample */
 	u32 seed;
 };
 
-/**
- * nw_pace_take() - decide whether a pulse becomes a sample
- * @pace: this CPU's
- * @pulse: one that has weight
- * @start_ns: when the reader started; zero while it is stopped
- * @period_ns: the mean time that it wants between samples
- *
- * Context: In that pulse.
- * Return: The time that the sample stands for, or zero to pass the pulse over.
+/*
+ * In a @pulse that has weight, for a reader that started at @start_ns, or is stopped if that is
+ * zero. Returns the time that the sample stands for, or zero to pass the pulse over.
  */
 static inline u64 nw_pace_take(struct nw_pace *pace, const struct nw_pulse *pulse, u64 start_ns,
 			       u64 period_ns)

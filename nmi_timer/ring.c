@@ -8,7 +8,8 @@
 #include <linux/string.h>
 #include <linux/vmalloc.h>
 
-#include "sampler.h"
+#include "pulse_lock.h"
+#include "ring.h"
 
 /* The most that a record has besides its frames. */
 #define MAX_FIXED_BYTES \
@@ -35,7 +36,7 @@ static void *at_head(const struct nw_ring *ring)
 /* Make @size bytes in one piece available at the head. */
 static bool make_room(struct nw_ring *ring, u32 size)
 {
-	/* Pairs with the reader's release: it is done with what we overwrite. */
+	/* Pairs with the reader's release of the tail: it is done with what we overwrite. */
 	u64 used = ring->head - smp_load_acquire(&ring->page->tail);
 	u32 to_end = ring->size - (ring->head & (ring->size - 1));
 	u32 padding = to_end < size ? to_end : 0;
@@ -78,23 +79,34 @@ static bool note_task(struct nmiwatch_task *told, const struct nw_sample *sample
 	return true;
 }
 
-void nw_ring_write(struct nw_ring *ring, const struct nw_session *session,
+void nw_ring_prime(struct nw_ring *ring, const struct nw_pulse *pulse)
+{
+	ring->reading = *pulse->reading;
+}
+
+void nw_ring_set_rate(struct nw_ring *ring, u64 period_ns)
+{
+	WRITE_ONCE(ring->page->hz, NSEC_PER_SEC / period_ns);
+}
+
+void nw_ring_write(struct nw_ring *ring, const struct nw_ring_format *format,
 		   const struct nw_pulse *pulse, u64 weight_ns)
 {
 	const struct nw_sample *sample = pulse->sample;
 	struct nw_user_stack *user = &ring->user;
-	u8 nr_kernel = session->series ? 0 : sample->nr_frames;
+	u8 nr_kernel = format->series ? 0 : sample->nr_frames;
 	struct nmiwatch_update *record;
 	unsigned int new_kernel, new_user;
 	u8 flags;
 	void *end;
 
-	if (!session->series)
-		nw_unwind_user(pulse, user);
+	nw_assert_pulse_locked();
+	if (!format->series)
+		nw_unwind_user(user, pulse->regs, nr_kernel);
 	WRITE_ONCE(ring->page->taken, ++ring->taken);
 	if (!make_room(ring, MAX_FIXED_BYTES + (nr_kernel + user->nr_frames) * sizeof(u64))) {
 		WRITE_ONCE(ring->page->lost, ++ring->lost);
-		if (!session->series)
+		if (!format->series)
 			ring->reading = *pulse->reading;
 		return;
 	}
@@ -105,15 +117,15 @@ void nw_ring_write(struct nw_ring *ring, const struct nw_session *session,
 			      ring->told.user);
 	end = record->frames + new_kernel + new_user;
 	flags = sample->flags | (user->truncated ? NMIWATCH_SAMPLE_TRUNCATED : 0);
-	if (note_task(&ring->told.task, sample, session->pid_ns)) {
+	if (note_task(&ring->told.task, sample, format->pid_ns)) {
 		flags |= NMIWATCH_SAMPLE_TASK;
 		*(struct nmiwatch_task *)end = ring->told.task;
 		end += sizeof(struct nmiwatch_task);
 	}
-	if (session->counters.count) {
+	if (format->counters.count) {
 		flags |= NMIWATCH_SAMPLE_COUNTS;
 		*(struct nmiwatch_counts *)end =
-			nw_counts_between(&session->counters, &ring->reading, pulse->reading);
+			nw_counts_between(&format->counters, &ring->reading, pulse->reading);
 		end += sizeof(struct nmiwatch_counts);
 		ring->reading = *pulse->reading;
 	}
@@ -129,6 +141,6 @@ void nw_ring_write(struct nw_ring *ring, const struct nw_session *session,
 		.new_user = new_user,
 	};
 	ring->head += end - (void *)record;
-	/* Pairs with the reader's acquire. */
+	/* Pairs with the reader's acquire of the head. */
 	smp_store_release(&ring->page->head, ring->head);
 }

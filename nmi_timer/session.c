@@ -1,14 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sessions: each picks samples at its own rate from the pulses that all share. */
+/*
+ * Sessions: each picks samples at its own rate from the pulses that all share.
+ *
+ * A session is published in @sessions, started by a store and a kick (thread.h), and taken
+ * back by a store and nw_pulse_sync() (pulse_lock.h). So none of that waits for a stuck CPU.
+ */
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
-#include "parts.h"
-#include "sampler.h"
+#include "counters.h"
+#include "pulse_lock.h"
+#include "session.h"
+#include "thread.h"
 #include "tracer.h"
 
-/* The strain at which a session's rate is halved. */
-#define MAX_STRAIN	200
+/* The overload at which a session's rate is halved. */
+#define MAX_OVERLOAD	200
 
 /*
  * Until there is any, just two samples in a row of this many are checked: that reads the clock.
@@ -19,10 +26,10 @@
 /* With periods this long, lateness is the workload's doing or a hypervisor's. */
 #define AMPLE_NS	(500 * NSEC_PER_USEC)
 
-/* Set by a pulse, which cannot call nw_refresh(), for the next heartbeat of any CPU. */
+/* Set by a pulse, which cannot call nw_kick_all(), for the next heartbeat of any CPU. */
 static atomic_t rate_lowered;
 
-/* Claimed with cmpxchg(). Read only in a pulse or with pulses held off. */
+/* Claimed with cmpxchg(). Read only under the pulse lock. */
 static struct nw_session *sessions[NMIWATCH_MAX_SESSIONS] __read_mostly;
 
 static void sampler_demand(struct nw_demand *demand)
@@ -34,11 +41,11 @@ static void sampler_demand(struct nw_demand *demand)
 		if (!session || !READ_ONCE(session->start_ns))
 			continue;
 		demand->beat_ns = min_not_zero(demand->beat_ns, (u64)NW_SAMPLER_BEAT_NS);
-		if (!session->rings[smp_processor_id()].page)
+		if (!session->cpus[smp_processor_id()].ring.page)
 			continue;
 		period_ns = READ_ONCE(session->period_ns);
 		demand->sample_ns = min_not_zero(demand->sample_ns, period_ns);
-		if (session->series)
+		if (session->format.series)
 			demand->idle_ns = min_not_zero(demand->idle_ns,
 						       max_t(u64, 2 * period_ns, NSEC_PER_MSEC));
 	}
@@ -46,41 +53,38 @@ static void sampler_demand(struct nw_demand *demand)
 }
 
 /* A counter's weight is as planned, and it stops in idle: only the clock of a busy task tells. */
-static u64 gap_ns(struct nw_strain *strain, const struct nw_pulse *pulse)
+static u64 gap_ns(struct nw_overload *overload, const struct nw_pulse *pulse)
 {
-	unsigned long switches = current->nvcsw + current->nivcsw;
-	bool busy = current->pid && current->pid == strain->tid && switches == strain->switches;
-	u64 last_ns = strain->time_ns;
+	bool busy = !nw_has_switched(&overload->task) && current->pid;
+	u64 last_ns = overload->time_ns, now = pulse->sample->time_ns;
 
-	strain->time_ns = pulse->sample->time_ns;
-	strain->tid = current->pid;
-	strain->switches = switches;
-	return busy && strain->time_ns > last_ns ? strain->time_ns - last_ns : pulse->weight_ns;
+	overload->time_ns = now;
+	return busy && now > last_ns ? now - last_ns : pulse->weight_ns;
 }
 
-static bool was_too_much(struct nw_strain *strain, const struct nw_pulse *pulse)
+static bool was_too_much(struct nw_overload *overload, const struct nw_pulse *pulse)
 {
 	s64 cost_ns = nw_now() - pulse->sample->time_ns;
 
-	return (pulse->period_ns < AMPLE_NS && gap_ns(strain, pulse) > 2 * pulse->period_ns) ||
+	return (pulse->period_ns < AMPLE_NS && gap_ns(overload, pulse) > 2 * pulse->period_ns) ||
 	       cost_ns > (s64)pulse->period_ns / 4;
 }
 
 /* Samples are counted, not their times, so that a few long hold-ups lower no rate. */
-static void check_strain(struct nw_session *session, struct nw_ring *ring,
-			 const struct nw_pulse *pulse, u64 period_ns)
+static void check_overload(struct nw_session *session, struct nw_session_cpu *own,
+			   const struct nw_pulse *pulse, u64 period_ns)
 {
-	struct nw_strain *strain = &ring->strain;
+	struct nw_overload *overload = &own->overload;
 
 	if (pulse->period_ns != period_ns) {
 		/* The rate is someone else's, or has just been lowered. */
-		strain->count = 0;
-	} else if (!was_too_much(strain, pulse)) {
-		strain->count -= !!strain->count;
-	} else if (++strain->count >= MAX_STRAIN) {
-		strain->count = 0;
+		overload->count = 0;
+	} else if (!was_too_much(overload, pulse)) {
+		overload->count -= !!overload->count;
+	} else if (++overload->count >= MAX_OVERLOAD) {
+		overload->count = 0;
 		cmpxchg(&session->period_ns, period_ns, 2 * period_ns);
-		WRITE_ONCE(ring->page->hz, NSEC_PER_SEC / (2 * period_ns));
+		nw_ring_set_rate(&own->ring, 2 * period_ns);
 		/* Pairs with the exchange in sampler_beat(). */
 		atomic_set_release(&rate_lowered, 1);
 	}
@@ -89,16 +93,16 @@ static void check_strain(struct nw_session *session, struct nw_ring *ring,
 static void sampler_beat(void)
 {
 	if (atomic_read(&rate_lowered) && atomic_xchg(&rate_lowered, 0))
-		nw_refresh();
+		nw_kick_all();
 }
 
 /* The first pulse after a start only sets the counters' zero. */
-static bool is_primed(struct nw_ring *ring, const struct nw_pulse *pulse, u64 start_ns)
+static bool is_primed(struct nw_session_cpu *own, const struct nw_pulse *pulse, u64 start_ns)
 {
-	if (ring->read_since_ns == start_ns)
+	if (own->primed_ns == start_ns)
 		return true;
-	ring->read_since_ns = start_ns;
-	ring->reading = *pulse->reading;
+	own->primed_ns = start_ns;
+	nw_ring_prime(&own->ring, pulse);
 	return false;
 }
 
@@ -111,22 +115,23 @@ static u64 series_step_ns(const struct nw_ring *ring, const struct nw_pulse *pul
 
 static void offer(struct nw_session *session, const struct nw_pulse *pulse)
 {
-	struct nw_ring *ring = &session->rings[smp_processor_id()];
+	struct nw_session_cpu *own = &session->cpus[smp_processor_id()];
+	struct nw_ring *ring = &own->ring;
 	u64 period_ns = READ_ONCE(session->period_ns), start_ns = READ_ONCE(session->start_ns);
 	u64 weight_ns = 0;
 
 	if (!ring->page || !start_ns ||
-	    (session->counters.count && !is_primed(ring, pulse, start_ns)))
+	    (session->format.counters.count && !is_primed(own, pulse, start_ns)))
 		return;
-	if (session->series)
+	if (session->format.series)
 		weight_ns = series_step_ns(ring, pulse, period_ns);
 	else if (pulse->weight_ns)
-		weight_ns = nw_pace_take(&ring->pace, pulse, start_ns, period_ns);
+		weight_ns = nw_pace_take(&own->pace, pulse, start_ns, period_ns);
 	if (!weight_ns)
 		return;
-	nw_ring_write(ring, session, pulse, weight_ns);
-	if (pulse->weight_ns && (ring->strain.count || ring->taken % SPOT_CHECK < 2))
-		check_strain(session, ring, pulse, period_ns);
+	nw_ring_write(ring, &session->format, pulse, weight_ns);
+	if (pulse->weight_ns && (own->overload.count || ring->taken % SPOT_CHECK < 2))
+		check_overload(session, own, pulse, period_ns);
 }
 
 static void sampler_pulse(const struct nw_pulse *pulse)
@@ -151,10 +156,10 @@ static void free_session(struct nw_session *session)
 {
 	unsigned int refused;
 
-	nw_counters_choose(&session->counters, NULL, 0, &refused);
+	nw_counters_choose(&session->format.counters, NULL, 0, &refused);
 	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
-		nw_ring_free(&session->rings[cpu]);
-	put_pid_ns(session->pid_ns);
+		nw_ring_free(&session->cpus[cpu].ring);
+	put_pid_ns(session->format.pid_ns);
 	kvfree(session);
 }
 
@@ -174,20 +179,20 @@ struct nw_session *nw_session_setup(const struct nmiwatch_setup *setup, const st
 	unsigned int cpu, refused;
 	int err;
 
-	session = kvzalloc(struct_size(session, rings, nr_cpu_ids), GFP_KERNEL);
+	session = kvzalloc(struct_size(session, cpus, nr_cpu_ids), GFP_KERNEL);
 	if (!session)
 		return ERR_PTR(-ENOMEM);
 	session->period_ns = NSEC_PER_SEC / setup->hz;
 	session->ring_bytes = setup->ring_bytes;
-	session->series = setup->flags & NMIWATCH_SETUP_SERIES;
-	session->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	session->format.series = setup->flags & NMIWATCH_SETUP_SERIES;
+	session->format.pid_ns = get_pid_ns(task_active_pid_ns(current));
 	for_each_cpu(cpu, cpus) {
-		session->rings[cpu].pace.seed = cpu;
-		err = nw_ring_alloc(&session->rings[cpu], setup->ring_bytes);
+		session->cpus[cpu].pace.seed = cpu;
+		err = nw_ring_alloc(&session->cpus[cpu].ring, setup->ring_bytes);
 		if (err)
 			goto err_free;
 	}
-	err = nw_counters_choose(&session->counters, counters, setup->nr_counters, &refused);
+	err = nw_counters_choose(&session->format.counters, counters, setup->nr_counters, &refused);
 	if (err)
 		goto err_free;
 	if (!replace_slot(NULL, session)) {
@@ -207,10 +212,10 @@ void nw_session_start(struct nw_session *session)
 {
 	if (session->start_ns)
 		return;
-	if (session->counters.count)
+	if (session->format.counters.count)
 		nw_counters_settle();
 	WRITE_ONCE(session->start_ns, nw_now());
-	nw_refresh();
+	nw_kick_all();
 	nw_settle();
 }
 
@@ -219,7 +224,7 @@ void nw_session_stop(struct nw_session *session)
 	if (!session->start_ns)
 		return;
 	WRITE_ONCE(session->start_ns, 0);
-	nw_refresh();
+	nw_kick_all();
 	/* From here on the rings stand still. */
 	nw_pulse_sync();
 }

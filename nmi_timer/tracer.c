@@ -9,7 +9,7 @@
 #include <linux/percpu.h>
 
 #include "pace.h"
-#include "parts.h"
+#include "thread.h"
 #include "tracer.h"
 
 #define PERIOD_NS (NSEC_PER_SEC / 997)
@@ -27,7 +27,7 @@ static void set_flag(bool *flag, bool value)
 	*flag = value;
 	WRITE_ONCE(start_ns, enabled && core_runs ? nw_now() : 0);
 	if (core_runs) {
-		nw_refresh();
+		nw_kick_all();
 		/* So that the first thing traced is sampled too. */
 		if (enabled)
 			nw_settle();

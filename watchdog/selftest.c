@@ -59,7 +59,7 @@ static bool shows_spin(const struct nw_stack *stack)
 static void set_running(struct nw_selftest *selftest, bool running)
 {
 	WRITE_ONCE(selftest->running, running);
-	nw_refresh_here();
+	nw_kick_and_settle_here();
 }
 
 static u64 stall_this_cpu(struct nw_watch *watch)

@@ -42,12 +42,12 @@ void nw_set_pace(struct nw_watch *watch)
 	u64 period_ns;
 
 	if (!watch->stall.known && !watch->storm.hurried && !watch->hog.pinned) {
-		nw_hurry(0);
+		nw_set_fast(0);
 		return;
 	}
 	limits = nw_limits(watch->cpu);
 	period_ns = max(nw_stall_period_ns(&limits), SLACK_PER_LAG * watch->lag_ns);
-	nw_hurry(period_ns < limits.period_ns ? period_ns : 0);
+	nw_set_fast(period_ns < limits.period_ns ? period_ns : 0);
 }
 
 /* A counter stands still in its handler, so slow handlers show as pulses that are all late. */
@@ -60,7 +60,7 @@ static void note_lag(struct nw_watch *watch, const struct nw_limits *limits,
 		return;
 	if (pulse->sample->flags & NMIWATCH_SAMPLE_CYCLES &&
 	    (watch->stall.open || watch->storm.hurried || watch->hog.pinned))
-		late_ns = nw_own_lag_ns();
+		late_ns = nw_cycles_lag_ns();
 	watch->lag_ns = min(late_ns, watch->late_ns);
 	watch->late_ns = late_ns;
 	WRITE_ONCE(watch->starved, watch->lag_ns > STARVING_LAG * nw_stall_period_ns(limits));
@@ -111,7 +111,7 @@ static void nudge(struct irq_work *work)
 		nw_queue_work();
 	/* This CPU's own thread is unlikely to run, and other heartbeats may be far off. */
 	if (nw_notices_wait())
-		nw_rouse_buddy();
+		nw_kick_healthy_other();
 }
 
 /* In the CPU's own thread, which shows that it schedules. Its pulses may be about to stop. */
@@ -128,9 +128,9 @@ static void end_soft_incidents(bool storm_too)
 static void end_soft_incidents_in_thread(bool storm_too)
 {
 	local_irq_disable();
-	nw_pulse_hold();
+	nw_pulse_lock();
 	end_soft_incidents(storm_too);
-	nw_pulse_release();
+	nw_pulse_unlock();
 	local_irq_enable();
 }
 
@@ -158,15 +158,13 @@ static void watchdog_beat(void)
 {
 	struct nw_watch *watch = this_cpu_ptr(nw_watches);
 
-	if (is_idle_task(current))
-		WRITE_ONCE(watch->idle_task, current);
 	/* This answers a challenge too, in case its own interrupt has been lost. */
 	if (in_hardirq() && watch->stall.open)
 		irq_work_run();
 	if (nw_source(watch->cpu) == NW_SOURCE_TIMER && in_hardirq()) {
-		nw_pulse_hold();
+		nw_pulse_lock();
 		nw_storm_census(watch);
-		nw_pulse_release();
+		nw_pulse_unlock();
 	}
 	nw_silence_settle(watch);
 	nw_summon_printer();
@@ -198,7 +196,7 @@ static void watchdog_describe(unsigned int cpu, struct nw_row *row)
 	row->lockups = READ_ONCE(watch->lockups);
 	row->stalls = READ_ONCE(watch->stalls);
 	row->sees_touches = nw_sees_touches();
-	row->state = NW_STATE_STALLED;
+	row->state = NW_ROW_STALLED;
 	if (READ_ONCE(watch->stall.known)) {
 		row->reason = "it is stuck with interrupts off.";
 	} else if (READ_ONCE(watch->silence.trial.told)) {
@@ -208,16 +206,16 @@ static void watchdog_describe(unsigned int cpu, struct nw_row *row)
 	} else if (READ_ONCE(watch->hog.reported)) {
 		row->reason = "it is stuck in the kernel with interrupts on.";
 	} else if (READ_ONCE(watch->silence.answers) == NW_DEAD_TIMER_ANSWERS) {
-		row->state = NW_STATE_DEGRADED;
+		row->state = NW_ROW_DEGRADED;
 		row->reason = "its timer is dead; its buddy stands in. Check its clockevent.";
 	} else {
 		row->reason = nw_why_unwatched(cpu);
-		row->state = row->reason ? NW_STATE_OFF : NW_STATE_WATCHING;
+		row->state = row->reason ? NW_ROW_OFF : NW_ROW_WATCHING;
 		row->exempt = nw_thresh_ms() && tick_nohz_full_cpu(cpu);
 	}
 }
 
-const struct nw_user nw_watchdog_user = {
+static const struct nw_user user = {
 	.demand = watchdog_demand,
 	.pulse = watchdog_pulse,
 	.beat = watchdog_beat,
@@ -253,6 +251,8 @@ int nw_watchdog_setup(void)
 		goto err_incidents;
 	nw_excuses_setup();
 	nw_watchdog_knobs_setup();
+	nw_counts_setup();
+	nw_add_user(&user);
 	return 0;
 
 err_incidents:
@@ -271,14 +271,18 @@ int nw_watchdog_publish(void)
 
 void nw_watchdog_enable(void)
 {
+	if (IS_ENABLED(CONFIG_PERF_EVENTS))
+		nw_pmu_setup();
 	WRITE_ONCE(enabled, true);
-	nw_refresh();
+	nw_kick_all();
 }
 
 void nw_watchdog_disable(void)
 {
 	WRITE_ONCE(enabled, false);
-	nw_refresh();
+	nw_kick_all();
+	if (IS_ENABLED(CONFIG_PERF_EVENTS))
+		nw_pmu_shutdown();
 }
 
 void nw_watchdog_shutdown(void)

@@ -6,7 +6,18 @@
 #include <linux/irq_work.h>
 #include <linux/percpu.h>
 
-#include "core.h"
+#include "arch/inspect.h"
+#include "arch/waiter.h"
+#include "clock.h"
+#include "counters.h"
+#include "cycles.h"
+#include "health.h"
+#include "history.h"
+#include "knob.h"
+#include "pulse.h"
+#include "pulse_lock.h"
+#include "system.h"
+#include "thread.h"
 #include "watchdog/report/report.h"
 
 #define NW_HISTOGRAM_LEN	16
@@ -274,10 +285,9 @@ struct nw_selftest {
 /**
  * struct nw_watch - one CPU
  * @cpu: its number
- * @idle_task: its own, once its heartbeat has interrupted that
  * @touches: for its pulses' nw_was_excused()
  * @excused: what that said at the current pulse
- * @late_ns: nw_own_lag_ns() at the current pulse
+ * @late_ns: nw_cycles_lag_ns() at the current pulse
  * @lag_ns: the less of that and the same for the pulse before
  * @starved: that is so much that our NMIs may be all that it gets to run
  * @rest_until_ns: pulses before this are passed over
@@ -301,7 +311,6 @@ struct nw_selftest {
  */
 struct nw_watch {
 	unsigned int cpu;
-	struct task_struct *idle_task;
 	unsigned int touches;
 	bool excused;
 	u64 late_ns;
@@ -359,6 +368,7 @@ const char *nw_why_unwatched(unsigned int cpu);
 struct nw_limits nw_limits(unsigned int cpu);
 /* May sleep. */
 void nw_watchdog_knobs_setup(void);
+void nw_counts_setup(void);
 
 /* case.c: the first two on the CPU itself, the second in a pulse; the others in any context */
 void nw_open_incident(struct nw_incident *incident, enum nw_kind kind, u64 now, u64 lead_ns);
@@ -451,6 +461,10 @@ void nw_find_flood(struct nw_machine *machine, struct nw_flood *scratch);
 /* histogram.c: the first may sleep; the second with pulses held off */
 int nw_histogram_publish(void);
 void nw_count_stall(struct nw_watch *watch, u64 length_ns);
+
+/* pmu.c: may sleep */
+void nw_pmu_setup(void);
+void nw_pmu_shutdown(void);
 
 /* selftest.c: may sleep */
 int nw_selftest_publish(void);

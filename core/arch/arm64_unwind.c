@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* arm64: a frame-pointer unwinder, since the kernel exports none, and registers. */
-#include <linux/kernel_stat.h>
+/* arm64: a frame-pointer unwinder, since the kernel exports none. */
 #include <linux/mm.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
@@ -8,53 +7,10 @@
 #include <asm/pointer_auth.h>
 #include <asm/stack_pointer.h>
 
-#include "core/arch.h"
-
-#define GIC_NOTHING_PENDING 1023
+#include "arch/unwind.h"
 
 /* All but the ASID and the CnP bit. */
 #define TTBR_TABLE_BITS GENMASK_ULL(47, 1)
-
-/* The kernel's NMI IPI is not open to modules. */
-const bool nw_arch_can_send_nmi;
-const bool nw_arch_counts_in_handler;
-
-bool nw_arch_counter_hides_nmis(unsigned int cpu)
-{
-	return false;
-}
-
-bool nw_probe_is_in_nmi(void)
-{
-	return in_nmi();
-}
-
-int nw_arch_setup(void)
-{
-	return 0;
-}
-
-void nw_arch_shutdown(void)
-{
-}
-
-void nw_arch_cpu_online(void)
-{
-}
-
-void nw_arch_send_nmi(unsigned int cpu)
-{
-}
-
-bool nw_arch_nmi_is_posted(void)
-{
-	return false;
-}
-
-bool nw_arch_masked(const struct pt_regs *regs)
-{
-	return !interrupts_enabled(regs);
-}
 
 /* What x29 points to. */
 struct record {
@@ -215,69 +171,4 @@ unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs 
 	count = nw_walk_user(frames, max, floor, frame, follow_user_frame);
 	pagefault_enable();
 	return count;
-}
-
-bool nw_is_ram(unsigned long address)
-{
-	struct page *page;
-
-	if (virt_addr_valid((void *)address))
-		return true;
-	/* The kernel's image is in there too. */
-	if (address < MODULES_VADDR || address >= VMALLOC_END)
-		return false;
-	page = vmalloc_to_page((void *)address);
-	return page && pfn_is_map_memory(page_to_pfn(page));
-}
-
-unsigned long nw_saved_register(const struct pt_regs *regs)
-{
-	return regs->regs[19];
-}
-
-unsigned int nw_interrupt_count(void)
-{
-	return kstat_this_cpu->irqs_sum;
-}
-
-/* A pseudo-NMI implies a GICv3. */
-bool nw_is_between_interrupts(void)
-{
-	return read_sysreg_s(SYS_ICC_HPPIR1_EL1) != GIC_NOTHING_PENDING;
-}
-
-void nw_format_code(const struct pt_regs *regs, char *buf, size_t size)
-{
-	__le32 code[5];
-
-	*buf = '\0';
-	if (!copy_from_kernel_nofault(code, (__le32 *)regs->pc - 4, sizeof(code)))
-		snprintf(buf, size, " %08x %08x %08x %08x (%08x)", le32_to_cpu(code[0]),
-			 le32_to_cpu(code[1]), le32_to_cpu(code[2]), le32_to_cpu(code[3]),
-			 le32_to_cpu(code[4]));
-}
-
-bool nw_format_regs(const struct pt_regs *regs, unsigned int line, char *buf, size_t size)
-{
-	size_t len = 0;
-
-	switch (line) {
-	case 0:
-		snprintf(buf, size, "pstate: %08llx", regs->pstate);
-		return true;
-	case 1:
-		snprintf(buf, size, "pc : %pS", (void *)regs->pc);
-		return true;
-	case 2:
-		snprintf(buf, size, "lr : %pS",
-			 (void *)ptrauth_strip_kernel_insn_pac(regs->regs[30]));
-		return true;
-	case 3:
-		snprintf(buf, size, "sp : %016llx", regs->sp);
-		return true;
-	}
-	for (int first = 29 - (line - 4) * 3, i = first; i > first - 3 && i >= 0; i--)
-		len += scnprintf(buf + len, size - len, "%sx%-2d: %016llx", len ? " " : "", i,
-				 regs->regs[i]);
-	return len;
 }

@@ -16,8 +16,9 @@
 #include <linux/uaccess.h>
 #include <asm/pointer_auth.h>
 
-#include "core/arch.h"
-#include "core/cpu.h"
+#include "arch/inspect.h"
+#include "arch/unwind.h"
+#include "arch/waiter.h"
 
 #define BL_MASK		0xfc000000
 #define BL		0x94000000
@@ -38,6 +39,17 @@ struct record {
 	unsigned long fp;
 	unsigned long lr;
 };
+
+/* Each CPU writes its own. */
+static DEFINE_PER_CPU(unsigned long, heartbeat_sp);
+static DEFINE_PER_CPU(struct task_struct *, idle_tasks);
+
+void nw_arch_note_stacks(void)
+{
+	WRITE_ONCE(*this_cpu_ptr(&heartbeat_sp), (unsigned long)__builtin_frame_address(0));
+	if (is_idle_task(current))
+		WRITE_ONCE(*this_cpu_ptr(&idle_tasks), current);
+}
 
 static bool read_record(struct record *record, unsigned long address)
 {
@@ -97,18 +109,12 @@ static bool is_slow_path(unsigned long function)
 #endif
 }
 
-/**
- * struct search - of one stack
- * @low: the lowest address at which to look for the slow path's record
- * @high: no record lies at or above this
- * @end_low: a whole chain ends in a pointer that is at least this
- * @end_high: and at most this
- */
+/* Of one stack. */
 struct search {
-	unsigned long low;
-	unsigned long high;
-	unsigned long end_low;
-	unsigned long end_high;
+	unsigned long low;	/* the lowest address at which to look for the slow path's record */
+	unsigned long high;	/* no record lies at or above this */
+	unsigned long end_low;	/* a whole chain ends in a pointer that is at least this */
+	unsigned long end_high;	/* and at most this */
 };
 
 /* Returns how many frames there are from the record at @fp; zero unless it is a waiter's. */
@@ -153,10 +159,11 @@ static unsigned int find(const struct search *search, u64 *frames, unsigned int 
 unsigned int nw_find_waiter(const struct task_struct *task, unsigned int cpu, u64 *frames,
 			    unsigned int max)
 {
-	unsigned long base = (unsigned long)READ_ONCE(task->stack);
+	const struct task_struct *running = task ?: READ_ONCE(per_cpu(idle_tasks, cpu));
+	unsigned long base = running ? (unsigned long)READ_ONCE(running->stack) : 0;
 	unsigned long top = base + THREAD_SIZE - sizeof(struct pt_regs) +
 			    offsetof(struct pt_regs, stackframe);
-	unsigned long irq_sp = READ_ONCE(nw_cpu(cpu)->heartbeat_sp);
+	unsigned long irq_sp = READ_ONCE(per_cpu(heartbeat_sp, cpu));
 	struct search own = { base, top, top, top };
 	struct search irq = {
 		irq_sp - IRQ_STACK_SIZE / 2, irq_sp + ABOVE_HEARTBEAT_BYTES, base, top

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Logging that never waits for the console. */
 #include "log.h"
 
 void nw_printk(const char *fmt, ...)

@@ -10,8 +10,8 @@
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>
 
-#include "core/arch.h"
-#include "core/cpu.h"
+#include "arch/nmi.h"
+#include "compat/perf_limit.h"
 
 /*
  * The driver also times NMIs in which it finds nothing to do, if only because we have a
@@ -31,7 +31,6 @@ void nw_perf_limit_exempt(void)
 	this_cpu_write(exempt, EXEMPT_PER_PULSE);
 }
 
-#ifdef CONFIG_KPROBES
 static notrace void do_nothing(u64 ns)
 {
 }
@@ -128,7 +127,6 @@ static void unhook(void)
 
 static bool hooked;
 
-/* Without the hook a machine is still better off watched, so this cannot fail. */
 void nw_perf_limit_setup(void)
 {
 	int err = hook();
@@ -144,12 +142,3 @@ void nw_perf_limit_shutdown(void)
 	if (hooked)
 		unhook();
 }
-#else
-void nw_perf_limit_setup(void)
-{
-}
-
-void nw_perf_limit_shutdown(void)
-{
-}
-#endif

@@ -18,18 +18,11 @@ static inline u32 nw_khz(u64 cycles, u64 ns)
 		       NW_MAX_KHZ);
 }
 
-/**
- * nw_calibrate() - the next estimate of the counter's speed
- * @khz: the present one
- * @cycles: counted in an interval
- * @ns: the length of that interval, not zero
- * @busy: the CPU was never idle in it
+/*
+ * The estimate that follows @khz, after such an interval. @busy: the CPU was never idle in it.
  *
  * A counter stops in idle, so any interval proves a least speed and only a busy
  * one a greatest. Guessing high makes pulses late, so the estimate rises slowly.
- *
- * Context: Any.
- * Return: The estimate.
  */
 static inline u32 nw_calibrate(u32 khz, u64 cycles, u64 ns, bool busy)
 {

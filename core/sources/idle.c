@@ -5,16 +5,24 @@
  * A counter stops while its CPU is halted and goes on while it polls, and nothing says
  * which an idle CPU does. But the kernel knows how long the CPU has been idle. Whatever
  * part of that no sample stands for yet goes to the next heartbeat that finds it idle.
- *
- * Only the CPU itself runs this, from its heartbeat.
  */
 #include <linux/kernel_stat.h>
 #include <linux/tick.h>
 
-#include "core/cpu.h"
+#include "clock.h"
+#include "idle.h"
+#include "pulse.h"
 
 /* Waking a CPU more often than this would make it a busy one. */
 #define MIN_PERIOD_NS	(500ULL * NSEC_PER_USEC)
+
+struct idle {
+	u64 total_ns;	/* the kernel's count of idle time, at the last heartbeat */
+	u64 grown_ns;	/* when that was last seen to grow */
+	u64 exempt_ns;	/* the part of it that no pulse has to stand for */
+};
+
+static DEFINE_PER_CPU(struct idle, idles);
 
 static u64 idle_time_ns(unsigned int cpu)
 {
@@ -27,25 +35,33 @@ static u64 idle_time_ns(unsigned int cpu)
 	return (idle_us + get_cpu_iowait_time_us(cpu, NULL)) * NSEC_PER_USEC;
 }
 
-/* Nothing is owed for the time before now. Context: Interrupts off. */
-void nw_idle_start(struct nw_cpu *c)
+static u64 weighed_ns(void)
 {
-	c->idle.total_ns = idle_time_ns(c->cpu);
-	WRITE_ONCE(c->idle.weighed_ns, c->idle.total_ns);
+	return READ_ONCE(this_cpu_ptr(&nw_weighed)->idle_ns);
 }
 
-/* Returns when to be called again. */
-u64 nw_idle_sample(struct nw_cpu *c, struct pt_regs *regs, u64 now)
+void nw_idle_start(void)
 {
-	u64 total_ns = idle_time_ns(c->cpu), period_ns = max(c->sample_ns, MIN_PERIOD_NS);
-	s64 owed_ns = total_ns - READ_ONCE(c->idle.weighed_ns);
+	struct idle *idle = this_cpu_ptr(&idles);
 
-	if (total_ns != c->idle.total_ns)
-		c->idle.seen_ns = now;
-	c->idle.total_ns = total_ns;
+	idle->total_ns = idle_time_ns(smp_processor_id());
+	idle->exempt_ns = idle->total_ns - weighed_ns();
+}
+
+u64 nw_idle_sample(struct pt_regs *regs, u64 overflow_period_ns, u32 *seed, u64 now)
+{
+	const struct nw_rates *rates = nw_own_rates();
+	struct idle *idle = this_cpu_ptr(&idles);
+	u64 total_ns = idle_time_ns(smp_processor_id());
+	u64 period_ns = max(rates->sample_ns, MIN_PERIOD_NS);
+	s64 owed_ns = total_ns - idle->exempt_ns - weighed_ns();
+
+	if (total_ns != idle->total_ns)
+		idle->grown_ns = now;
+	idle->total_ns = total_ns;
 	/* A reader must thin these as it does overflows, or their time would end up here. */
 	if (owed_ns >= (s64)period_ns / 2 && is_idle_task(current) && !in_serving_softirq())
-		nw_pulse_cycles(c, regs, now, nw_overflow_period_ns(c), owed_ns);
+		nw_pulse(regs, now, overflow_period_ns, owed_ns, NMIWATCH_SAMPLE_CYCLES);
 	/* A CPU that stays busy is spared the interrupts. */
-	return now < c->idle.seen_ns + c->beat_ns ? now + nw_jitter(&c->seed, period_ns) : U64_MAX;
+	return now < idle->grown_ns + rates->beat_ns ? now + nw_jitter(seed, period_ns) : U64_MAX;
 }

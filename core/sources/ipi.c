@@ -3,44 +3,41 @@
 #include <linux/smp.h>
 #include <asm/irq_regs.h>
 
-#include "core/cpu.h"
+#include "clock.h"
+#include "ipi.h"
+#include "pulse.h"
+#include "thread.h"
 
-/**
- * struct knock - the interrupt that is on its way to a CPU
- * @call: belongs to whoever has set @sent
- * @sent: set by a buddy, cleared by the target
- */
-struct knock {
-	call_single_data_t call;
-	atomic_t sent;
+/* The one that is on its way to a CPU. */
+struct ipi {
+	call_single_data_t call;	/* belongs to whoever has set @sent */
+	atomic_t sent;			/* set by a buddy, cleared by the target */
 };
 
-static DEFINE_PER_CPU_ALIGNED(struct knock, knocks);
+static DEFINE_PER_CPU_ALIGNED(struct ipi, ipis);
 
-static void answer(void *unused)
+static void receive(void *unused)
 {
-	struct nw_cpu *c = nw_this_cpu();
-
-	/* Pairs with the exchange in nw_knock(). */
-	atomic_set_release(&this_cpu_ptr(&knocks)->sent, 0);
+	/* Pairs with the exchange in nw_send_ipi(). */
+	atomic_set_release(&this_cpu_ptr(&ipis)->sent, 0);
 	if (in_hardirq() && get_irq_regs())
-		nw_pulse_unweighted(c, get_irq_regs(), nw_now());
+		nw_pulse_unweighted(get_irq_regs(), nw_now());
 	nw_catch_up();
 }
 
-void nw_knock(unsigned int cpu)
+void nw_send_ipi(unsigned int cpu)
 {
-	struct knock *knock = per_cpu_ptr(&knocks, cpu);
+	struct ipi *ipi = per_cpu_ptr(&ipis, cpu);
 
-	if (atomic_read(&knock->sent) || atomic_xchg(&knock->sent, 1))
+	if (atomic_read(&ipi->sent) || atomic_xchg(&ipi->sent, 1))
 		return;
-	INIT_CSD(&knock->call, answer, NULL);
-	if (smp_call_function_single_async(cpu, &knock->call))
-		atomic_set(&knock->sent, 0);
+	INIT_CSD(&ipi->call, receive, NULL);
+	if (smp_call_function_single_async(cpu, &ipi->call))
+		atomic_set(&ipi->sent, 0);
 }
 
-/* Wait for every CPU to begin the interrupt that runs its knock, and to end it. */
-void nw_knocks_drain(void)
+/* Wait for every CPU to begin the interrupt that runs its call, and to end it. */
+void nw_ipis_drain(void)
 {
 	kick_all_cpus_sync();
 	synchronize_rcu();

@@ -8,15 +8,16 @@
  * Only that CPU runs any of this. An overflow can interrupt the timing, which then
  * counts for nothing.
  */
-#include <linux/perf_event.h>
-
 #include "calibrate.h"
-#include "core/cpu.h"
+#include "clock.h"
+#include "health.h"
+#include "rate.h"
+#include "speed.h"
 
 #define WINDOW_NS		(2 * NSEC_PER_MSEC)
 
 /*
- * Most PMUs stand still in their handler. With pulses faster than this, or hurried,
+ * Most PMUs stand still in their handler. With pulses faster than this, or fast ones,
  * that would pass for a slower CPU, shorten the period, and end with the CPU starved.
  */
 #define MIN_FAIR_PERIOD_NS	(400 * NSEC_PER_USEC)
@@ -36,15 +37,18 @@
 /* With clocksource=jiffies, time stands still meanwhile. */
 #define MAX_TIMING_SPINS	20000
 
-/* Context: In the overflow's handler, before its pulse. */
-void nw_speed_overflow(struct nw_cpu *c, struct perf_event *event, u64 period_ns, u64 now)
+void nw_speed_start(struct nw_speed *speed)
 {
-	struct nw_cycles *cy = &c->cycles;
-	struct nw_speed *speed = &cy->speed;
+	*speed = (struct nw_speed) { .khz = speed->khz ?: NW_FIRST_KHZ };
+}
+
+void nw_speed_overflow(struct nw_speed *speed, struct perf_event *event, bool busy, u64 period_ns,
+		       u64 handler_ns, u64 now)
+{
 	u64 count;
 
-	if (FAIR_PERIOD_PER_HANDLER * cy->handler_ns > period_ns ||
-	    period_ns < MIN_FAIR_PERIOD_NS || c->hurry_ns || !cy->stayed)
+	if (!busy || period_ns < MIN_FAIR_PERIOD_NS ||
+	    period_ns < FAIR_PERIOD_PER_HANDLER * handler_ns)
 		speed->window.fair = false;
 	if (now < speed->window.ns + WINDOW_NS)
 		return;
@@ -60,14 +64,8 @@ void nw_speed_overflow(struct nw_cpu *c, struct perf_event *event, u64 period_ns
 	speed->window.fair = true;
 }
 
-/**
- * struct reading - of the counter
- * @ns: halfway through it
- * @took_ns: how long it took
- * @count: what it gave
- */
 struct reading {
-	u64 ns;
+	u64 ns;		/* halfway through it */
 	u64 took_ns;
 	u64 count;
 };
@@ -95,31 +93,32 @@ static u64 spin_until(u64 end_ns)
 	return longest_ns;
 }
 
-/* Context: Interrupts off, with a counter that is active. */
-void nw_speed_measure(struct nw_cycles *cy)
+void nw_speed_measure(struct nw_speed *speed, struct perf_event *event)
 {
-	u64 overflow_ns = READ_ONCE(cy->overflow_ns), wanted_ns, span_ns, step_ns;
+	const struct nw_health *health = nw_health(smp_processor_id());
+	u64 overflow_ns = READ_ONCE(health->overflow_ns), wanted_ns, span_ns, step_ns;
 	struct reading first, last;
 
+	lockdep_assert_irqs_disabled();
 	/* A cold reading takes longer than the others. */
-	read_counter(cy->event);
-	first = read_counter(cy->event);
+	read_counter(event);
+	first = read_counter(event);
 	wanted_ns = clamp(TIMING_PER_READING * first.took_ns, MIN_TIMING_NS, MAX_TIMING_NS);
 	step_ns = spin_until(first.ns + wanted_ns);
-	last = read_counter(cy->event);
+	last = read_counter(event);
 	span_ns = last.ns - first.ns;
 
-	WRITE_ONCE(cy->speed.known_ns, last.ns);
+	WRITE_ONCE(speed->known_ns, last.ns);
 	/* An NMI, firmware or a hypervisor may have come between. */
 	if (span_ns < wanted_ns || span_ns > wanted_ns + wanted_ns / 4 || step_ns > span_ns / 8 ||
 	    first.took_ns + last.took_ns > span_ns / 4 || last.count == first.count ||
-	    READ_ONCE(cy->overflow_ns) != overflow_ns)
+	    READ_ONCE(health->overflow_ns) != overflow_ns)
 		return;
-	WRITE_ONCE(cy->speed.khz, nw_khz(last.count - first.count, span_ns));
+	WRITE_ONCE(speed->khz, nw_khz(last.count - first.count, span_ns));
 }
 
-bool nw_speed_is_stale(const struct nw_cpu *c, u64 now)
+bool nw_speed_is_stale(const struct nw_speed *speed, u64 now)
 {
-	return now >= READ_ONCE(c->cycles.speed.known_ns) +
-		      (c->sample_ns ? STALE_IN_SESSION_NS : STALE_AT_REST_NS);
+	return now >= READ_ONCE(speed->known_ns) +
+		      (nw_own_rates()->sample_ns ? STALE_IN_SESSION_NS : STALE_AT_REST_NS);
 }

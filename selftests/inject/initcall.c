@@ -10,7 +10,8 @@
 #include <linux/moduleparam.h>
 #include <linux/string.h>
 
-#include "core.h"
+#include "health.h"
+#include "rate.h"
 
 static bool before_pmu, after_pmu;
 module_param(before_pmu, bool, 0);

@@ -124,7 +124,7 @@ static int set_nmi_watchdog(const struct nw_knob *knob, const char *text)
 }
 
 NW_KNOB(nmi_watchdog, "0 or 1; at load also panic, nopanic and rNNN, comma-separated",
-	"Detect lockups", .set = set_nmi_watchdog, .get = nw_knob_get_number,
+	"Detect lockups", .set = set_nmi_watchdog,
 	.value = &watchdog_on, .max = 1);
 
 static int set_thresh(const struct nw_knob *knob, const char *text)
@@ -157,7 +157,7 @@ static int set_thresh_ms(const struct nw_knob *knob, const char *text)
 }
 
 NW_KNOB(watchdog_thresh_ms, "0, or 20 to 60000", "The same in milliseconds",
-	.set = set_thresh_ms, .get = nw_knob_get_number, .value = &thresh_ms,
+	.set = set_thresh_ms, .value = &thresh_ms,
 	.max = MAX_THRESH_MS);
 
 static int set_stall_thresh(const struct nw_knob *knob, const char *text)
@@ -171,7 +171,7 @@ static int set_stall_thresh(const struct nw_knob *knob, const char *text)
 }
 
 NW_KNOB(stall_thresh_ms, "0, or 4 to 60000", "Log stalls and storms this long",
-	.set = set_stall_thresh, .get = nw_knob_get_number, .value = &stall_ms,
+	.set = set_stall_thresh, .value = &stall_ms,
 	.max = MAX_THRESH_MS);
 
 static int set_cpumask(const struct nw_knob *knob, const char *text)
@@ -200,10 +200,10 @@ static int set_panic(const struct nw_knob *knob, const char *text)
 }
 
 NW_KNOB(hardlockup_panic, "0 or 1", "Panic on a lockup",
-	.set = set_panic, .get = nw_knob_get_number, .value = &panic_on, .max = 1);
+	.set = set_panic, .value = &panic_on, .max = 1);
 
 NW_KNOB(shadow, "0 or 1", "A trial run: never panic, and alert no lockup monitor",
-	.set = set_panic, .get = nw_knob_get_number, .value = &nw_shadow, .max = 1);
+	.set = set_panic, .value = &nw_shadow, .max = 1);
 
 static int set_panic_thresh(const struct nw_knob *knob, const char *text)
 {
@@ -211,24 +211,11 @@ static int set_panic_thresh(const struct nw_knob *knob, const char *text)
 }
 
 NW_KNOB(panic_thresh_ms, "0 to 3600000", "Panic only once a lockup is this long",
-	.set = set_panic_thresh, .get = nw_knob_get_number, .value = &panic_ms,
+	.set = set_panic_thresh, .value = &panic_ms,
 	.max = MAX_PANIC_MS);
 
 NW_KNOB(hardlockup_all_cpu_backtrace, "0 or 1", "Report every CPU's stack",
-	NW_NUMBER(nw_all_cpu_backtrace, 0, 1));
-
-struct nw_knob *const nw_watchdog_knobs[] = {
-	&nmi_watchdog_knob,
-	&watchdog_thresh_knob,
-	&watchdog_thresh_ms_knob,
-	&stall_thresh_ms_knob,
-	&watchdog_cpumask_knob,
-	&hardlockup_panic_knob,
-	&panic_thresh_ms_knob,
-	&shadow_knob,
-	&hardlockup_all_cpu_backtrace_knob,
-	NULL
-};
+	.value = &nw_all_cpu_backtrace, .max = 1);
 
 void nw_watchdog_knobs_setup(void)
 {
@@ -238,5 +225,14 @@ void nw_watchdog_knobs_setup(void)
 		if (!watched_was_given && !tick_nohz_full_cpu(cpu))
 			cpumask_set_cpu(cpu, &watched);
 	}
+	nw_add_knob(&nmi_watchdog_knob);
+	nw_add_knob(&watchdog_thresh_knob);
+	nw_add_knob(&watchdog_thresh_ms_knob);
+	nw_add_knob(&stall_thresh_ms_knob);
+	nw_add_knob(&watchdog_cpumask_knob);
+	nw_add_knob(&hardlockup_panic_knob);
+	nw_add_knob(&panic_thresh_ms_knob);
+	nw_add_knob(&shadow_knob);
+	nw_add_knob(&hardlockup_all_cpu_backtrace_knob);
 	warn_of_panic();
 }

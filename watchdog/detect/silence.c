@@ -51,8 +51,7 @@ static void find_task(struct nw_silence *silence)
 			goto out;
 		}
 	}
-	if (READ_ONCE(nw_watch(incident->cpu)->idle_task))
-		find_wait(silence, nw_watch(incident->cpu)->idle_task);
+	find_wait(silence, NULL);
 out:
 	rcu_read_unlock();
 }

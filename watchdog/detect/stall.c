@@ -94,7 +94,7 @@ static void answer(struct irq_work *work)
 	struct nw_stall *stall = &watch->stall;
 	bool filed;
 
-	nw_pulse_hold();
+	nw_pulse_lock();
 	filed = stall->filed;
 	stall->open = false;
 	if (filed) {
@@ -105,7 +105,7 @@ static void answer(struct irq_work *work)
 		nw_set_pace(watch);
 		nw_unpin(&stall->pinned);
 	}
-	nw_pulse_release();
+	nw_pulse_unlock();
 	if (filed) {
 		nw_catch_up();
 		nw_summon_printer();

@@ -139,7 +139,10 @@ static int get_counters(const struct nw_knob *knob, char *buf)
 NW_KNOB(counters, "up to 4 event names, comma-separated", "Events to count during incidents",
 	.set = set_counters, .get = get_counters);
 
-struct nw_knob *const nw_counts_knobs[] = { &counters_knob, NULL };
+void nw_counts_setup(void)
+{
+	nw_add_knob(&counters_knob);
+}
 
 /* Context: In a pulse, once the incident is filed. */
 void nw_begin_counts(struct nw_case *c, const struct nw_pulse *pulse)

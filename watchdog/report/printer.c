@@ -248,7 +248,7 @@ void nw_panic(struct nw_watch *watch, struct pt_regs *regs, u64 stuck_ns)
 	set_bit(PRINTING, &state);
 	set_bit(STANDING_IN, &state);
 	nw_print_last_words(desks[PANICKING], watch, stuck_ns);
-	nw_abandon_counter();
+	nw_cycles_abandon();
 	nmi_panic(regs, "Hard LOCKUP");
 }
 

@@ -3,6 +3,7 @@
 #ifndef NW_REPORT_H
 #define NW_REPORT_H
 
+#include "arch/dump.h"
 #include "watchdog/snapshot/blame.h"
 #include "watchdog/incident/incident.h"
 #include "text.h"
@@ -11,8 +12,6 @@
 #define NW_REPORT_BYTES 7400
 
 #define NW_FROM_MEMORY " (read from its memory: it waits there, or took the lock and hung at once)"
-
-struct pt_regs;
 
 /**
  * struct nw_machine - the circumstances, as text
@@ -61,9 +60,6 @@ struct nw_report {
 };
 
 /* Context: Any, for all of these. */
-
-/* As in core.h, which the host cannot compile. */
-bool nw_format_regs(const struct pt_regs *regs, unsigned int line, char *buf, size_t size);
 
 /* report.c */
 void nw_say_report(struct nw_text *text, const struct nw_report *report);

@@ -1,48 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What each architecture's file provides, besides its part of core.h. */
-#ifndef NW_ARCH_H
-#define NW_ARCH_H
+/* Unwinding the stacks that a pulse has interrupted. */
+#ifndef NW_ARCH_UNWIND_H
+#define NW_ARCH_UNWIND_H
 
-#include "core.h"
+#include <linux/ptrace.h>
 
-/* Whether one CPU can send another an NMI. */
-extern const bool nw_arch_can_send_nmi;
+#include "sample.h"
 
-/* Whether a PMU may go on counting while its overflow is handled. */
-extern const bool nw_arch_counts_in_handler;
-
-/* Whether a counter on @cpu would make the kernel drop the NMIs of a BMC or a watchdog card. */
-bool nw_arch_counter_hides_nmis(unsigned int cpu);
-
-/* Context: May sleep. Shut down only once nothing can call nw_arch_send_nmi(). */
-int nw_arch_setup(void);
-void nw_arch_shutdown(void);
-
-/* Context: May sleep. On a CPU that has come online, before any buddy knows it. */
-void nw_arch_cpu_online(void);
-
-/**
- * nw_arch_send_nmi() - pulse another CPU, unless our last NMI is still on its way
- * @cpu: an online CPU
- *
- * Context: Hard interrupt or NMI.
- */
-void nw_arch_send_nmi(unsigned int cpu);
-
-/* Whether such an NMI is on its way to this CPU, or is yet to reach our handler. */
-bool nw_arch_nmi_is_posted(void);
-
-bool nw_arch_masked(const struct pt_regs *regs);
-
-/**
- * nw_arch_unwind() - nw_push_frame() the stack that was interrupted
- * @frames: where to
- * @max: how many at most
- * @regs: kernel-mode registers of the interrupt or NMI that is running
- * @outer: gets the address of the next saved registers on the stack, or zero
- *
- * Context: NMI or hard interrupt.
- * Return: How many frames there were; more than @max if some did not fit.
+/*
+ * nw_push_frame() the stack of the kernel-mode @regs of the interrupt or NMI that is running.
+ * @outer gets the address of the next saved registers on the stack, or zero.
+ * Returns how many frames there were: more than @max if some did not fit.
  */
 unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
 			    unsigned long *outer);

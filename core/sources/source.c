@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which source a CPU runs. Each CPU chooses for itself, in its thread or a hotplug callback.
+ *
+ * cycles  A pinned cycle counter whose overflow is an NMI.
+ * timer   A pinned hrtimer, the heartbeat. It cannot see masked code, so on x86 another CPU,
+ *         the buddy, sends an NMI when the heartbeat is overdue, and for every sample of a
+ *         session. arm64 has no such NMI for modules.
+ *
+ * The heartbeat and the buddy also run under cycles, slowly, for what a counter misses: a CPU
+ * halted with interrupts off, or a counter that perf has stopped.
+ */
+#include <linux/module.h>
+#include <linux/sched/isolation.h>
+
+#include "arch/nmi.h"
+#include "fallback.h"
+#include "health.h"
+#include "knob.h"
+#include "source.h"
+#include "thread.h"
+#include "timer.h"
+
+enum { CHOOSE_AUTO, CHOOSE_CYCLES, CHOOSE_TIMER };
+
+static const char *const choice_names[] = {
+	[CHOOSE_AUTO] = "auto",
+	[CHOOSE_CYCLES] = "cycles",
+	[CHOOSE_TIMER] = "timer",
+};
+
+static unsigned int choice = CHOOSE_AUTO;
+
+static int set_source(const struct nw_knob *knob, const char *text)
+{
+	int chosen = sysfs_match_string(choice_names, text);
+
+	if (chosen < 0)
+		return -EINVAL;
+	WRITE_ONCE(choice, chosen);
+	return 0;
+}
+
+static int get_source(const struct nw_knob *knob, char *buf)
+{
+	return scnprintf(buf, PAGE_SIZE, "%s\n", choice_names[choice]);
+}
+
+NW_KNOB(source, "auto, cycles or timer", "What makes the pulses",
+	.set = set_source, .get = get_source);
+
+static bool is_housekeeper(unsigned int cpu)
+{
+	return housekeeping_test_cpu(cpu, HK_TYPE_TIMER) &&
+	       housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN);
+}
+
+/* Which of them has a heartbeat just now must not matter, or the choice would be a race. */
+static bool may_have_buddy(unsigned int cpu)
+{
+	unsigned int other;
+
+	for_each_online_cpu(other) {
+		if (other != cpu && nw_is_online(other) && is_housekeeper(other))
+			return true;
+	}
+	return false;
+}
+
+static bool wants_counter(unsigned int cpu)
+{
+	unsigned int chosen = READ_ONCE(choice);
+
+	if (chosen != CHOOSE_AUTO)
+		return chosen == CHOOSE_CYCLES;
+	return !nw_arch_counter_hides_nmis(cpu) || !may_have_buddy(cpu);
+}
+
+static enum nw_source start_source(unsigned int cpu, const struct nw_demand *demand)
+{
+	bool wanted = demand->watch_ns || demand->sample_ns;
+
+	if (wanted && wants_counter(cpu))
+		return nw_try_counter() ? NW_SOURCE_CYCLES : NW_SOURCE_TIMER;
+	nw_drop_counter();
+	return wanted ? NW_SOURCE_TIMER : NW_SOURCE_NONE;
+}
+
+static u64 beat_period_ns(unsigned int cpu, const struct nw_demand *demand)
+{
+	if (nw_source(cpu) == NW_SOURCE_TIMER)
+		return min_not_zero(demand->beat_ns, demand->watch_ns);
+	if (nw_source(cpu) == NW_SOURCE_CYCLES || is_housekeeper(cpu))
+		return min_not_zero(demand->beat_ns, demand->idle_ns);
+	return 0;
+}
+
+void nw_source_meet(const struct nw_demand *demand)
+{
+	unsigned int cpu = smp_processor_id(), buddy;
+	bool changed;
+	u64 beat_ns;
+
+	might_sleep();
+	changed = nw_set_rates(start_source(cpu, demand), demand);
+	if (changed && nw_source(cpu) == NW_SOURCE_CYCLES)
+		nw_cycles_set_period();
+
+	/* A heartbeat that runs always has a period. */
+	beat_ns = beat_period_ns(cpu, demand);
+	if (!beat_ns)
+		nw_timer_stop();
+	changed |= nw_set_beat(beat_ns);
+	if (beat_ns)
+		nw_timer_start();
+	if (!changed)
+		return;
+
+	/* This CPU has joined or left the ring, or has new needs: its buddy should look again. */
+	nw_set_in_ring(beat_ns);
+	buddy = nw_buddy_of(cpu);
+	if (buddy != cpu)
+		nw_kick(buddy);
+}
+
+int nw_timer_shortcomings(unsigned int cpu, bool has_buddy, const char **reasons)
+{
+	enum nw_fault fault = nw_fault_of(cpu);
+	unsigned int chosen = READ_ONCE(choice);
+	int count = 0;
+
+	if (!has_buddy)
+		reasons[count++] = "no healthy CPU is left as its buddy: a lockup goes unseen.";
+	else if (!NW_CAN_SEND_NMI)
+		reasons[count++] = "no NMI reaches it, so a lockup is reported with no live stack.";
+
+	/* Where a buddy's NMI does the job, having no PMU is how things should be. */
+	if (fault && (count || fault != NW_FAULT_NO_PMU || chosen == CHOOSE_CYCLES))
+		reasons[count++] = nw_fault_text(fault);
+	else if (count && chosen == CHOOSE_TIMER)
+		reasons[count++] = "source is timer; set it to auto to try the cycle counter.";
+	return count;
+}
+
+int nw_sources_setup(void)
+{
+	nw_add_knob(&source_knob);
+	return nw_cycles_setup() ?: nw_timer_setup();
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which source a CPU runs. */
+#ifndef NW_SOURCE_H
+#define NW_SOURCE_H
+
+#include "rate.h"
+
+#define NW_MAX_SHORTCOMINGS 2
+
+int nw_sources_setup(void);
+
+/* Start, change or stop this CPU's source and heartbeat. May sleep, but waits for no other CPU. */
+void nw_source_meet(const struct nw_demand *demand);
+
+/* What keeps a watched CPU that runs on the timer from its best. Returns how many things. */
+int nw_timer_shortcomings(unsigned int cpu, bool has_buddy, const char **reasons);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading registers, memory and the state of interrupts. Any context, unless it says otherwise. */
+#ifndef NW_ARCH_INSPECT_H
+#define NW_ARCH_INSPECT_H
+
+#include <linux/preempt.h>
+#include <linux/ptrace.h>
+
+static inline bool nw_arch_masked(const struct pt_regs *regs)
+{
+#ifdef CONFIG_X86_64
+	return !(regs->flags & X86_EFLAGS_IF);
+#else
+	return !interrupts_enabled(regs);
+#endif
+}
+
+/* In a kprobe's handler: whether the probed code runs in an NMI. x86's breakpoint counts as one. */
+static inline bool nw_probe_is_in_nmi(void)
+{
+	return nmi_count() > (IS_ENABLED(CONFIG_X86_64) ? NMI_OFFSET : 0);
+}
+
+/* The first register that calls preserve, where a function likes to keep its argument. */
+unsigned long nw_saved_register(const struct pt_regs *regs);
+
+/* Whether @address is in RAM, where a read has no side effect. */
+bool nw_is_ram(unsigned long address);
+
+/* How many interrupts this CPU has taken, ticks and heartbeats included. Interrupts are off. */
+unsigned int nw_interrupt_count(void);
+
+/* In an NMI: whether entry code may have held it up, and another interrupt is next in line. */
+bool nw_is_between_interrupts(void);
+
+#endif

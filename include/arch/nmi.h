@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* NMIs from one CPU to another, and what an architecture's counters do to NMIs. */
+#ifndef NW_ARCH_NMI_H
+#define NW_ARCH_NMI_H
+
+#include <linux/ptrace.h>
+
+/* arm64's own NMI IPI is not open to modules. */
+#define NW_CAN_SEND_NMI IS_ENABLED(CONFIG_X86_64)
+
+/* A PMU may go on counting while its overflow is handled: AMD's do, before Zen 4. */
+#define NW_COUNTS_IN_HANDLER IS_ENABLED(CONFIG_X86_64)
+
+#ifdef CONFIG_X86_64
+/* These may sleep. Each NMI calls @handler. Shut down only once nothing can send one. */
+int nw_arch_nmi_setup(void (*handler)(struct pt_regs *regs, u64 now));
+void nw_arch_nmi_shutdown(void);
+
+/* On a CPU that has come online, before any buddy knows it. */
+void nw_arch_nmi_cpu_online(void);
+
+/* To an online CPU, unless our last is still on its way. From a hard interrupt or an NMI. */
+void nw_arch_send_nmi(unsigned int cpu);
+
+/* Whether such an NMI is on its way to this CPU, or is yet to reach our handler. */
+bool nw_arch_nmi_is_posted(void);
+
+/* Whether a counter on @cpu would make the kernel drop the NMIs of a BMC or a watchdog card. */
+bool nw_arch_counter_hides_nmis(unsigned int cpu);
+#else
+static inline int nw_arch_nmi_setup(void (*handler)(struct pt_regs *, u64)) { return 0; }
+static inline void nw_arch_nmi_shutdown(void) { }
+static inline void nw_arch_nmi_cpu_online(void) { }
+static inline void nw_arch_send_nmi(unsigned int cpu) { }
+static inline bool nw_arch_nmi_is_posted(void) { return false; }
+static inline bool nw_arch_counter_hides_nmis(unsigned int cpu) { return false; }
+#endif
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Time, and whether the CPU has changed tasks meanwhile. Any context. */
+#ifndef NW_CLOCK_H
+#define NW_CLOCK_H
+
+#include <linux/sched.h>
+#include <linux/timekeeping.h>
+
+/* CLOCK_MONOTONIC. In an NMI it may step back by a few ns. */
+static inline u64 nw_now(void)
+{
+	return ktime_get_mono_fast_ns();
+}
+
+/* @period_ns give or take a quarter, so that no workload stays in step with us. */
+static inline u64 nw_jitter(u32 *seed, u64 period_ns)
+{
+	*seed = *seed * 1664525 + 1013904223;
+	return period_ns - period_ns / 4 + (period_ns / 2 * (*seed >> 16) >> 16);
+}
+
+/* Keeps the mean rate when timers are a little late, and never catches up in a burst. */
+static inline u64 nw_next_sample_ns(u32 *seed, u64 due_ns, u64 period_ns, u64 now)
+{
+	u64 step_ns = nw_jitter(seed, period_ns);
+
+	return due_ns <= now && now - due_ns < period_ns / 2 ? due_ns + step_ns : now + step_ns;
+}
+
+struct nw_task_mark {
+	pid_t tid;
+	unsigned long switches;
+};
+
+/* Whether this CPU has had a context switch since the last call with @mark. */
+static inline bool nw_has_switched(struct nw_task_mark *mark)
+{
+	struct nw_task_mark last = *mark;
+
+	*mark = (struct nw_task_mark) { current->pid, current->nvcsw + current->nivcsw };
+	return mark->tid != last.tid || mark->switches != last.switches;
+}
+
+#endif

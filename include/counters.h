@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Further events, besides cycles, that every pulse reads. */
+#ifndef NW_COUNTERS_H
+#define NW_COUNTERS_H
+
+#include <linux/percpu.h>
+
+#include "counts.h"
+
+#ifdef CONFIG_PERF_EVENTS
+/**
+ * nw_counters_choose() - have every pulse read these events, instead of those of @set
+ * @set: all zeros at first; unchanged on failure
+ * @what: the events
+ * @count: how many, NMIWATCH_MAX_COUNTERS at most; zero cannot fail
+ * @refused: on failure, the index of the event that it is about
+ *
+ * Context: May sleep, but waits for no CPU. They count a moment later.
+ * Return: Zero, or -ENOENT if the machine lacks it, -EOPNOTSUPP if an NMI cannot read
+ * it, -EEXIST if it is there twice, -ENOSPC if no slot is left, or -EAGAIN beside a
+ * stuck CPU.
+ */
+int nw_counters_choose(struct nw_counter_set *set, const struct nmiwatch_counter *what,
+		       unsigned int count, unsigned int *refused);
+
+/* Wait for that moment, for 5 s at most. */
+void nw_counters_settle(void);
+
+/* In a pulse. */
+const struct nw_reading *nw_counters_read(u64 now);
+
+/* These may sleep. A refresh makes those of a CPU that has come online. */
+int nw_counters_setup(void);
+void nw_counters_start(void);
+void nw_counters_refresh(void);
+void nw_counters_stop(void);
+#else
+static inline int nw_counters_choose(struct nw_counter_set *set,
+				     const struct nmiwatch_counter *what, unsigned int count,
+				     unsigned int *refused)
+{
+	*refused = 0;
+	return count ? -ENOENT : 0;
+}
+
+static inline const struct nw_reading *nw_counters_read(u64 now)
+{
+	static const struct nw_reading nothing;
+
+	return &nothing;
+}
+
+static inline void nw_counters_settle(void) { }
+static inline int nw_counters_setup(void) { return 0; }
+static inline void nw_counters_start(void) { }
+static inline void nw_counters_refresh(void) { }
+static inline void nw_counters_stop(void) { }
+#endif
+
+#endif

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The cycles source. But for the first, all of these are about the CPU that calls them. */
+#ifndef NW_CYCLES_H
+#define NW_CYCLES_H
+
+#include <linux/limits.h>
+#include <linux/ptrace.h>
+
+/* Why a CPU cannot use its cycle counter. */
+enum nw_fault {
+	NW_FAULT_NONE,
+	NW_FAULT_NO_PERF,
+	NW_FAULT_NO_PMU,
+	NW_FAULT_NOT_NMI,
+	NW_FAULT_NO_MEMORY,
+	NW_FAULT_POSTPONED,
+	NW_FAULT_BUSY,
+	NW_FAULT_THROTTLED,
+	NW_FAULT_SILENT,
+	NW_FAULT_STOPPED,
+};
+
+#ifdef CONFIG_PERF_EVENTS
+/* Count the raw PMU event @config instead of cycles. Only before the core starts. */
+void nw_use_raw_event(u64 config);
+
+/* These may sleep. A start makes sure of a counter that works, or leaves none. */
+int nw_cycles_setup(void);
+enum nw_fault nw_cycles_start(void);
+void nw_cycles_set_period(void);
+void nw_cycles_stop(void);
+
+/* In the heartbeat. The first returns when to be called again; the second, a new fault. */
+u64 nw_cycles_sample_idle(struct pt_regs *regs, u32 *seed, u64 now);
+enum nw_fault nw_cycles_check(u64 now);
+
+/* In the counter's pulse. How long its NMIs seem to keep this CPU, each. */
+u64 nw_cycles_lag_ns(void);
+
+/* Before a panic, or a kdump kernel would take the next overflow for an unknown NMI. */
+void nw_cycles_abandon(void);
+#else
+static inline void nw_use_raw_event(u64 config) { }
+static inline int nw_cycles_setup(void) { return 0; }
+static inline enum nw_fault nw_cycles_start(void) { return NW_FAULT_NO_PERF; }
+static inline void nw_cycles_set_period(void) { }
+static inline void nw_cycles_stop(void) { }
+static inline u64 nw_cycles_sample_idle(struct pt_regs *r, u32 *seed, u64 now) { return U64_MAX; }
+static inline enum nw_fault nw_cycles_check(u64 now) { return NW_FAULT_NONE; }
+static inline u64 nw_cycles_lag_ns(void) { return 0; }
+static inline void nw_cycles_abandon(void) { }
+#endif
+
+#endif

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Each CPU's signs of life, and what others make of them.
+ *
+ * A CPU writes only its own. Anyone reads them, in any context, one word at a time.
+ */
+#ifndef NW_HEALTH_H
+#define NW_HEALTH_H
+
+#include <linux/percpu.h>
+
+struct nw_health {
+	bool online;		/* between our hotplug callbacks */
+	unsigned int stuck_seq;	/* odd while its own NMIs find that it takes no interrupts */
+	u64 deadline_ns;	/* when its next heartbeat is due; zero when there is none */
+	u64 overflow_ns;	/* when its cycle counter last overflowed */
+};
+
+DECLARE_PER_CPU(struct nw_health, nw_cpu_health);
+
+static inline const struct nw_health *nw_health(unsigned int cpu)
+{
+	return per_cpu_ptr(&nw_cpu_health, cpu);
+}
+
+static inline bool nw_is_online(unsigned int cpu)
+{
+	return READ_ONCE(nw_health(cpu)->online);
+}
+
+static inline bool nw_is_stuck(unsigned int cpu)
+{
+	return READ_ONCE(nw_health(cpu)->stuck_seq) & 1;
+}
+
+static inline u64 nw_deadline_ns(unsigned int cpu)
+{
+	return READ_ONCE(nw_health(cpu)->deadline_ns);
+}
+
+/* When a heartbeat that has not come counts as overdue; never, if none is expected. */
+u64 nw_overdue_at_ns(unsigned int cpu);
+
+static inline bool nw_is_overdue(unsigned int cpu, u64 now)
+{
+	return now >= nw_overdue_at_ns(cpu);
+}
+
+bool nw_is_healthy(unsigned int cpu, u64 now);
+bool nw_counter_is_alive(unsigned int cpu, u64 now);
+bool nw_misses_pulses(unsigned int cpu, u64 now);
+bool nw_takes_nmis(unsigned int cpu);
+
+/* It is overdue, and takes no NMI though it should. */
+bool nw_is_deaf(unsigned int cpu, u64 now);
+
+/* Some CPU is overdue by more than a busy host usually explains. */
+bool nw_any_cpu_stuck(u64 now);
+
+/* The CPUs that have a heartbeat form a ring. These return nr_cpu_ids for none. */
+unsigned int nw_next_in_ring(unsigned int cpu);
+unsigned int nw_healthy_other(unsigned int cpu, u64 now);
+
+/* The one before it in the ring, or itself if there is no other. */
+unsigned int nw_buddy_of(unsigned int cpu);
+
+static inline bool nw_has_buddy(unsigned int cpu, u64 now)
+{
+	return nw_healthy_other(cpu, now) < nr_cpu_ids;
+}
+
+/* The rest is for this CPU. */
+static inline void nw_set_deadline(u64 deadline_ns)
+{
+	WRITE_ONCE(this_cpu_ptr(&nw_cpu_health)->deadline_ns, deadline_ns);
+}
+
+static inline void nw_set_overflow_time(u64 now)
+{
+	WRITE_ONCE(this_cpu_ptr(&nw_cpu_health)->overflow_ns, now);
+}
+
+void nw_set_online(bool online);
+void nw_set_in_ring(bool in_ring);
+
+/* Under the pulse lock. Nobody wakes its thread meanwhile: follow the end with nw_catch_up(). */
+void nw_set_stuck(bool stuck);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How deep stacks go, and the user-space part of one. */
+#ifndef NW_STACK_H
+#define NW_STACK_H
+
+#include <linux/ptrace.h>
+
+#include "sample.h"
+
+/* The max_stack knob. */
+extern unsigned int nw_max_stack;
+
+/* Refuse changes to it while any hold is left. May sleep. */
+void nw_max_stack_hold(void);
+void nw_max_stack_release(void);
+
+struct nw_user_stack {
+	u8 nr_frames;		/* none for a task that is only ever in the kernel */
+	bool truncated;		/* they and the kernel's frames have reached max_stack */
+	u64 frames[NMIWATCH_MAX_STACK];	/* as in a sample */
+};
+
+/* In the pulse that has @regs, and @nr_kernel frames in its sample. */
+void nw_unwind_user(struct nw_user_stack *stack, struct pt_regs *regs, unsigned int nr_kernel);
+
+void nw_stack_setup(void);
+
+#endif

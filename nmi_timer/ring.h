@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One session's samples of one CPU. Only that CPU's pulses write a ring. */
+#ifndef NW_RING_H
+#define NW_RING_H
+
+#include "pulse.h"
+#include "stack.h"
+
+/* What a session's records hold. */
+struct nw_ring_format {
+	struct pid_namespace *pid_ns;	/* whose process ids */
+	bool series;			/* see NMIWATCH_SETUP_SERIES */
+	struct nw_counter_set counters;
+};
+
+struct nw_ring {
+	/* The reader maps it and can write all of it, so we read only the tail, and check that. */
+	struct nmiwatch_ring *page;
+	u32 size;			/* bytes of records after that page, a power of two */
+	u64 head, taken, lost;		/* the true values of the same fields in the page */
+	struct nw_reading reading;	/* the counters at the last sample */
+	struct nw_user_stack user;	/* room for the sample that is being written */
+	/* What the reader knows, as in struct nmiwatch_reader. */
+	struct {
+		struct nmiwatch_task task;
+		u64 kernel[NMIWATCH_MAX_STACK];
+		u64 user[NMIWATCH_MAX_STACK];
+	} told;
+};
+
+/* These may sleep. */
+int nw_ring_alloc(struct nw_ring *ring, u32 size);
+void nw_ring_free(struct nw_ring *ring);
+
+/* In a pulse on the ring's CPU. The first sets the counters' zero. */
+void nw_ring_prime(struct nw_ring *ring, const struct nw_pulse *pulse);
+void nw_ring_set_rate(struct nw_ring *ring, u64 period_ns);
+void nw_ring_write(struct nw_ring *ring, const struct nw_ring_format *format,
+		   const struct nw_pulse *pulse, u64 weight_ns);
+
+#endif
