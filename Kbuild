@@ -26,12 +26,15 @@ nmiwatch-y := $(addprefix core/, main.o health.o history.o hotplug.o knob.o memo
 nmiwatch-$(CONFIG_ARM64) += $(addprefix core/arch/arm64_, dump.o inspect.o unwind.o waiter.o)
 nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o unwind.o)
 
-nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, \
-	watchdog.o selftest.o $(if $(CONFIG_PERF_EVENTS),pmu.o) \
-	$(addprefix detect/, excuse.o hog.o knobs.o lockup_clock.o silence.o stall.o storm.o) \
-	$(addprefix incident/, counts.o incident.o incident_log.o profile.o stats.o symbol.o) \
+nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o selftest.o \
+	$(addprefix detect/, check.o excuse.o grace.o hog.o knobs.o lockup_clock.o pace.o \
+		silence.o stall.o storm.o test_stall.o) \
+	$(addprefix incident/, counted.o incident_log.o life_cycle.o pending.o profile.o stats.o \
+		symbol.o $(if $(CONFIG_PERF_EVENTS), pmu.o)) \
 	$(addprefix snapshot/, blame.o collect.o cpu.o diagnose.o flood.o lock.o machine.o oops.o) \
 	$(addprefix report/, cause.o drain.o incidents.o others.o printer.o report.o samples.o text.o))
+nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, taint.o \
+	$(if $(and $(CONFIG_KPROBES),$(CONFIG_LOCKUP_DETECTOR)), touch.o))
 
 nmiwatch-$(CONFIG_NMIWATCH_SAMPLER) += $(addprefix nmi_timer/, \
 	device.o modules.o ring.o session.o $(if $(CONFIG_EVENT_TRACING),tracer.o))

@@ -9,6 +9,9 @@
 /* As printk(), but leaves the console to an irq_work. Any context. */
 __printf(1, 2) void nw_printk(const char *fmt, ...);
 
+/* For what is in the log by now. Any context but NMI. */
+void nw_wake_console_threads(void);
+
 #define nw_log(level, fmt, ...) nw_printk(level pr_fmt(fmt) "\n", ##__VA_ARGS__)
 
 /* Context: Any but NMI. */

@@ -10,8 +10,17 @@
 #include <linux/fs.h>
 #include <linux/proc_fs.h>
 
-#include "watchdog/incident/symbol.h"
-#include "watchdog.h"
+#include "detect/knobs.h"
+#include "detect/stall.h"
+#include "detect/test_stall.h"
+#include "health.h"
+#include "incident/life_cycle.h"
+#include "incident/symbol.h"
+#include "selftest.h"
+#include "thread.h"
+
+/* A stall this long has been seen. */
+#define SEEN_NS		(8 * NSEC_PER_MSEC)
 
 #define SPIN_NS		(30 * NSEC_PER_MSEC)
 
@@ -23,23 +32,21 @@
 
 static DEFINE_MUTEX(one_at_a_time);
 
-static __always_inline bool is_noticed(const struct nw_watch *watch, bool takes_nmis)
+static __always_inline bool is_noticed(const struct nw_incident *stall, bool takes_nmis)
 {
 	if (!takes_nmis)
-		return READ_ONCE(watch->selftest.missed);
-	return READ_ONCE(watch->stall.known) &&
-	       READ_ONCE(watch->stall.c.incident.witness.seen_ns) >=
-	       NW_SELFTEST_STALL_MS * NSEC_PER_MSEC;
+		return READ_ONCE(nw_test_stall.missed);
+	return nw_has_reached(stall, NW_CONFIRMED) && READ_ONCE(stall->length.ns) >= SEEN_NS;
 }
 
 /* Returns for how long. */
-static noinline __noclone u64 nw_selftest_spin(const struct nw_watch *watch, bool takes_nmis)
+static noinline __noclone u64 nw_selftest_spin(const struct nw_incident *stall, bool takes_nmis)
 {
 	u64 start_ns = nw_now(), spun_ns = 0;
 
 	for (long spins = 0; spins < MAX_SPINS && spun_ns < LONG_SPIN_NS; spins++) {
 		spun_ns = nw_now() - start_ns;
-		if (spun_ns >= SPIN_NS && is_noticed(watch, takes_nmis))
+		if (spun_ns >= SPIN_NS && is_noticed(stall, takes_nmis))
 			break;
 	}
 	return spun_ns;
@@ -56,56 +63,49 @@ static bool shows_spin(const struct nw_stack *stack)
 	return false;
 }
 
-static void set_running(struct nw_selftest *selftest, bool running)
+static u64 stall_this_cpu(unsigned int cpu)
 {
-	WRITE_ONCE(selftest->running, running);
-	nw_kick_and_settle_here();
-}
-
-static u64 stall_this_cpu(struct nw_watch *watch)
-{
-	struct nw_selftest *selftest = &watch->selftest;
-	bool takes_nmis = nw_takes_nmis(watch->cpu);
+	bool takes_nmis = nw_takes_nmis(cpu);
 	u64 spun_ns;
 
-	selftest->seen_ns = 0;
-	selftest->samples = 0;
-	selftest->stack.nr_frames = 0;
-	WRITE_ONCE(selftest->missed, false);
-	set_running(selftest, true);
+	lockdep_assert_held(&one_at_a_time);
+	nw_test_stall_begin(cpu);
+	nw_kick_and_settle_here();
 
 	/* Or another task's stall could pass for ours. */
 	preempt_disable();
 	local_irq_disable();
-	WRITE_ONCE(selftest->spinning, true);
-	spun_ns = nw_selftest_spin(watch, takes_nmis);
+	nw_test_stall_set_spinning(true);
+	spun_ns = nw_selftest_spin(nw_incident(cpu, NW_KIND_STALL), takes_nmis);
 	local_irq_enable();
-	while (irq_work_is_busy(&watch->stall.challenge))
+	while (nw_stall_is_probing())
 		cpu_relax();
-	WRITE_ONCE(selftest->spinning, false);
+	nw_test_stall_set_spinning(false);
 	preempt_enable();
-	set_running(selftest, false);
+
+	nw_test_stall_end();
+	nw_kick_and_settle_here();
 	return spun_ns;
 }
 
 static int run(char *answer)
 {
-	struct nw_watch *watch = raw_cpu_ptr(nw_watches);
-	const struct nw_selftest *selftest = &watch->selftest;
+	const struct nw_test_stall *result = &nw_test_stall;
+	unsigned int cpu = smp_processor_id();
 	const char *seen = "nothing";
 	u64 spun_ns;
 
-	if (!nw_limits(watch->cpu).thresh_ns)
+	if (!nw_limits(cpu).thresh_ns)
 		return -ENODEV;
-	spun_ns = stall_this_cpu(watch);
-	if (selftest->seen_ns >= NW_SELFTEST_STALL_MS * NSEC_PER_MSEC)
-		seen = shows_spin(&selftest->stack) ? "stack" : "stall";
-	else if (READ_ONCE(selftest->missed))
+	spun_ns = stall_this_cpu(cpu);
+	if (result->length_ns >= SEEN_NS)
+		seen = shows_spin(&result->stack) ? "stack" : "stall";
+	else if (READ_ONCE(result->missed))
 		seen = "silence";
 	return scnprintf(answer, SIMPLE_TRANSACTION_LIMIT,
-			 "cpu=%u seen=%s spin_us=%llu length_us=%llu samples=%u\n", watch->cpu,
-			 seen, spun_ns / NSEC_PER_USEC, selftest->seen_ns / NSEC_PER_USEC,
-			 selftest->samples);
+			 "cpu=%u seen=%s spin_us=%llu length_us=%llu samples=%u\n", cpu, seen,
+			 spun_ns / NSEC_PER_USEC, result->length_ns / NSEC_PER_USEC,
+			 result->samples);
 }
 
 static ssize_t selftest_write(struct file *file, const char __user *from, size_t len, loff_t *pos)

@@ -10,8 +10,8 @@
 #define NW_TRACE_CALLERS 8
 
 DECLARE_EVENT_CLASS(nw_incident,
-	TP_PROTO(const struct nw_incident *incident, const struct nw_tally *tally),
-	TP_ARGS(incident, tally),
+	TP_PROTO(const struct nw_incident *incident, const struct nw_profile *profile),
+	TP_ARGS(incident, profile),
 
 	TP_STRUCT__entry(
 		__field(unsigned int, stuck_cpu)
@@ -32,11 +32,11 @@ DECLARE_EVENT_CLASS(nw_incident,
 		memcpy(__entry->comm, incident->comm, NW_COMM_LEN);
 		strscpy_pad(__entry->kind, nw_kind_name(incident->kind), sizeof(__entry->kind));
 		__entry->start_real_ns = incident->real_ns;
-		__entry->length_ns = incident->witness.seen_ns;
+		__entry->length_ns = incident->length.ns;
 		__entry->uncertainty_ns = nw_uncertainty_ns(incident);
-		__entry->samples = tally ? tally->samples : 0;
+		__entry->samples = profile ? profile->samples : 0;
 		__entry->excused = incident->excused;
-		nw_tally_callers(tally, __entry->caller, NW_TRACE_CALLERS);
+		nw_profile_callers(profile, __entry->caller, NW_TRACE_CALLERS);
 	),
 
 	TP_printk("kind=%s cpu=%u pid=%d length_ns=%llu uncertainty_ns=%llu samples=%u stack=%ps<-%ps<-%ps<-%ps comm=%s",
@@ -48,19 +48,19 @@ DECLARE_EVENT_CLASS(nw_incident,
 
 /* At the end of any incident but a lockup. */
 DEFINE_EVENT(nw_incident, stall,
-	TP_PROTO(const struct nw_incident *incident, const struct nw_tally *tally),
-	TP_ARGS(incident, tally)
+	TP_PROTO(const struct nw_incident *incident, const struct nw_profile *profile),
+	TP_ARGS(incident, profile)
 );
 
 DEFINE_EVENT(nw_incident, lockup,
-	TP_PROTO(const struct nw_incident *incident, const struct nw_tally *tally),
-	TP_ARGS(incident, tally)
+	TP_PROTO(const struct nw_incident *incident, const struct nw_profile *profile),
+	TP_ARGS(incident, profile)
 );
 
 /* At the end of a lockup. */
 DEFINE_EVENT(nw_incident, recover,
-	TP_PROTO(const struct nw_incident *incident, const struct nw_tally *tally),
-	TP_ARGS(incident, tally)
+	TP_PROTO(const struct nw_incident *incident, const struct nw_profile *profile),
+	TP_ARGS(incident, profile)
 );
 
 #endif

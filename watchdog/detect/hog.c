@@ -1,148 +1,135 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * How long a CPU has been in the kernel without a context switch. That makes a hog,
- * and tells who can be holding a lock.
+ * Hogs. Every stretch in the kernel without a context switch is an incident, if mostly a short
+ * one. That also tells the snapshot who can be holding a lock.
  *
- * A task that has its CPU to itself does not switch either, and samples can miss
- * its visits to user space. So the CPU's thread is woken: if that runs, all is well.
+ * A task that has its CPU to itself does not switch either, and samples can miss its visits to
+ * user space. So the CPU's thread is woken: if that runs, it closes the incident.
+ *
+ * All of it runs on that CPU: in a pulse, or in the irq_work that does the waking.
  */
-#include "watchdog/watchdog.h"
+#include <linux/irq_work.h>
 
-#include <trace/nmiwatch_watchdog.h>
+#include "hog.h"
+#include "memory.h"
+#include "system.h"
+#include "test_stall.h"
+#include "thread.h"
+#include "watchdog/incident/life_cycle.h"
 
-static bool is_in_kernel(const struct nw_sample *sample)
+struct hog {
+	struct irq_work wake;
+	bool woken;		/* the thread has been, for this incident */
+	u64 outranked_ns;	/* its length when our thread was last unable to preempt its task */
+};
+
+static struct hog __percpu *hogs __read_mostly;
+
+static void wake_thread(struct irq_work *work)
 {
-	return sample->context == NMIWATCH_CONTEXT_TASK ||
-	       sample->context == NMIWATCH_CONTEXT_SOFTIRQ ||
-	       sample->context == NMIWATCH_CONTEXT_HARDIRQ;
+	if (nw_has_reached(nw_incident(smp_processor_id(), NW_KIND_HOG), NW_TRACKED))
+		nw_queue_work();
 }
 
-/*
- * Its stall would be held against its task once the usual limits are back.
- * The interrupts that have waited for it are no part of it, and can hang.
- */
-static bool is_selftest(const struct nw_watch *watch, const struct nw_sample *sample)
+static void judge(const struct nw_check *check, struct hog *hog, const struct nw_incident *incident)
 {
-	return watch->selftest.spinning && sample->context == NMIWATCH_CONTEXT_TASK;
-}
+	const struct nw_incident *stall = nw_incident(check->cpu, NW_KIND_STALL);
+	const struct nw_incident *storm = nw_incident(check->cpu, NW_KIND_STORM);
+	const struct nw_limits *limits = &check->limits;
+	u64 length_ns = incident->length.ns;
 
-static bool may_hold_lock(const struct nw_sample *sample)
-{
-	return is_in_kernel(sample) && (!IS_ENABLED(CONFIG_PREEMPT_COUNT) ||
-					sample->flags & NMIWATCH_SAMPLE_MASKED ||
-					preempt_count() & (PREEMPT_MASK | SOFTIRQ_MASK));
-}
-
-/* The first thing in a pulse. */
-void nw_hog_note(struct nw_watch *watch, const struct nw_sample *sample)
-{
-	struct nw_hog *hog = &watch->hog;
-	u64 now = sample->time_ns, last_ns = min(hog->pulse_ns ?: now, now);
-
-	hog->switched = sample->tid != hog->tid || nw_switches() != hog->switches;
-	hog->tid = sample->tid;
-	hog->switches = nw_switches();
-	hog->gap_ns = now - last_ns;
-	hog->pulse_ns = now;
-	if (!may_hold_lock(sample))
-		WRITE_ONCE(hog->free_ns, now);
-	else if (hog->switched)
-		WRITE_ONCE(hog->free_ns, last_ns);
-}
-
-void nw_hog_end(struct nw_watch *watch)
-{
-	struct nw_hog *hog = &watch->hog;
-
-	WRITE_ONCE(hog->since_ns, 0);
-	if (!hog->lingering)
-		return;
-	if (hog->reported) {
-		trace_stall(&hog->c.incident, &hog->c.tally);
-		nw_post_end(watch->soft, &hog->c.incident.witness, true);
-	}
-	WRITE_ONCE(hog->lingering, false);
-	hog->probed = false;
-	hog->reported = false;
-	nw_unpin(&hog->pinned);
-}
-
-static void judge(struct nw_watch *watch, const struct nw_limits *limits,
-		  const struct nw_pulse *pulse)
-{
-	struct nw_hog *hog = &watch->hog;
-	u64 seen_ns = hog->c.incident.witness.seen_ns, unexcused_ns;
-
-	if (seen_ns >= limits->thresh_ns / 4 && !hog->probed && !watch->storm.hurried) {
-		hog->probed = true;
-		irq_work_queue(&watch->nudge);
+	if (length_ns >= limits->thresh_ns / 4 && !hog->woken &&
+	    !nw_has_reached(storm, NW_CONFIRMED)) {
+		hog->woken = true;
+		irq_work_queue(&hog->wake);
 	}
 	/* Our thread cannot preempt every real-time task; that shows nothing about the task. */
 	if (current->prio < MAX_RT_PRIO && !need_resched())
-		hog->outranked_ns = seen_ns;
-	seen_ns -= hog->outranked_ns;
-	unexcused_ns = min(seen_ns, hog->c.incident.witness.seen_ns - hog->excused_ns);
-	if (seen_ns >= limits->thresh_ns / 2)
-		nw_pin(&hog->pinned);
+		hog->outranked_ns = length_ns;
+	length_ns -= hog->outranked_ns;
+	if (length_ns >= limits->thresh_ns / 2 && !nw_has_reached(incident, NW_CONFIRMED))
+		nw_incident_confirm(incident);
 
-	if (hog->reported || nw_system_in_transition() ||
-	    (unexcused_ns < nw_hog_thresh_ns(limits) && seen_ns < nw_overlong_ns(limits)))
+	if (nw_has_reached(incident, NW_REPORTED) || nw_system_in_transition() ||
+	    (min(length_ns, nw_unexcused_ns(incident)) < nw_hog_thresh_ns(limits) &&
+	     length_ns < nw_overlong_ns(limits)))
 		return;
 	/* A stall that is most of it may yet become a lockup. */
-	if (watch->stall.known && watch->stall.c.incident.witness.seen_ns > limits->thresh_ns / 2)
+	if (nw_has_reached(stall, NW_CONFIRMED) && stall->length.ns > limits->thresh_ns / 2)
 		return;
 	/* The report should show the hog, not an interrupt that it happens to take. */
-	if (nw_last_look_ns(&watch->pose) != pulse->sample->time_ns ||
-	    !nw_claim(watch->soft, watch->cpu, nw_hog_thresh_ns(limits)))
-		return;
-	hog->reported = true;
-	nw_record_finding(watch->soft, &hog->c, pulse);
-	nw_post_report(watch->soft);
-	irq_work_queue(&watch->nudge);
+	if (check->typical)
+		nw_incident_report(incident, check->pulse, nw_hog_thresh_ns(limits));
 }
 
-void nw_hog_pulse(struct nw_watch *watch, const struct nw_limits *limits,
-		  const struct nw_pulse *pulse)
+static noinline void follow(const struct nw_check *check, const struct nw_incident *incident)
 {
-	const struct nw_sample *sample = pulse->sample;
-	struct nw_hog *hog = &watch->hog;
-	struct nw_incident *incident = &hog->c.incident;
-	bool counts = is_in_kernel(sample) && limits->thresh_ns && !is_selftest(watch, sample);
+	const struct nw_incident *stall = nw_incident(check->cpu, NW_KIND_STALL);
+	const struct nw_incident *storm = nw_incident(check->cpu, NW_KIND_STORM);
+	const struct nw_sample *sample = check->sample;
+	struct hog *hog = this_cpu_ptr(hogs);
 
-	if (hog->switched || !counts)
-		nw_hog_end(watch);
+	nw_incident_advance(incident, check->limits.period_ns, check->now, check->excused);
+	/* What has a report of its own counts for nothing here. */
+	if (!nw_has_reached(incident, NW_REPORTED) &&
+	    (nw_has_reached(stall, NW_REPORTED) || nw_has_reached(storm, NW_REPORTED))) {
+		nw_incident_shorten(incident, incident->length.ns);
+		hog->outranked_ns = 0;
+	}
+	if (!nw_has_reached(incident, NW_TRACKED)) {
+		if (incident->length.ns < check->limits.period_ns * 3 / 2)
+			return;
+		hog->woken = false;
+		hog->outranked_ns = 0;
+		nw_incident_track(incident, check->pulse);
+	}
+	/* The stretch may have begun in execve(). */
+	nw_incident_set_task(incident, sample->tid, sample->comm);
+	/* A slow interrupt's fast samples would outvote the code that it interrupted. */
+	nw_incident_sample(incident, check->pulse,
+			   !nw_has_reached(stall, NW_CONFIRMED) ||
+			   sample->context != NMIWATCH_CONTEXT_HARDIRQ);
+	judge(check, hog, incident);
+}
+
+/*
+ * The selftest's stall would be held against its task once the usual limits are back.
+ * The interrupts that have waited for it are no part of it, and can hang.
+ */
+static bool is_selftest(const struct nw_check *check)
+{
+	return nw_is_test_stall(check->cpu) && check->sample->context == NMIWATCH_CONTEXT_TASK;
+}
+
+void nw_hog_check(const struct nw_check *check)
+{
+	const struct nw_incident *incident = nw_incident(check->cpu, NW_KIND_HOG);
+	bool counts = nw_is_in_kernel(check->sample) && check->limits.thresh_ns &&
+		      !is_selftest(check);
+
+	if (nw_has_reached(incident, NW_OPEN) && (check->switched || !counts))
+		nw_incident_close(incident, false);
 	if (!counts)
 		return;
-	if (!hog->since_ns) {
-		WRITE_ONCE(hog->since_ns, sample->time_ns);
-		nw_open_incident(incident, NW_KIND_HOG, sample->time_ns, hog->gap_ns);
-		hog->excused_ns = 0;
-		hog->outranked_ns = 0;
-		return;
-	}
+	if (nw_has_reached(incident, NW_OPEN))
+		follow(check, incident);
+	else
+		nw_incident_open(incident, check->now, check->gap_ns);
+}
 
-	/* What has a report of its own counts for nothing here. */
-	if (!hog->reported && (watch->stall.trial.told || watch->storm.reported)) {
-		nw_witness_start(&incident->witness, sample->time_ns);
-		hog->excused_ns = 0;
-		hog->outranked_ns = 0;
-	}
-	nw_witness_look(&incident->witness, limits, sample->time_ns);
-	if (watch->excused) {
-		hog->excused_ns = incident->witness.seen_ns;
-		incident->excused = true;
-	}
-	if (!hog->lingering) {
-		if (incident->witness.seen_ns < limits->period_ns * 3 / 2)
-			return;
-		nw_file_case(&hog->c, pulse);
-		WRITE_ONCE(hog->lingering, true);
-	}
-	nw_update_counts(&hog->c, pulse);
-	/* The stretch may have begun in execve(). */
-	memcpy(incident->comm, sample->comm, NW_COMM_LEN);
-	/* A slow interrupt's hurried samples would outvote the code that it interrupted. */
-	if (!watch->stall.known || sample->context != NMIWATCH_CONTEXT_HARDIRQ)
-		nw_tally_add(&hog->c.tally, sample);
-	judge(watch, limits, pulse);
+void nw_hog_stop(void)
+{
+	irq_work_sync(&raw_cpu_ptr(hogs)->wake);
+}
+
+int nw_hog_setup(void)
+{
+	unsigned int cpu;
+
+	hogs = nw_alloc_percpu(struct hog);
+	if (!hogs)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(hogs, cpu)->wake = IRQ_WORK_INIT_HARD(wake_thread);
+	return 0;
 }

@@ -3,14 +3,20 @@
 #include <linux/module.h>
 #include <linux/tick.h>
 
+#include "compat/touch.h"
+#include "cycles.h"
+#include "knob.h"
+#include "knobs.h"
 #include "log.h"
-#include "parts.h"
-#include "watchdog/watchdog.h"
+#include "test_stall.h"
 
 #define MIN_THRESH_MS	20
 #define MIN_STALL_MS	4
 #define MAX_THRESH_MS	60000
 #define MAX_PANIC_MS	3600000
+
+#define SELFTEST_THRESH_MS	10000U
+#define SELFTEST_PERIOD_NS	(2 * NSEC_PER_MSEC)
 
 static unsigned int watchdog_on __read_mostly = 1;
 static unsigned int thresh_ms __read_mostly = 10000;
@@ -27,7 +33,6 @@ static bool may_panic(void)
 	return READ_ONCE(panic_on) && !READ_ONCE(nw_shadow);
 }
 
-/* Zero if detection is off. */
 u32 nw_thresh_ms(void)
 {
 	return READ_ONCE(watchdog_on) ? READ_ONCE(thresh_ms) : 0;
@@ -36,15 +41,15 @@ u32 nw_thresh_ms(void)
 struct nw_limits nw_limits(unsigned int cpu)
 {
 	u32 ms = cpumask_test_cpu(cpu, &watched) ? nw_thresh_ms() : 0;
-	bool selftest = ms && READ_ONCE(nw_watch(cpu)->selftest.running);
+	bool selftest = ms && READ_ONCE(nw_test_stall.running_on) == cpu;
 	struct nw_limits limits;
 
 	/* A selftest's stall must be seen, and must not be a lockup. */
 	if (selftest)
-		ms = max(ms, NW_SELFTEST_THRESH_MS);
+		ms = max(ms, SELFTEST_THRESH_MS);
 	limits = nw_make_limits(ms, READ_ONCE(stall_ms), may_panic(), READ_ONCE(panic_ms));
 	if (selftest)
-		limits.period_ns = min_t(u64, limits.period_ns, NW_SELFTEST_PERIOD_NS);
+		limits.period_ns = min_t(u64, limits.period_ns, SELFTEST_PERIOD_NS);
 	return limits;
 }
 
@@ -53,7 +58,6 @@ u64 nw_stall_thresh_ns(void)
 	return (u64)READ_ONCE(stall_ms) * NSEC_PER_MSEC;
 }
 
-/* NULL if it is watched. */
 const char *nw_why_unwatched(unsigned int cpu)
 {
 	if (!READ_ONCE(watchdog_on))
@@ -124,8 +128,7 @@ static int set_nmi_watchdog(const struct nw_knob *knob, const char *text)
 }
 
 NW_KNOB(nmi_watchdog, "0 or 1; at load also panic, nopanic and rNNN, comma-separated",
-	"Detect lockups", .set = set_nmi_watchdog,
-	.value = &watchdog_on, .max = 1);
+	"Detect lockups", .set = set_nmi_watchdog, .value = &watchdog_on, .max = 1);
 
 static int set_thresh(const struct nw_knob *knob, const char *text)
 {
@@ -146,33 +149,17 @@ static int get_thresh(const struct nw_knob *knob, char *buf)
 NW_KNOB(watchdog_thresh, "0 to 60", "Seconds that make a stall a lockup",
 	.set = set_thresh, .get = get_thresh, .max = MAX_THRESH_MS / MSEC_PER_SEC);
 
-static int set_thresh_ms(const struct nw_knob *knob, const char *text)
+static int set_panic_time(const struct nw_knob *knob, const char *text)
 {
-	unsigned int ms;
-
-	if (nw_knob_parse_number(knob, text, &ms) || (ms && ms < MIN_THRESH_MS))
-		return -EINVAL;
-	WRITE_ONCE(thresh_ms, ms);
-	return checked(0, warn_of_low_panic_threshold);
+	return checked(nw_knob_set_number(knob, text), warn_of_low_panic_threshold);
 }
 
 NW_KNOB(watchdog_thresh_ms, "0, or 20 to 60000", "The same in milliseconds",
-	.set = set_thresh_ms, .value = &thresh_ms,
-	.max = MAX_THRESH_MS);
-
-static int set_stall_thresh(const struct nw_knob *knob, const char *text)
-{
-	unsigned int ms;
-
-	if (nw_knob_parse_number(knob, text, &ms) || (ms && ms < MIN_STALL_MS))
-		return -EINVAL;
-	WRITE_ONCE(stall_ms, ms);
-	return 0;
-}
+	.set = set_panic_time, .value = &thresh_ms,
+	.min = MIN_THRESH_MS, .max = MAX_THRESH_MS, .may_be_zero = true);
 
 NW_KNOB(stall_thresh_ms, "0, or 4 to 60000", "Log stalls and storms this long",
-	.set = set_stall_thresh, .value = &stall_ms,
-	.max = MAX_THRESH_MS);
+	.value = &stall_ms, .min = MIN_STALL_MS, .max = MAX_THRESH_MS, .may_be_zero = true);
 
 static int set_cpumask(const struct nw_knob *knob, const char *text)
 {
@@ -205,14 +192,8 @@ NW_KNOB(hardlockup_panic, "0 or 1", "Panic on a lockup",
 NW_KNOB(shadow, "0 or 1", "A trial run: never panic, and alert no lockup monitor",
 	.set = set_panic, .value = &nw_shadow, .max = 1);
 
-static int set_panic_thresh(const struct nw_knob *knob, const char *text)
-{
-	return checked(nw_knob_set_number(knob, text), warn_of_low_panic_threshold);
-}
-
 NW_KNOB(panic_thresh_ms, "0 to 3600000", "Panic only once a lockup is this long",
-	.set = set_panic_thresh, .value = &panic_ms,
-	.max = MAX_PANIC_MS);
+	.set = set_panic_time, .value = &panic_ms, .max = MAX_PANIC_MS);
 
 NW_KNOB(hardlockup_all_cpu_backtrace, "0 or 1", "Report every CPU's stack",
 	.value = &nw_all_cpu_backtrace, .max = 1);

@@ -1,263 +1,226 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A buddy's view of a CPU that has missed its heartbeat and gives no pulse either. */
-#include <linux/sched/signal.h>
-#include <asm/irq_regs.h>
+/*
+ * Silences: a buddy's view of a CPU that has missed its heartbeat and gives no pulse either.
+ * That proves nothing, because a vCPU that its host does not run looks the same. So only the
+ * slow clock runs.
+ *
+ * Whoever gets nw_silence_trylock() runs this, with interrupts off: a buddy, or the CPU itself
+ * when it comes back. One that fails to get it leaves the work to the holder.
+ */
+#include <linux/sched.h>
 
-#include "watchdog/incident/incident_log.h"
-#include "watchdog/watchdog.h"
+#include "arch/waiter.h"
+#include "check.h"
+#include "compat/task.h"
+#include "excuse.h"
+#include "health.h"
+#include "history.h"
+#include "knobs.h"
+#include "memory.h"
+#include "silence.h"
+#include "test_stall.h"
+#include "watchdog/incident/life_cycle.h"
 
-#include <trace/nmiwatch_watchdog.h>
-
-/* How often a buddy looks at an overdue ward, which also bounds a report's delay. */
+/* How often a buddy looks at an overdue CPU, which also bounds a report's delay. */
 #define LOOKS_PER_PERIOD	4
 
-#define PIN_AFTER_NS		NSEC_PER_SEC
+#define CONFIRM_NS		NSEC_PER_SEC
 
-static bool runs_on(const struct task_struct *task, unsigned int cpu)
+/* So many pulses that find no stall, and no heartbeat: the timer is dead. */
+#define DEAD_TIMER_ANSWERS	8U
+
+struct silence {
+	u64 deadline_ns;	/* the heartbeat that was missed; zero if none is */
+	u64 heard_ns;		/* the CPU's last pulse, when we last looked */
+	unsigned int answers;	/* how many pulses in a row found it taking interrupts */
+	unsigned int excuses;	/* for nw_was_excused() */
+	bool spared;		/* but for an excuse it would have been announced */
+	/* The rest starts afresh with each pulse. */
+	u64 quiet_ns;
+	struct nw_clocks clocks;
+	int searched;		/* the verdict for which its task was last looked for, or -1 */
+	struct nw_stack wait;
+};
+
+static struct silence __percpu *silences __read_mostly;
+
+bool nw_is_silent(unsigned int cpu)
 {
-#ifdef CONFIG_SMP
-	return READ_ONCE(task->on_cpu) && task_cpu(task) == cpu;
-#else
-	return task == current;
-#endif
+	return nw_has_reached(nw_incident(cpu, NW_KIND_SILENCE), NW_OPEN) &&
+	       READ_ONCE(per_cpu_ptr(silences, cpu)->quiet_ns) >= nw_limits(cpu).thresh_ns / 2;
 }
 
-/* Only with a counter does silence rule out that it has long gone on, and spins elsewhere. */
-static void find_wait(struct nw_silence *silence, const struct task_struct *task)
+bool nw_timer_is_dead(unsigned int cpu)
 {
-	unsigned int cpu = silence->incident.cpu;
-	struct nw_stack wait = { .context = NMIWATCH_CONTEXT_TASK };
-
-	if (nw_source(cpu) == NW_SOURCE_CYCLES)
-		wait.nr_frames = nw_find_waiter(task, cpu, wait.frames, NW_STACK_DEPTH);
-	silence->wait = wait;
+	return READ_ONCE(per_cpu_ptr(silences, cpu)->answers) == DEAD_TIMER_ANSWERS;
 }
 
-/* No CPU's current task is exported. The search is slow, and only made for a report. */
-static void find_task(struct nw_silence *silence)
+const struct nw_stack *nw_silent_wait(unsigned int cpu)
 {
-	struct nw_incident *incident = &silence->incident;
-	struct task_struct *process, *thread;
-
-	silence->searched = true;
-	incident->tid = 0;
-	snprintf(incident->comm, sizeof(incident->comm), "swapper/%u", incident->cpu);
-	rcu_read_lock();
-	for_each_process_thread(process, thread) {
-		if (runs_on(thread, incident->cpu)) {
-			incident->tid = thread->pid;
-			memcpy(incident->comm, thread->comm, NW_COMM_LEN - 1);
-			find_wait(silence, thread);
-			goto out;
-		}
-	}
-	find_wait(silence, NULL);
-out:
-	rcu_read_unlock();
+	return &per_cpu_ptr(silences, cpu)->wait;
 }
 
-static void announce_report(struct nw_watch *watch, const struct nw_limits *limits,
-			    enum nw_verdict verdict)
+static void restart(struct silence *silence)
 {
-	struct nw_incident *incident = &watch->silence.incident;
-	bool lockup = verdict >= NW_VERDICT_LOCKUP;
-	struct nw_notice *notice = lockup ? watch->hard : watch->soft;
-	struct nw_finding *finding = &notice->finding;
+	WRITE_ONCE(silence->quiet_ns, 0);
+	silence->clocks = (struct nw_clocks) {};
+	silence->searched = -1;
+	WRITE_ONCE(silence->wait.nr_frames, 0);
+}
 
-	if (!nw_claim(notice, watch->cpu, lockup ? limits->thresh_ns : nw_overlong_ns(limits)))
+static void begin(struct silence *silence, const struct nw_incident *incident, u64 deadline_ns,
+		  u64 heard_ns, u64 now)
+{
+	static const char unknown[NW_COMM_LEN];
+
+	restart(silence);
+	silence->spared = false;
+	nw_was_excused(incident->cpu, &silence->excuses);
+	nw_incident_open(incident, now, now - min(heard_ns ?: deadline_ns, deadline_ns));
+	nw_incident_set_task(incident, READ_ONCE(nw_activity(incident->cpu)->task.tid), unknown);
+	nw_incident_track(incident, NULL);
+	WRITE_ONCE(silence->deadline_ns, deadline_ns);
+}
+
+static void end(const struct silence *silence, const struct nw_incident *incident)
+{
+	nw_incident_advance(incident, nw_limits(incident->cpu).period_ns, nw_now(), false);
+	nw_incident_close(incident, silence->spared);
+}
+
+static bool is_over(const struct silence *silence, unsigned int cpu)
+{
+	u64 missed_ns = READ_ONCE(silence->deadline_ns);
+
+	return missed_ns && missed_ns != nw_deadline_ns(cpu);
+}
+
+static void end_if_over(struct silence *silence, unsigned int cpu)
+{
+	if (!is_over(silence, cpu))
 		return;
-	nw_trial_tell(&watch->silence.trial, verdict);
-	notice->remind_ns = nw_next_reminder_ns(incident->witness.seen_ns);
-	find_task(&watch->silence);
-	if (lockup) {
-		incident->kind = NW_KIND_LOCKUP;
-		WRITE_ONCE(watch->lockups, watch->lockups + 1);
-		trace_lockup(incident, NULL);
-	}
-	finding->c.incident = *incident;
-	finding->c.prelude.count = 0;
-	nw_tally_clear(&finding->c.tally);
-	finding->live = false;
-	if (!nw_history(watch->cpu, 0, &finding->sample))
-		finding->sample.time_ns = 0;
-	if (verdict != NW_VERDICT_PANIC)
-		nw_post_report(notice);
-}
-
-static void announce_silence(struct nw_watch *watch)
-{
-	struct nw_silence *silence = &watch->silence;
-	struct nw_trial *trial = &silence->trial;
-
-	if (test_bit(NW_CLAIMED, &watch->hard->bits))
-		return;
-	nw_trial_tell(trial, NW_VERDICT_SILENT);
-	find_task(silence);
-	nw_post_silent(watch->hard, &silence->incident.witness,
-		       trial->present_ns < trial->unexcused_ns / 2);
-}
-
-bool nw_is_silent(const struct nw_watch *watch)
-{
-	return READ_ONCE(watch->silence.deadline_ns) &&
-	       READ_ONCE(watch->silence.trial.total_ns) >= nw_limits(watch->cpu).thresh_ns / 2;
-}
-
-static void judge(struct nw_watch *watch, const struct nw_limits *limits)
-{
-	struct nw_silence *silence = &watch->silence;
-	struct nw_witness *length = &silence->incident.witness;
-	enum nw_verdict verdict = nw_trial_verdict(&silence->trial, limits);
-
-	if (verdict || silence->trial.total_ns >= PIN_AFTER_NS)
-		nw_pin(&silence->pinned);
-	/* From here on it is in the reports on other CPUs. */
-	if (!silence->searched && nw_is_silent(watch) && nw_source(watch->cpu) == NW_SOURCE_CYCLES)
-		find_task(silence);
-
-	if (nw_has_lockup(&silence->trial))
-		nw_post_progress(watch->hard, length);
-	else if (nw_trial_is_news(&silence->trial, verdict) && verdict == NW_VERDICT_SILENT)
-		announce_silence(watch);
-	else if (nw_trial_is_news(&silence->trial, verdict))
-		announce_report(watch, limits, verdict);
-	if (verdict == NW_VERDICT_PANIC)
-		nw_panic(watch, get_irq_regs(), length->seen_ns);
-}
-
-static void conclude(struct nw_watch *watch)
-{
-	struct nw_silence *silence = &watch->silence;
-	struct nw_incident *incident = &silence->incident;
-	struct nw_limits limits = nw_limits(watch->cpu);
-	unsigned int told = nw_trial_close(&silence->trial);
-	bool overlong = nw_was_told(told, NW_VERDICT_OVERLONG);
-
-	nw_witness_look(&incident->witness, &limits, nw_now());
-	if (overlong)
-		nw_post_end(watch->soft, &incident->witness, true);
-	if (nw_was_told(told, NW_VERDICT_LOCKUP)) {
-		trace_recover(incident, NULL);
-		nw_post_end(watch->hard, &incident->witness, true);
-	} else if (told || silence->spared) {
-		u64 id = overlong ? 0 : nw_archive(incident, NULL, 0, true);
-
-		trace_stall(incident, NULL);
-		if (nw_was_told(told, NW_VERDICT_SILENT))
-			nw_post_end(watch->hard, &incident->witness, false);
-		else
-			nw_post_stall(watch, id);
-	}
-	nw_unpin(&silence->pinned);
-}
-
-static void end_if_over(struct nw_watch *watch)
-{
-	struct nw_silence *silence = &watch->silence;
-
-	if (!silence->deadline_ns || silence->deadline_ns == nw_deadline_ns(watch->cpu))
-		return;
-	conclude(watch);
+	end(silence, nw_incident(cpu, NW_KIND_SILENCE));
 	WRITE_ONCE(silence->answers, 0);
 	WRITE_ONCE(silence->deadline_ns, 0);
 }
 
-static void forget_wait(struct nw_silence *silence)
-{
-	silence->searched = false;
-	WRITE_ONCE(silence->wait.nr_frames, 0);
-}
-
-static void begin(struct nw_watch *watch, u64 deadline_ns, u64 heard_ns, u64 now)
-{
-	struct nw_silence *silence = &watch->silence;
-
-	silence->incident = (struct nw_incident) {
-		.kind = NW_KIND_SILENCE,
-		.cpu = watch->cpu,
-		.tid = READ_ONCE(watch->hog.tid),
-		.start_ns = now,
-		.real_ns = ktime_get_real_fast_ns(),
-		.lead_ns = now - min(heard_ns ?: deadline_ns, deadline_ns),
-	};
-	nw_witness_start(&silence->incident.witness, now);
-	forget_wait(silence);
-	silence->spared = false;
-	nw_was_excused(watch->cpu, &silence->touches);
-	WRITE_ONCE(silence->deadline_ns, deadline_ns);
-}
-
 /* A pulse that finds a stall hands the matter to stall.c. Enough others show a dead timer. */
-static void note_answer(struct nw_watch *watch, u64 heard_ns, u64 now)
+static void note_answer(struct silence *silence, const struct nw_incident *incident, u64 heard_ns,
+			u64 now)
 {
-	struct nw_silence *silence = &watch->silence;
-	unsigned int answers = READ_ONCE(watch->stall.known) ? 0 : silence->answers + 1;
+	bool stalled = nw_has_reached(nw_incident(incident->cpu, NW_KIND_STALL), NW_CONFIRMED);
+	unsigned int answers = stalled ? 0 : silence->answers + 1;
 
 	silence->heard_ns = heard_ns;
-	nw_trial_restart(&silence->trial);
-	forget_wait(silence);
-	if (!answers)
+	restart(silence);
+	if (stalled)
 		silence->spared = false;
-	if (answers >= NW_DEAD_TIMER_ANSWERS) {
-		conclude(watch);
-		begin(watch, silence->deadline_ns, heard_ns, now);
+	if (answers >= DEAD_TIMER_ANSWERS) {
+		end(silence, incident);
+		begin(silence, incident, silence->deadline_ns, heard_ns, now);
 	}
-	WRITE_ONCE(silence->answers, min(answers, NW_DEAD_TIMER_ANSWERS));
+	WRITE_ONCE(silence->answers, min(answers, DEAD_TIMER_ANSWERS));
 }
 
-static enum nw_evidence evidence(struct nw_watch *watch)
+static void find_task(struct silence *silence, const struct nw_incident *incident)
 {
-	if (nw_was_excused(watch->cpu, &watch->silence.touches))
-		return NW_EVIDENCE_EXCUSED;
-	return vcpu_is_preempted(watch->cpu) ? NW_EVIDENCE_ABSENT : NW_EVIDENCE_DOUBTFUL;
+	struct nw_stack wait = { .context = NMIWATCH_CONTEXT_TASK };
+	unsigned int cpu = incident->cpu;
+	const struct task_struct *task;
+	char idle[NW_COMM_LEN] = "";
+
+	snprintf(idle, sizeof(idle), "swapper/%u", cpu);
+	rcu_read_lock();
+	task = nw_find_running_task(cpu);
+	nw_incident_set_task(incident, task ? task->pid : 0, task ? task->comm : idle);
+	/* Only with a counter does silence rule out that it has long gone on to spin elsewhere. */
+	if (nw_source(cpu) == NW_SOURCE_CYCLES)
+		wait.nr_frames = nw_find_waiter(task, cpu, wait.frames, NW_STACK_DEPTH);
+	rcu_read_unlock();
+	silence->wait = wait;
 }
 
-/* End the silence if the CPU has been heard from. Called by it, and by its buddy. */
-void nw_silence_settle(struct nw_watch *watch)
+static enum nw_verdict judge(struct silence *silence, const struct nw_incident *incident,
+			     const struct nw_limits *limits)
 {
-	u64 missed_ns;
+	u64 unexcused_ns = min(silence->quiet_ns, nw_unexcused_ns(incident));
+	enum nw_verdict verdict = nw_verdict(&silence->clocks, limits, silence->quiet_ns,
+					     unexcused_ns);
+	bool news = nw_is_news(verdict, nw_state_in(incident->passed));
+	unsigned int cpu = incident->cpu;
+
+	if ((verdict || silence->quiet_ns >= CONFIRM_NS) && !nw_has_reached(incident, NW_CONFIRMED))
+		nw_incident_confirm(incident);
+	/* The search is slow, so it is made only for a report: its own, or one on another CPU. */
+	if (silence->searched < (int)verdict &&
+	    (news || (nw_is_silent(cpu) && nw_source(cpu) == NW_SOURCE_CYCLES))) {
+		silence->searched = verdict;
+		find_task(silence, incident);
+	}
+
+	if (nw_has_reached(incident, NW_LOCKUP))
+		nw_incident_remind(incident);
+	else if (news && verdict == NW_VERDICT_SILENT)
+		nw_incident_warn(incident, silence->clocks.slow_ns < unexcused_ns / 2);
+	else if (news && verdict == NW_VERDICT_OVERLONG)
+		nw_incident_report(incident, NULL, nw_overlong_ns(limits));
+	else if (news)
+		nw_incident_lockup(incident, NULL, limits->thresh_ns, verdict == NW_VERDICT_PANIC);
+	return verdict;
+}
+
+void nw_silence_settle(unsigned int cpu)
+{
+	struct silence *silence = per_cpu_ptr(silences, cpu);
 
 	/*
 	 * Pairs with itself. Either a CPU that has moved its deadline finds the
-	 * silence and the bit free, or the buddy that has freed it sees the move.
+	 * silence and its lock free, or the buddy that has freed it sees the move.
 	 */
 	smp_mb();
-	missed_ns = READ_ONCE(watch->silence.deadline_ns);
-	if (!missed_ns || missed_ns == nw_deadline_ns(watch->cpu) ||
-	    test_and_set_bit_lock(0, &watch->silence.busy))
+	if (!is_over(silence, cpu) || !nw_silence_trylock(cpu))
 		return;
-	end_if_over(watch);
-	clear_bit_unlock(0, &watch->silence.busy);
+	end_if_over(silence, cpu);
+	nw_silence_unlock(cpu);
 }
 
-/* Returns how soon to look again. */
-u64 nw_silence_look(struct nw_watch *watch, u64 now)
+u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic)
 {
-	struct nw_silence *silence = &watch->silence;
-	struct nw_limits limits = nw_limits(watch->cpu);
-	u64 deadline_ns = nw_deadline_ns(watch->cpu);
-	u64 heard_ns = nw_last_pulse_ns(watch->cpu), step_ns;
+	const struct nw_incident *incident = nw_incident(cpu, NW_KIND_SILENCE);
+	u64 deadline_ns = nw_deadline_ns(cpu), heard_ns = nw_last_pulse_ns(cpu), dt_ns;
+	struct silence *silence = per_cpu_ptr(silences, cpu);
+	struct nw_limits limits = nw_limits(cpu);
+	struct nw_facts facts = { .doubtful = true };
 
 	if (!limits.thresh_ns || !deadline_ns || deadline_ns > now)
 		return 0;
-	/* While the ring changes, two CPUs can take the same one for their ward. */
-	if (test_and_set_bit_lock(0, &watch->silence.busy))
+	if (!nw_silence_trylock(cpu))
 		return limits.period_ns / LOOKS_PER_PERIOD;
 
-	end_if_over(watch);
+	end_if_over(silence, cpu);
 	if (!silence->deadline_ns)
-		begin(watch, deadline_ns, heard_ns, now);
-	if (READ_ONCE(watch->selftest.spinning))
-		WRITE_ONCE(watch->selftest.missed, true);
-	step_ns = nw_witness_look(&silence->incident.witness, &limits, now);
-	nw_trial_hear(&silence->trial, &limits, step_ns, evidence(watch));
-	silence->incident.excused |= silence->trial.excused;
-	silence->spared |= silence->incident.excused && silence->trial.total_ns >= limits.thresh_ns;
+		begin(silence, incident, deadline_ns, heard_ns, now);
+	if (nw_is_test_stall(cpu))
+		nw_test_stall_missed();
+	facts.touched = nw_was_excused(cpu, &silence->excuses);
+	facts.preempted = vcpu_is_preempted(cpu);
+	dt_ns = nw_incident_advance(incident, limits.period_ns, now, facts.touched);
+	nw_clocks_run(&silence->clocks, &limits, nw_state_in(incident->passed), facts, dt_ns);
+	WRITE_ONCE(silence->quiet_ns, silence->quiet_ns + dt_ns);
+	silence->spared |= incident->excused && silence->quiet_ns >= limits.thresh_ns;
 	if (heard_ns != silence->heard_ns)
-		note_answer(watch, heard_ns, now);
-	judge(watch, &limits);
+		note_answer(silence, incident, heard_ns, now);
 
-	clear_bit_unlock(0, &watch->silence.busy);
-	nw_silence_settle(watch);
+	*panic = judge(silence, incident, &limits) == NW_VERDICT_PANIC;
+	if (!*panic) {
+		nw_silence_unlock(cpu);
+		nw_silence_settle(cpu);
+	}
 	return limits.period_ns / LOOKS_PER_PERIOD;
+}
+
+int nw_silence_setup(void)
+{
+	silences = nw_alloc_percpu(struct silence);
+	return silences ? 0 : -ENOMEM;
 }

@@ -1,13 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The challenge. A pulse that finds interrupts masked raises an irq_work on its
- * own CPU, which runs the moment that CPU takes an interrupt. Until then the CPU
- * is in a stall. This needs no fast timer, and times the recovery exactly.
+ * Stalls. An NMI that finds interrupts masked raises an irq_work on its own CPU, the irq probe,
+ * which runs the moment that the CPU takes an interrupt. Until then the CPU is in a stall. This
+ * needs no fast timer, and times the recovery exactly.
+ *
+ * All of it runs on that CPU, under its pulse lock: in a pulse, or in the probe.
  */
-#include "watchdog/incident/incident_log.h"
-#include "watchdog/watchdog.h"
+#include <linux/irq_work.h>
 
-#include <trace/nmiwatch_watchdog.h>
+#include "grace.h"
+#include "health.h"
+#include "knobs.h"
+#include "memory.h"
+#include "pace.h"
+#include "pulse_lock.h"
+#include "stall.h"
+#include "system.h"
+#include "test_stall.h"
+#include "thread.h"
+#include "watchdog/incident/life_cycle.h"
 
 /* Even a kernel thread's stack has more. */
 #define STUMP_FRAMES	2
@@ -16,14 +27,28 @@
 /* Ordinary work is often masked too, but not for so many pulses in a row. */
 #define RELAPSE_PULSES	32
 
-static bool deserves_challenge(const struct nw_stall *stall, const struct nw_limits *limits,
-			       const struct nw_sample *sample)
+struct stall {
+	struct irq_work probe;
+	struct nw_clocks clocks;
+	unsigned int passed_over;	/* pulses that were due a report, but had a poor stack */
+	unsigned int respite;		/* how many masked pulses until the stall counts again */
+	u64 unmasked_ns;		/* how much of it had interrupts on */
+	struct nw_facts holders;	/* of the CPUs that may hold the lock which it waits for */
+	u64 surveyed_ns;		/* when they were last looked at */
+};
+
+static struct stall __percpu *stalls __read_mostly;
+static void (*on_end)(void);
+
+static bool deserves_probe(const struct nw_check *check, const struct nw_incident *last)
 {
+	const struct nw_sample *sample = check->sample;
+
 	/* The sleep that follows would lose its interrupt. */
-	if (system_state == SYSTEM_SUSPEND)
+	if (!check->limits.thresh_ns || system_state == SYSTEM_SUSPEND)
 		return false;
 	/* Also with interrupts on: the interrupt controller may be holding them back. */
-	if (nw_is_overdue(smp_processor_id(), sample->time_ns))
+	if (nw_is_overdue(check->cpu, check->now))
 		return true;
 	if (!(sample->flags & NMIWATCH_SAMPLE_MASKED) || sample->context == NMIWATCH_CONTEXT_GUEST)
 		return false;
@@ -33,16 +58,152 @@ static bool deserves_challenge(const struct nw_stall *stall, const struct nw_lim
 	 */
 	return sample->context != NMIWATCH_CONTEXT_IDLE ||
 	       (sample->flags & NMIWATCH_SAMPLE_CYCLES &&
-		sample->time_ns >= stall->c.incident.start_ns + limits->period_ns / 2);
+		check->now >= last->start_ns + check->limits.period_ns / 2);
 }
 
-static void pass_to_selftest(struct nw_selftest *selftest, const struct nw_case *c)
+static void begin(const struct nw_check *check, const struct nw_incident *incident)
 {
-	if (!c->tally.nr_stacks || c->incident.witness.seen_ns < selftest->seen_ns)
+	u64 lead_ns = check->gap_ns;
+
+	/* It began after the last check. But a counter stops in idle, which makes that long ago. */
+	if (check->sample->flags & NMIWATCH_SAMPLE_CYCLES && check->switched)
+		lead_ns = min(lead_ns, 2 * check->limits.period_ns);
+	nw_incident_open(incident, check->now, lead_ns);
+	irq_work_queue(&this_cpu_ptr(stalls)->probe);
+}
+
+/* A vCPU that its host stops while it holds a lock stalls every waiter. */
+static struct nw_facts survey_holders(u64 now)
+{
+	struct nw_facts facts = {};
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu) {
+		bool stalled = nw_has_reached(nw_incident(cpu, NW_KIND_STALL), NW_OPEN);
+		bool deaf = nw_is_deaf(cpu, now);
+
+		facts.preempted |= deaf && vcpu_is_preempted(cpu);
+		facts.doubtful |= deaf || (stalled && nw_is_starved(cpu));
+	}
+	return facts;
+}
+
+static struct nw_facts find_facts(const struct nw_check *check, struct stall *stall, bool confirmed)
+{
+	struct nw_facts facts = {
+		.touched = check->excused,
+		/* The probe's interrupt is lost, or the counter's own NMIs leave no room for it. */
+		.irqs_on = check->sample->flags & NMIWATCH_SAMPLE_CYCLES &&
+			   !(check->sample->flags & NMIWATCH_SAMPLE_MASKED),
+		.doubtful = nw_grace_applies() || nw_is_starved(check->cpu),
+	};
+
+	if (facts.touched || facts.irqs_on || facts.doubtful || !confirmed ||
+	    !nw_activity(check->cpu)->waiting_ns)
+		return facts;
+	if (check->now >= stall->surveyed_ns + check->limits.period_ns / 2) {
+		stall->surveyed_ns = check->now;
+		stall->holders = survey_holders(check->now);
+	}
+	return stall->holders;
+}
+
+/* An excuse has just been over for so long that what it covered should not share the blame. */
+static bool outlives_excuse(const struct nw_incident *incident, u64 thresh_ns, u64 dt_ns)
+{
+	return incident->excused && nw_unexcused_ns(incident) >= thresh_ns / 2 &&
+	       nw_unexcused_ns(incident) - dt_ns < thresh_ns / 2 &&
+	       !nw_has_reached(incident, NW_LOCKUP);
+}
+
+static noinline void follow(const struct nw_check *check, const struct nw_incident *incident)
+{
+	enum nw_state state = nw_state_in(incident->passed);
+	const struct nw_limits *limits = &check->limits;
+	struct stall *stall = this_cpu_ptr(stalls);
+	struct nw_facts facts = find_facts(check, stall, state >= NW_CONFIRMED);
+	u64 dt_ns = nw_incident_advance(incident, limits->period_ns, check->now, check->excused);
+
+	if (state == NW_OPEN) {
+		stall->clocks = (struct nw_clocks) {};
+		stall->passed_over = 0;
+		stall->respite = 0;
+		stall->unmasked_ns = 0;
+		nw_incident_track(incident, check->pulse);
+	}
+	nw_clocks_run(&stall->clocks, limits, state, facts, dt_ns);
+
+	stall->respite = facts.irqs_on ? RELAPSE_PULSES : stall->respite - !!stall->respite;
+	if (stall->respite)
+		stall->unmasked_ns += dt_ns;
+	if (outlives_excuse(incident, limits->thresh_ns, dt_ns))
+		nw_incident_clear_profile(incident);
+	nw_incident_sample(incident, check->pulse,
+			   !nw_profile(check->cpu, NW_KIND_STALL)->nr_stacks || !stall->respite ||
+			   nw_is_overdue(check->cpu, check->now));
+
+	/* A session's pulses come so fast that two in one masked section mean nothing. */
+	if (state < NW_CONFIRMED && incident->length.ns >= limits->period_ns / 2) {
+		nw_incident_confirm(incident);
+		nw_set_stuck(true);
+	}
+}
+
+void nw_stall_check(const struct nw_check *check)
+{
+	const struct nw_incident *incident = nw_incident(check->cpu, NW_KIND_STALL);
+
+	/* Any other pulse is itself an interrupt that the CPU took. */
+	if (!nw_is_nmi(check))
 		return;
-	selftest->seen_ns = c->incident.witness.seen_ns;
-	selftest->samples = c->tally.samples;
-	selftest->stack = c->tally.stacks[0].stack;
+	if (nw_has_reached(incident, NW_OPEN))
+		follow(check, incident);
+	else if (deserves_probe(check, incident))
+		begin(check, incident);
+}
+
+/* Some code, such as a retpoline, cannot be unwound. The next pulse is likely to do better. */
+static bool pass_over(const struct nw_check *check, struct stall *stall)
+{
+	const struct nw_profile *profile = nw_profile(check->cpu, NW_KIND_STALL);
+
+	if (check->sample->nr_frames > STUMP_FRAMES || stall->passed_over >= MAX_PASSED_OVER)
+		return false;
+	for (unsigned int i = 0; i < profile->nr_stacks; i++) {
+		if (profile->stacks[i].stack.nr_frames > STUMP_FRAMES) {
+			stall->passed_over++;
+			return true;
+		}
+	}
+	return false;
+}
+
+enum nw_verdict nw_stall_judge(const struct nw_check *check)
+{
+	const struct nw_incident *incident = nw_incident(check->cpu, NW_KIND_STALL);
+	const struct nw_limits *limits = &check->limits;
+	struct stall *stall = this_cpu_ptr(stalls);
+	enum nw_verdict verdict;
+
+	if (!nw_has_reached(incident, NW_CONFIRMED) || !nw_is_nmi(check) || nw_system_in_panic())
+		return NW_VERDICT_NONE;
+	verdict = nw_verdict(&stall->clocks, limits, incident->length.ns,
+			     nw_unexcused_ns(incident));
+	if (verdict < NW_VERDICT_OVERLONG)
+		return NW_VERDICT_NONE;
+
+	if (nw_has_reached(incident, NW_LOCKUP))
+		nw_incident_remind(incident);
+	else if (!nw_is_news(verdict, nw_state_in(incident->passed)))
+		return verdict;
+	else if (pass_over(check, stall))
+		return NW_VERDICT_NONE;
+	else if (verdict == NW_VERDICT_OVERLONG)
+		nw_incident_report(incident, check->pulse, nw_overlong_ns(limits));
+	else
+		nw_incident_lockup(incident, check->pulse, limits->thresh_ns,
+				   verdict == NW_VERDICT_PANIC);
+	return verdict;
 }
 
 static bool deserves_log(const struct nw_incident *incident, const struct nw_limits *limits)
@@ -51,258 +212,66 @@ static bool deserves_log(const struct nw_incident *incident, const struct nw_lim
 
 	if (incident->excused)
 		least_ns = min_not_zero(least_ns, limits->thresh_ns);
-	return limits->thresh_ns && least_ns && incident->witness.seen_ns >= least_ns;
+	return limits->thresh_ns && least_ns && incident->length.ns >= least_ns;
 }
 
-static void conclude(struct nw_watch *watch)
+static noinline void end(const struct stall *stall, const struct nw_incident *incident)
 {
-	unsigned int told = nw_trial_close(&watch->stall.trial);
-	struct nw_limits limits = nw_limits(watch->cpu);
-	bool overlong = nw_was_told(told, NW_VERDICT_OVERLONG);
-	struct nw_case *c = &watch->stall.c;
-	u64 length_ns;
+	const struct nw_incident *storm = nw_incident(incident->cpu, NW_KIND_STORM);
+	struct nw_limits limits = nw_limits(incident->cpu);
+	bool test = nw_is_test_stall(incident->cpu);
 
-	nw_witness_look(&c->incident.witness, &limits, nw_now());
-	/* For as long as that, the heartbeat did not get through either. */
-	if (!told && c->incident.witness.seen_ns < limits.thresh_ns)
-		c->incident.witness.seen_ns -= watch->stall.unmasked_ns;
-	length_ns = c->incident.witness.seen_ns;
+	nw_set_stuck(false);
+	nw_incident_advance(incident, limits.period_ns, nw_now(), false);
+	/* Time with interrupts on counts only if it also kept the heartbeat out for a threshold. */
+	if (!nw_has_reached(incident, NW_REPORTED) && incident->length.ns < limits.thresh_ns)
+		nw_incident_shorten(incident, stall->unmasked_ns);
 	/* One long handler is a stall, and no storm as well. */
-	if (!watch->storm.reported && length_ns >= nw_stall_thresh_ns() / 2)
-		nw_storm_end(watch);
-	if (overlong)
-		nw_post_end(watch->soft, &c->incident.witness, true);
-
-	if (nw_was_told(told, NW_VERDICT_LOCKUP)) {
-		nw_count_stall(watch, length_ns);
-		trace_recover(&c->incident, &c->tally);
-		nw_post_end(watch->hard, &c->incident.witness, true);
-	} else if (watch->selftest.spinning) {
-		pass_to_selftest(&watch->selftest, c);
-	} else if (deserves_log(&c->incident, &limits)) {
-		WRITE_ONCE(watch->stalls, watch->stalls + 1);
-		nw_count_stall(watch, length_ns);
-		trace_stall(&c->incident, &c->tally);
-		if (!overlong)
-			nw_post_stall(watch, nw_archive(&c->incident, &c->tally, 0, true));
-	}
+	if (!nw_has_reached(storm, NW_REPORTED) && incident->length.ns >= nw_stall_thresh_ns() / 2)
+		nw_incident_close(storm, false);
+	if (test)
+		nw_test_stall_seen(incident->length.ns, nw_profile(incident->cpu, NW_KIND_STALL));
+	nw_incident_close(incident, !test && deserves_log(incident, &limits));
+	nw_pace_update();
 }
 
-static void answer(struct irq_work *work)
+static void answer_probe(struct irq_work *work)
 {
-	struct nw_watch *watch = container_of(work, struct nw_watch, stall.challenge);
-	struct nw_stall *stall = &watch->stall;
-	bool filed;
+	const struct nw_incident *incident = nw_incident(smp_processor_id(), NW_KIND_STALL);
+	bool tracked;
 
 	nw_pulse_lock();
-	filed = stall->filed;
-	stall->open = false;
-	if (filed) {
-		WRITE_ONCE(stall->known, false);
-		nw_set_stuck(false);
-		conclude(watch);
-		stall->filed = false;
-		nw_set_pace(watch);
-		nw_unpin(&stall->pinned);
-	}
+	tracked = nw_has_reached(incident, NW_TRACKED);
+	if (tracked)
+		end(container_of(work, struct stall, probe), incident);
+	else
+		nw_incident_close(incident, false);
 	nw_pulse_unlock();
-	if (filed) {
+	if (tracked) {
 		nw_catch_up();
-		nw_summon_printer();
+		on_end();
 	}
 }
 
-void nw_stall_init(struct nw_watch *watch)
+bool nw_stall_is_probing(void)
 {
-	watch->stall.challenge = IRQ_WORK_INIT_HARD(answer);
+	return irq_work_is_busy(&this_cpu_ptr(stalls)->probe);
 }
 
-/* The stall began after the pulse before this one. */
-static u64 lead_ns(const struct nw_watch *watch, const struct nw_limits *limits,
-		   const struct nw_sample *sample)
+void nw_stall_stop(void)
 {
-	/* But a counter stops in idle, which can make that long ago. */
-	if (sample->flags & NMIWATCH_SAMPLE_CYCLES && watch->hog.switched)
-		return min(watch->hog.gap_ns, 2 * limits->period_ns);
-	return watch->hog.gap_ns;
+	irq_work_sync(&raw_cpu_ptr(stalls)->probe);
 }
 
-/* Whether all the CPUs that may hold a lock are known to be running. */
-static enum nw_evidence survey_holders(u64 now)
+int nw_stall_setup(void (*ended)(void))
 {
-	enum nw_evidence found = NW_EVIDENCE_PROVEN;
 	unsigned int cpu;
 
-	for_each_online_cpu(cpu) {
-		const struct nw_watch *other = nw_watch(cpu);
-		bool deaf = nw_is_deaf(cpu, now);
-
-		if (deaf && vcpu_is_preempted(cpu))
-			return NW_EVIDENCE_ABSENT;
-		if (deaf || (READ_ONCE(other->starved) && READ_ONCE(other->stall.open)))
-			found = NW_EVIDENCE_DOUBTFUL;
-	}
-	return found;
-}
-
-/* A vCPU that its host stops while it holds a lock stalls every waiter. */
-static enum nw_evidence evidence_of_wait(struct nw_watch *watch, const struct nw_limits *limits,
-					 u64 now)
-{
-	struct nw_stall *stall = &watch->stall;
-
-	if (!stall->known || !watch->pose.waiting_ns)
-		return NW_EVIDENCE_PROVEN;
-	if (now >= stall->surveyed_ns + limits->period_ns / 2) {
-		stall->surveyed_ns = now;
-		stall->holders = survey_holders(now);
-	}
-	return stall->holders;
-}
-
-/* Then the challenge's interrupt is lost, or the counter's own NMIs leave no room for it. */
-static bool counter_finds_interrupts_on(const struct nw_sample *sample)
-{
-	return sample->flags & NMIWATCH_SAMPLE_CYCLES && !(sample->flags & NMIWATCH_SAMPLE_MASKED);
-}
-
-static enum nw_evidence evidence(struct nw_watch *watch, const struct nw_limits *limits,
-				 const struct nw_sample *sample)
-{
-	if (watch->excused)
-		return NW_EVIDENCE_EXCUSED;
-	if (counter_finds_interrupts_on(sample))
-		return NW_EVIDENCE_UNMASKED;
-	/* Each can keep interrupts off for seconds and touch nothing, but can also hang. */
-	if (nw_system_in_transition() || nw_oops_is_under_way() || watch->starved)
-		return NW_EVIDENCE_DOUBTFUL;
-	/* Or what we print about a harmless stall could panic the machine. */
-	if (READ_ONCE(watch->printer) == current)
-		return NW_EVIDENCE_DOUBTFUL;
-	return evidence_of_wait(watch, limits, sample->time_ns);
-}
-
-/* An excuse has just been over for so long that what it covered should not share the blame. */
-static bool outlives_excuse(const struct nw_trial *trial, const struct nw_limits *limits,
-			    u64 step_ns)
-{
-	return trial->excused && trial->unexcused_ns >= limits->thresh_ns / 2 &&
-	       trial->unexcused_ns - step_ns < limits->thresh_ns / 2 && !nw_has_lockup(trial);
-}
-
-void nw_stall_pulse(struct nw_watch *watch, const struct nw_limits *limits,
-		    const struct nw_pulse *pulse)
-{
-	const struct nw_sample *sample = pulse->sample;
-	struct nw_stall *stall = &watch->stall;
-	u64 step_ns;
-
-	/* Any other pulse is itself an interrupt that the CPU took. */
-	if (!(sample->flags & NMIWATCH_SAMPLE_NMI))
-		return;
-	if (!stall->open) {
-		if (!limits->thresh_ns || !deserves_challenge(stall, limits, sample))
-			return;
-		stall->open = true;
-		stall->passed_over = 0;
-		stall->respite = 0;
-		stall->unmasked_ns = 0;
-		nw_open_incident(&stall->c.incident, NW_KIND_STALL, sample->time_ns,
-				 lead_ns(watch, limits, sample));
-		irq_work_queue(&stall->challenge);
-		return;
-	}
-
-	step_ns = nw_witness_look(&stall->c.incident.witness, limits, sample->time_ns);
-	if (counter_finds_interrupts_on(sample))
-		stall->respite = RELAPSE_PULSES;
-	else if (stall->respite)
-		stall->respite--;
-	if (stall->respite)
-		stall->unmasked_ns += step_ns;
-	nw_trial_hear(&stall->trial, limits, step_ns, evidence(watch, limits, sample));
-	stall->c.incident.excused = stall->trial.excused;
-	if (!stall->filed)
-		nw_file_case(&stall->c, pulse);
-	stall->filed = true;
-	nw_update_counts(&stall->c, pulse);
-	if (outlives_excuse(&stall->trial, limits, step_ns))
-		nw_tally_clear(&stall->c.tally);
-	if (!stall->c.tally.nr_stacks || !stall->respite ||
-	    nw_is_overdue(watch->cpu, sample->time_ns))
-		nw_tally_add(&stall->c.tally, sample);
-	/* A session's pulses come so fast that two in one masked section mean nothing. */
-	if (!stall->known && stall->c.incident.witness.seen_ns >= limits->period_ns / 2) {
-		WRITE_ONCE(stall->known, true);
-		nw_set_stuck(true);
-		nw_pin(&stall->pinned);
-	}
-}
-
-static void announce(struct nw_watch *watch, const struct nw_limits *limits,
-		     const struct nw_pulse *pulse, enum nw_verdict verdict)
-{
-	bool lockup = verdict >= NW_VERDICT_LOCKUP;
-	struct nw_notice *notice = lockup ? watch->hard : watch->soft;
-	struct nw_stall *stall = &watch->stall;
-
-	if (!nw_claim(notice, watch->cpu, lockup ? limits->thresh_ns : nw_overlong_ns(limits)))
-		return;
-	nw_trial_tell(&stall->trial, verdict);
-	stall->told_ns = pulse->sample->time_ns;
-	if (lockup) {
-		stall->c.incident.kind = NW_KIND_LOCKUP;
-		WRITE_ONCE(watch->lockups, watch->lockups + 1);
-		trace_lockup(&stall->c.incident, &stall->c.tally);
-	}
-	nw_record_finding(notice, &stall->c, pulse);
-	if (verdict != NW_VERDICT_PANIC)
-		nw_post_report(notice);
-}
-
-/* Some code, such as a retpoline, cannot be unwound. The next pulse is likely to do better. */
-static bool pass_over(struct nw_stall *stall, const struct nw_sample *sample)
-{
-	const struct nw_tally *tally = &stall->c.tally;
-
-	if (sample->nr_frames > STUMP_FRAMES || stall->passed_over >= MAX_PASSED_OVER)
-		return false;
-	for (unsigned int i = 0; i < tally->nr_stacks; i++) {
-		if (tally->stacks[i].stack.nr_frames > STUMP_FRAMES) {
-			stall->passed_over++;
-			return true;
-		}
-	}
-	return false;
-}
-
-/* The last thing in a pulse, so that a report made here finds everything up to date. */
-void nw_stall_judge(struct nw_watch *watch, const struct nw_limits *limits,
-		    const struct nw_pulse *pulse)
-{
-	struct nw_stall *stall = &watch->stall;
-	u64 now = pulse->sample->time_ns, stuck_ns = stall->c.incident.witness.seen_ns;
-	enum nw_verdict verdict;
-
-	if (!stall->known || !(pulse->sample->flags & NMIWATCH_SAMPLE_NMI))
-		return;
-	verdict = nw_trial_verdict(&stall->trial, limits);
-	if (verdict < NW_VERDICT_OVERLONG || nw_system_in_panic())
-		return;
-	if (nw_trial_is_news(&stall->trial, verdict) && pass_over(stall, pulse->sample))
-		return;
-
-	if (nw_has_lockup(&stall->trial))
-		nw_post_progress(watch->hard, &stall->c.incident.witness);
-	else if (nw_trial_is_news(&stall->trial, verdict))
-		announce(watch, limits, pulse, verdict);
-
-	if (verdict == NW_VERDICT_PANIC && test_bit(NW_CLAIMED, &watch->hard->bits))
-		nw_panic(watch, pulse->regs, stuck_ns);
-	else if (nw_has_lockup(&stall->trial))
-		nw_print_unaided(watch->hard, true, now - stall->told_ns, now);
-	else if (verdict != NW_VERDICT_OVERLONG)
-		nw_print_unaided(watch->hard, false, stuck_ns - limits->thresh_ns, now);
-	else if (stall->trial.told)
-		nw_print_unaided(watch->soft, true, now - stall->told_ns, now);
+	on_end = ended;
+	stalls = nw_alloc_percpu(struct stall);
+	if (!stalls)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(stalls, cpu)->probe = IRQ_WORK_INIT_HARD(answer_probe);
+	return 0;
 }

@@ -1,14 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Interrupt storms. The challenge and the heartbeat both get through one, so it is
+ * Interrupt storms. The irq probe and the heartbeat both get through one, so it is
  * found by the share of NMIs that land in an interrupt.
  *
  * The timer source sends no NMI at rest. There the heartbeat asks for some when its
  * CPU takes many interrupts, or keeps a task waiting, and does not schedule.
+ *
+ * All of it runs on that CPU, under its pulse lock.
  */
-#include "watchdog/watchdog.h"
-
-#include <trace/nmiwatch_watchdog.h>
+#include "arch/inspect.h"
+#include "health.h"
+#include "knobs.h"
+#include "memory.h"
+#include "pace.h"
+#include "storm.h"
+#include "storm_state.h"
+#include "system.h"
+#include "watchdog/incident/life_cycle.h"
 
 /* More than one in this time, besides ticks and heartbeats, is many. */
 #define BUSY_INTERRUPT_NS	(5 * NSEC_PER_MSEC)
@@ -20,6 +28,25 @@
 /* The NMIs have stopped coming, or stopped finding interrupts. */
 #define LOST_PERIODS		20
 
+struct storm {
+	u32 samples;		/* NMIs since it was opened */
+	u32 hits;		/* those of them that found an interrupt */
+	u32 recent;		/* a bit for each of the last ones, set for a hit */
+	unsigned int interrupts; /* the CPU's count at the last check */
+	u64 gap_ns;		/* since the last NMI, or the opening if that was later */
+	bool switched;		/* there was a context switch in that time */
+	u64 calm_until_ns;	/* after a false suspicion, there is no other before this */
+	/* What the heartbeat last counted. */
+	struct {
+		u64 ns;
+		unsigned int interrupts;
+		struct nw_task_mark task;
+		bool starved;
+	} beat;
+};
+
+static struct storm __percpu *storms __read_mostly;
+
 static bool is_in_interrupt(const struct nw_sample *sample)
 {
 	/* On the way in and out, the kernel's own count does not say so. */
@@ -29,156 +56,144 @@ static bool is_in_interrupt(const struct nw_sample *sample)
 }
 
 /* An NMI that entry code held up lands in the starved code, as if that were running. */
-static bool was_held_up(const struct nw_watch *watch, unsigned int interrupts)
+static bool was_held_up(const struct nw_check *check, unsigned int interrupts)
 {
-	return interrupts > 1 && interrupts * BACK_TO_BACK_NS > watch->hog.gap_ns &&
+	return interrupts > 1 && interrupts * BACK_TO_BACK_NS > check->gap_ns &&
 	       nw_is_between_interrupts();
 }
 
 /* A counter stops in idle, so there its samples show a share of the busy time only. */
-static bool has_slept(const struct nw_storm *storm, const struct nw_pulse *pulse)
+static bool has_slept(const struct nw_check *check, const struct storm *storm)
 {
-	return pulse->sample->flags & NMIWATCH_SAMPLE_CYCLES && is_idle_task(current) &&
-	       storm->gap_ns > pulse->weight_ns + pulse->weight_ns / 2;
+	return check->sample->flags & NMIWATCH_SAMPLE_CYCLES && is_idle_task(current) &&
+	       storm->gap_ns > check->weight_ns + check->weight_ns / 2;
 }
 
-static void forget_gap(struct nw_storm *storm)
+static void forget_gap(struct storm *storm)
 {
 	storm->gap_ns = 0;
 	storm->switched = false;
 }
 
-static void begin(struct nw_storm *storm, u64 now, u64 lead_ns)
+static void begin(struct storm *storm, const struct nw_incident *incident, u64 now, u64 lead_ns)
 {
-	storm->open = true;
 	storm->samples = 0;
 	storm->hits = 0;
 	storm->recent = U32_MAX;
 	forget_gap(storm);
-	nw_open_incident(&storm->c.incident, NW_KIND_STORM, now, lead_ns);
+	nw_incident_open(incident, now, lead_ns);
 }
 
-void nw_storm_end(struct nw_watch *watch)
+static void dismiss(const struct nw_check *check, struct storm *storm,
+		    const struct nw_incident *incident)
 {
-	struct nw_storm *storm = &watch->storm;
-
-	if (storm->reported) {
-		trace_stall(&storm->c.incident, &storm->c.tally);
-		nw_post_end(watch->soft, &storm->c.incident.witness, true);
-	}
-	storm->open = false;
-	storm->hurried = false;
-	WRITE_ONCE(storm->reported, false);
-	nw_unpin(&storm->pinned);
+	if (nw_has_reached(incident, NW_CONFIRMED))
+		storm->calm_until_ns = check->now + CALM_PERIODS * check->limits.period_ns;
+	nw_incident_close(incident, false);
 }
 
-static void dismiss(struct nw_watch *watch, const struct nw_limits *limits, u64 now)
+static void judge(const struct nw_check *check, struct storm *storm,
+		  const struct nw_incident *incident, bool hit)
 {
-	if (watch->storm.hurried)
-		watch->storm.calm_until_ns = now + CALM_PERIODS * limits->period_ns;
-	nw_storm_end(watch);
-}
+	const struct nw_incident *stall = nw_incident(check->cpu, NW_KIND_STALL);
+	const struct nw_limits *limits = &check->limits;
+	bool confirmed = nw_has_reached(incident, NW_CONFIRMED);
+	enum nw_storm_state state = nw_storm_state(limits, incident->length.ns, storm->samples,
+						   storm->hits);
 
-static void judge(struct nw_watch *watch, const struct nw_limits *limits,
-		  const struct nw_pulse *pulse, bool hit)
-{
-	struct nw_storm *storm = &watch->storm;
-	u64 seen_ns = storm->c.incident.witness.seen_ns;
-	enum nw_weather weather = nw_judge_storm(limits, seen_ns, storm->samples, storm->hits);
-
-	if (weather == NW_WEATHER_CALM || (!hit && !storm->hurried)) {
-		dismiss(watch, limits, pulse->sample->time_ns);
+	if (state == NW_STORM_NO || (!hit && !confirmed)) {
+		dismiss(check, storm, incident);
 		return;
 	}
 	/* A session's pulses come so fast that two in one interrupt mean nothing. */
-	if (seen_ns >= limits->period_ns / 2)
-		storm->hurried = true;
-	if (weather != NW_WEATHER_STORM || !is_in_interrupt(pulse->sample) ||
-	    nw_system_in_transition())
+	if (!confirmed && incident->length.ns >= limits->period_ns / 2)
+		nw_incident_confirm(incident);
+	if (state != NW_STORM_YES || !is_in_interrupt(check->sample) || nw_system_in_transition())
 		return;
-	if (watch->stall.filed && watch->stall.c.incident.witness.seen_ns >= limits->stall_ns / 2)
-		return;
-	if (!nw_claim(watch->soft, watch->cpu, limits->stall_ns))
-		return;
-	WRITE_ONCE(storm->reported, true);
-	nw_pin(&storm->pinned);
-	nw_record_finding(watch->soft, &storm->c, pulse);
-	nw_post_report(watch->soft);
-	irq_work_queue(&watch->nudge);
+	/* One long handler is a stall. */
+	if (!nw_has_reached(stall, NW_TRACKED) || stall->length.ns < limits->stall_ns / 2)
+		nw_incident_report(incident, check->pulse, limits->stall_ns);
 }
 
-void nw_storm_pulse(struct nw_watch *watch, const struct nw_limits *limits,
-		    const struct nw_pulse *pulse)
+static noinline void follow(const struct nw_check *check, struct storm *storm,
+			    const struct nw_incident *incident, bool hit)
 {
-	const struct nw_sample *sample = pulse->sample;
-	struct nw_storm *storm = &watch->storm;
-	struct nw_witness *witness = &storm->c.incident.witness;
-	unsigned int interrupts = nw_interrupt_count() - storm->interrupts;
-	bool hit;
-
-	storm->interrupts += interrupts;
-	storm->gap_ns += watch->hog.gap_ns;
-	storm->switched |= watch->hog.switched;
-	if (!(sample->flags & NMIWATCH_SAMPLE_NMI)) {
-		if (storm->open &&
-		    sample->time_ns > witness->last_ns + LOST_PERIODS * limits->period_ns)
-			dismiss(watch, limits, sample->time_ns);
-		return;
-	}
-	/* A storm that is known does not end because one task got a turn. */
-	if (storm->open && (!limits->stall_ns || (storm->switched && !storm->reported)))
-		nw_storm_end(watch);
-	hit = (is_in_interrupt(sample) || was_held_up(watch, interrupts)) &&
-	      !has_slept(storm, pulse);
-	forget_gap(storm);
-	if (!storm->open) {
-		if (hit && limits->stall_ns && sample->time_ns >= storm->calm_until_ns)
-			begin(storm, sample->time_ns, watch->hog.gap_ns);
-		return;
-	}
-
 	if (!storm->samples)
-		nw_file_case(&storm->c, pulse);
-	nw_update_counts(&storm->c, pulse);
+		nw_incident_track(incident, check->pulse);
 	storm->samples += storm->samples < U32_MAX;
 	storm->hits += hit && storm->hits < U32_MAX;
 	storm->recent = storm->recent << 1 | hit;
 	if (hit)
-		nw_witness_look(witness, limits, sample->time_ns);
-	if (is_in_interrupt(sample))
-		nw_tally_add(&storm->c.tally, sample);
-	if (!storm->reported)
-		judge(watch, limits, pulse, hit);
+		nw_incident_advance(incident, check->limits.period_ns, check->now, false);
+	nw_incident_sample(incident, check->pulse, is_in_interrupt(check->sample));
+	if (!nw_has_reached(incident, NW_REPORTED))
+		judge(check, storm, incident, hit);
 	else if (hweight32(storm->recent) < 16)
-		nw_storm_end(watch);
+		nw_incident_close(incident, false);
 }
 
-/* Context: The heartbeat, under the timer source. */
-void nw_storm_census(struct nw_watch *watch)
+void nw_storm_check(const struct nw_check *check)
 {
-	struct nw_limits limits = nw_limits(watch->cpu);
-	struct nw_storm *storm = &watch->storm;
-	typeof(storm->census) *last = &storm->census;
+	const struct nw_incident *incident = nw_incident(check->cpu, NW_KIND_STORM);
+	const struct nw_limits *limits = &check->limits;
+	struct storm *storm = this_cpu_ptr(storms);
+	unsigned int interrupts = nw_interrupt_count() - storm->interrupts;
+	bool hit;
+
+	storm->interrupts += interrupts;
+	storm->gap_ns += check->gap_ns;
+	storm->switched |= check->switched;
+	if (!nw_is_nmi(check)) {
+		if (nw_has_reached(incident, NW_OPEN) &&
+		    check->now > incident->length.last_ns + LOST_PERIODS * limits->period_ns)
+			dismiss(check, storm, incident);
+		return;
+	}
+	/* A storm that has been reported does not end because one task got a turn. */
+	if (nw_has_reached(incident, NW_OPEN) &&
+	    (!limits->stall_ns || (storm->switched && !nw_has_reached(incident, NW_REPORTED))))
+		nw_incident_close(incident, false);
+	hit = (is_in_interrupt(check->sample) || was_held_up(check, interrupts)) &&
+	      !has_slept(check, storm);
+	forget_gap(storm);
+	if (nw_has_reached(incident, NW_OPEN))
+		follow(check, storm, incident, hit);
+	else if (hit && limits->stall_ns && check->now >= storm->calm_until_ns)
+		begin(storm, incident, check->now, check->gap_ns);
+}
+
+void nw_storm_count_interrupts(void)
+{
+	unsigned int cpu = smp_processor_id();
+	const struct nw_incident *incident = nw_incident(cpu, NW_KIND_STORM);
+	struct storm *storm = this_cpu_ptr(storms);
+	typeof(storm->beat) *last = &storm->beat;
+	struct nw_limits limits = nw_limits(cpu);
 	u64 now = nw_now(), span_ns = now - last->ns;
-	bool switched, busy;
+	bool busy;
 	int extra;
 
 	last->interrupts++;
 	if (!limits.stall_ns || span_ns < limits.period_ns * 3 / 4)
 		return;
-	switched = current->pid != last->tid || nw_switches() != last->switches;
 	extra = nw_interrupt_count() - last->interrupts - div_u64(span_ns, TICK_NSEC) - 1;
 	busy = extra > 0 && extra * BUSY_INTERRUPT_NS > span_ns;
 
-	if (!switched && (busy || (last->starved && need_resched())) && !storm->open &&
-	    now >= storm->calm_until_ns && nw_takes_nmis(watch->cpu)) {
-		begin(storm, now, 2 * span_ns);
-		storm->hurried = true;
-		nw_set_pace(watch);
+	if (!nw_has_switched(&last->task) && (busy || (last->starved && need_resched())) &&
+	    !nw_has_reached(incident, NW_OPEN) && now >= storm->calm_until_ns &&
+	    nw_takes_nmis(cpu)) {
+		/* Only fast pulses are NMIs here, so it is confirmed before it can be tracked. */
+		begin(storm, incident, now, 2 * span_ns);
+		nw_incident_confirm(incident);
+		nw_pace_update();
 	}
 	last->ns = now;
 	last->interrupts = nw_interrupt_count();
-	last->tid = current->pid;
-	last->switches = nw_switches();
 	last->starved = need_resched();
+}
+
+int nw_storm_setup(void)
+{
+	storms = nw_alloc_percpu(struct storm);
+	return storms ? 0 : -ENOMEM;
 }

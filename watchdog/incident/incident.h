@@ -1,49 +1,72 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What is known of an incident. Plain data, also compiled on the host. */
+/*
+ * What is known of an incident. Plain data, also compiled on the host.
+ * life_cycle.h says who may write a CPU's incidents, and how.
+ */
 #ifndef NW_INCIDENT_H
 #define NW_INCIDENT_H
 
 #include "counts.h"
-#include "watchdog/detect/lockup_clock.h"
-#include "watchdog/snapshot/diagnose.h"
+#include "length.h"
+#include "profile.h"
 
 #define NW_PRELUDE_LEN		3
 #define NW_PRELUDE_DEPTH	6
 
+/* Each but the last has a file in ../detect/. */
 enum nw_kind {
-	NW_KIND_STALL,
-	NW_KIND_SILENCE,
-	NW_KIND_STORM,
-	NW_KIND_HOG,
-	NW_KIND_LOCKUP,
+	NW_KIND_STALL,		/* its own NMIs find that the CPU takes no interrupts */
+	NW_KIND_STORM,		/* it does nothing but take interrupts */
+	NW_KIND_HOG,		/* it takes interrupts, but stays in the kernel unscheduled */
+	NW_KIND_SILENCE,	/* its buddy hears nothing from it, not even an NMI */
+	NW_KIND_LOCKUP,		/* a stall or a silence, once its state is NW_LOCKUP */
 };
 
-/**
- * struct nw_incident - when and where
- * @kind: which
- * @cpu: where
- * @tid: the task
- * @comm: its name
- * @start_ns: when it was first seen
- * @real_ns: the same by the wall clock
- * @lead_ns: how much earlier it may have begun
- * @witness: its length
- * @excused: its code said that it was fine
- * @counters: those of the knob
- * @counts: theirs, from its second pulse to its latest; no span if there are none
- */
+/* An incident only ever moves down this list, skipping some, until it is closed. */
+enum nw_state {
+	NW_CLOSED,
+	NW_OPEN,	/* it has been seen once; most get no further */
+	NW_TRACKED,	/* it goes on, so its samples and counts are kept */
+	NW_CONFIRMED,	/* it has lasted long enough to matter */
+	NW_WARNED,	/* a line says that the CPU is not responding */
+	NW_REPORTED,	/* it has a report, but as no lockup */
+	NW_LOCKUP,	/* it has a report as a hard lockup */
+};
+
+/* An incident remembers the states that it has passed through, because each is due its own end. */
+static inline unsigned int nw_pass(unsigned int passed, enum nw_state state)
+{
+	return passed | 1U << state;
+}
+
+static inline bool nw_has_passed(unsigned int passed, enum nw_state state)
+{
+	return passed & 1U << state;
+}
+
+/* The furthest is the present one. */
+static inline enum nw_state nw_state_in(unsigned int passed)
+{
+	return passed ? 31 - __builtin_clz(passed) : NW_CLOSED;
+}
+
 struct nw_incident {
 	enum nw_kind kind;
 	unsigned int cpu;
+	unsigned int passed;		/* see nw_pass() */
 	u32 tid;
 	char comm[NW_COMM_LEN];
-	u64 start_ns;
-	u64 real_ns;
-	u64 lead_ns;
-	struct nw_witness witness;
-	bool excused;
-	struct nw_named_set counters;
-	struct nmiwatch_counts counts;
+	u64 start_ns;			/* when it was first seen */
+	u64 real_ns;			/* the same by the wall clock */
+	u64 lead_ns;			/* how much earlier it may have begun */
+	struct nw_length length;
+	bool excused;			/* at some time its code said that it was fine */
+	bool pinned;			/* it holds a reference to the module */
+	u64 excused_ns;			/* its length when it was last excused */
+	u64 reported_ns;		/* when its latest report was posted */
+	u64 remind_ns;			/* the length at which a lockup is due a reminder */
+	struct nw_named_set counters;	/* those of the knob */
+	struct nmiwatch_counts counts;	/* theirs, since it was tracked; no span if none */
 };
 
 /* The CPU's last samples before an incident, the latest first. */
@@ -57,21 +80,19 @@ struct nw_prelude {
 	} samples[NW_PRELUDE_LEN];
 };
 
-/* An incident with its evidence. */
-struct nw_case {
-	struct nw_incident incident;
+/* What its pulses saw. */
+struct nw_samples {
 	struct nw_prelude prelude;
-	struct nw_tally tally;
-	struct nw_reading first_reading;
+	struct nw_profile profile;
 };
 
 static inline const char *nw_kind_name(enum nw_kind kind)
 {
 	static const char *const names[] = {
 		[NW_KIND_STALL] = "stall",
-		[NW_KIND_SILENCE] = "silence",
 		[NW_KIND_STORM] = "storm",
 		[NW_KIND_HOG] = "hog",
+		[NW_KIND_SILENCE] = "silence",
 		[NW_KIND_LOCKUP] = "lockup",
 	};
 
@@ -83,17 +104,16 @@ static inline unsigned int nw_nr_counts(const struct nw_incident *incident)
 	return incident->counts.span_ns ? incident->counters.set.count : 0;
 }
 
-/* How much longer than its witnessed length it may be. */
-static inline u64 nw_uncertainty_ns(const struct nw_incident *incident)
+static inline u64 nw_unexcused_ns(const struct nw_incident *incident)
 {
-	return incident->lead_ns + incident->witness.last_ns - incident->start_ns -
-	       incident->witness.seen_ns;
+	return incident->length.ns - incident->excused_ns;
 }
 
-static inline struct nw_diagnosis nw_diagnose_incident(const struct nw_incident *incident,
-						       const struct nw_tally *tally)
+/* How much longer than its length it may have been. */
+static inline u64 nw_uncertainty_ns(const struct nw_incident *incident)
 {
-	return incident->kind == NW_KIND_STORM ? nw_diagnose_storm(tally) : nw_diagnose(tally);
+	return incident->lead_ns + incident->length.last_ns - incident->start_ns -
+	       incident->length.ns;
 }
 
 #endif

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The stack profile of one incident. */
 #include <linux/limits.h>
 #include <linux/minmax.h>
 #include <linux/string.h>
 
-#include "symbol.h"
 #include "profile.h"
+#include "symbol.h"
 
 #define HASH_FACTOR	0x9e3779b97f4a7c15ULL
 #define NEAR_BYTES	2048
@@ -40,24 +41,25 @@ static u64 key_of(const struct nw_sample *sample)
 }
 
 /* A callee with no frame, and its caller after the return, have the same link register. */
-static bool is_near(const struct nw_tallied *entry, u64 pc)
+static bool is_near(const struct nw_profile_entry *entry, u64 pc)
 {
 	return pc + NEAR_BYTES >= entry->low_pc && pc - NEAR_BYTES <= entry->high_pc;
 }
 
 /* A newcomer inherits the last entry's rank, so that a common one soon climbs out of reach. */
-static struct nw_tallied *entry_for(struct nw_tally *tally, const struct nw_sample *sample)
+static struct nw_profile_entry *entry_for(struct nw_profile *profile,
+					  const struct nw_sample *sample)
 {
 	u64 key = key_of(sample);
-	struct nw_tallied *entry;
+	struct nw_profile_entry *entry;
 
-	for (entry = tally->stacks; entry < tally->stacks + tally->nr_stacks; entry++) {
+	for (entry = profile->stacks; entry < profile->stacks + profile->nr_stacks; entry++) {
 		if (entry->key == key && is_near(entry, nmiwatch_frame_address(sample->frames[0])))
 			return entry;
 	}
-	if (tally->nr_stacks < NW_TALLY_STACKS) {
+	if (profile->nr_stacks < NW_PROFILE_STACKS) {
 		entry->rank = 0;
-		tally->nr_stacks++;
+		profile->nr_stacks++;
 	} else {
 		entry--;
 	}
@@ -69,32 +71,33 @@ static struct nw_tallied *entry_for(struct nw_tally *tally, const struct nw_samp
 	return entry;
 }
 
-void nw_tally_add(struct nw_tally *tally, const struct nw_sample *sample)
+void nw_profile_add(struct nw_profile *profile, const struct nw_sample *sample)
 {
-	struct nw_tallied *entry;
+	struct nw_profile_entry *entry;
 	u64 pc;
 
-	if (!sample->nr_frames || tally->samples == U32_MAX)
+	if (!sample->nr_frames || profile->samples == U32_MAX)
 		return;
 	pc = nmiwatch_frame_address(sample->frames[0]);
-	entry = entry_for(tally, sample);
+	entry = entry_for(profile, sample);
 	entry->low_pc = min(entry->low_pc, pc);
 	entry->high_pc = max(entry->high_pc, pc);
 	entry->count++;
 	entry->rank++;
-	entry->latest = ++tally->samples;
-	for (; entry > tally->stacks && entry->rank > entry[-1].rank; entry--)
+	entry->latest = ++profile->samples;
+	for (; entry > profile->stacks && entry->rank > entry[-1].rank; entry--)
 		swap(entry[0], entry[-1]);
 }
 
-void nw_tally_callers(const struct nw_tally *tally, unsigned long *callers, unsigned int count)
+void nw_profile_callers(const struct nw_profile *profile, unsigned long *callers,
+			unsigned int count)
 {
 	struct nw_walk walk = {};
 	unsigned int done = 0;
 
-	if (tally && tally->nr_stacks) {
-		walk.frames = tally->stacks[0].stack.frames;
-		walk.end = tally->stacks[0].stack.nr_frames;
+	if (profile && profile->nr_stacks) {
+		walk.frames = profile->stacks[0].stack.frames;
+		walk.end = profile->stacks[0].stack.nr_frames;
 	}
 	while (done < count && nw_walk_next(&walk))
 		callers[done++] = nmiwatch_frame_address(walk.frame);

@@ -1,8 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
+/* From frames to functions. */
 #include <linux/kernel.h>
 #include <linux/string.h>
 
 #include "symbol.h"
+
+/* On the host, the test has its own. */
+#ifdef __KERNEL__
+void nw_name_frame(char *buf, size_t size, u64 frame)
+{
+	snprintf(buf, size, nmiwatch_frame_kind(frame) == NMIWATCH_FRAME_PC ? "%pS" : "%pB",
+		 (void *)nmiwatch_frame_address(frame));
+}
+#endif
 
 void nw_lookup(struct nw_symbol *symbol, u64 address)
 {

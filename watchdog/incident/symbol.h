@@ -59,7 +59,7 @@ static inline bool nw_symbol_has(const struct nw_symbol *symbol, u64 address)
 
 /* Context: Any, for all of these. They take no lock, but are slow. */
 
-/* "NAME+OFFSET/SIZE [MODULE]", or a number. The kernel's is in machine.c. */
+/* "NAME+OFFSET/SIZE [MODULE]", or a number. */
 void nw_name_frame(char *buf, size_t size, u64 frame);
 
 void nw_lookup(struct nw_symbol *symbol, u64 address);

@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Turning the notices that are due into lines of the log.
+ * Turning what is pending into lines of the log. Whoever printer.c has chosen runs this.
  *
  * One cause makes one report. A CPU that a report has dealt with, or that joins the
  * waiters in it, is folded into that: it gets a mention, while there is room for one.
  */
-#include <linux/slab.h>
-
-#include "watchdog/incident/incident_log.h"
+#include "drain.h"
+#include "history.h"
 #include "log.h"
-#include "watchdog/watchdog.h"
+#include "memory.h"
+#include "report.h"
+#include "watchdog/detect/check.h"
+#include "watchdog/detect/knobs.h"
+#include "watchdog/incident/incident_log.h"
+#include "watchdog/snapshot/collect.h"
+#include "watchdog/snapshot/flood.h"
 
 /* After a report, how many lines may mention the CPUs folded into it, and their ends. */
 #define MENTION_LINES	4
@@ -18,23 +23,31 @@
 #define SILENT_LINES	8
 #define STORM_REST_NS	(60ULL * NSEC_PER_SEC)
 
-/* All that printing needs, which is too much for a stack. */
-struct nw_desk {
+struct nw_report_buffer {
 	struct nw_text text;
 	struct nw_report report;
 	struct nw_scene scene;
 	struct nw_suspect oops;
 	struct cpumask folded;
 	union {
-		struct nw_look look;
+		struct nw_snapshot snapshot;
 		struct nw_flood flood;
 		struct nw_sample sample;
-		struct nw_case stall;
+		struct nw_entry entry;
 	};
 	struct nw_suspect suspects[];
 };
 
-/* Two printers at once are an emergency, in which a line more or less does not matter. */
+/* What has been said of one pending report. */
+struct said {
+	u64 id;		/* its entry in the incident log, or zero */
+	bool folded;	/* it got no report of its own */
+	u64 start_ns;	/* of the latest incident of this CPU that any report has dealt with */
+	u64 culprit;	/* the function which that report found guilty of it, or zero */
+};
+
+/* The printer writes these. Two at once are an emergency, in which a line does not matter. */
+static struct said (*all_said)[NW_SEVERITIES];
 static unsigned int mentions_left, ends_left;
 static u64 next_storm_ns, next_overlong_ns;
 
@@ -49,35 +62,13 @@ static void emit_warning(struct nw_text *text, const char *line)
 	nw_printk(KERN_WARNING "%s\n", line);
 }
 
-struct nw_desk *nw_desk_create(void)
+static struct said *said_of(const struct nw_suspect *s)
 {
-	struct nw_desk *desk = kvzalloc(struct_size(desk, suspects, nr_cpu_ids), GFP_KERNEL);
-
-	if (desk) {
-		desk->text.emit = emit_report;
-		desk->text.budget = SIZE_MAX;
-		desk->scene.suspects = desk->suspects;
-	}
-	return desk;
-}
-
-void nw_desk_destroy(struct nw_desk *desk)
-{
-	kvfree(desk);
-}
-
-static struct nw_notice *notice_of(unsigned int cpu, bool hard)
-{
-	return hard ? nw_watch(cpu)->hard : nw_watch(cpu)->soft;
-}
-
-static bool was_told(const struct nw_suspect *s)
-{
-	return READ_ONCE(notice_of(s->cpu, s->masked)->told_ns) == s->start_ns;
+	return &all_said[s->cpu][s->masked ? NW_HARD : NW_SOFT];
 }
 
 /* Monitors wait for a hard lockup's headline, which a hog's report cannot stand in for. */
-static bool has_told_peer(const struct nw_scene *scene, const struct nw_suspect *subject)
+static bool has_reported_peer(const struct nw_scene *scene, const struct nw_suspect *subject)
 {
 	for (unsigned int i = 0; i < scene->nr_suspects; i++) {
 		const struct nw_suspect *s = &scene->suspects[i];
@@ -85,134 +76,134 @@ static bool has_told_peer(const struct nw_scene *scene, const struct nw_suspect 
 					     subject->diagnosis.symptom == NW_SYMPTOM_CALL &&
 					     s->diagnosis.symptom == NW_SYMPTOM_CALL;
 
-		if (peer && (s->masked || !subject->masked) && was_told(s))
+		if (peer && (s->masked || !subject->masked) &&
+		    READ_ONCE(said_of(s)->start_ns) == s->start_ns)
 			return true;
 	}
 	return false;
 }
 
-static void mark_told(const struct nw_report *report, bool folded)
+static void mark_dealt_with(const struct nw_report *report, bool folded)
 {
 	const struct nw_suspect *subject = report->subject;
 
 	for (unsigned int i = 0; i < report->scene->nr_suspects; i++) {
 		const struct nw_suspect *s = &report->scene->suspects[i];
-		bool told = folded ? s == subject || (s->group && s->group == subject->group) :
-				     nw_is_in_report(report, s);
-		struct nw_notice *notice = notice_of(s->cpu, s->masked);
+		bool covered = folded ? s == subject || (s->group && s->group == subject->group) :
+					nw_is_in_report(report, s);
 		struct nw_cause cause;
 
-		if (!told || (s->masked && !subject->masked))
+		if (!covered || (s->masked && !subject->masked))
 			continue;
 		nw_find_cause(report->scene, s, &cause);
-		WRITE_ONCE(notice->culprit, cause.function);
-		WRITE_ONCE(notice->told_ns, s->start_ns);
+		WRITE_ONCE(said_of(s)->culprit, cause.function);
+		WRITE_ONCE(said_of(s)->start_ns, s->start_ns);
 	}
 }
 
-static void investigate(struct nw_desk *desk, struct nw_notice *notice)
+static void analyse(struct nw_report_buffer *buf, const struct nw_pending *pending)
 {
-	const struct nw_finding *finding = &notice->finding;
-	bool late = test_bit(NW_DUE_END, &notice->bits);
-	struct nw_report *report = &desk->report;
+	struct nw_report *report = &buf->report;
 
-	report->c = &finding->c;
-	report->thresh_ns = finding->thresh_ns;
-	report->source = nw_source_name(finding->source);
+	report->incident = &pending->incident;
+	report->samples = &pending->samples;
+	report->thresh_ns = pending->thresh_ns;
+	report->source = nw_source_name(pending->source);
 	report->shadow = READ_ONCE(nw_shadow);
-	report->sample = &finding->sample;
-	report->regs = finding->live ? &finding->regs : NULL;
-	report->scene = &desk->scene;
-	report->subject = nw_survey(&desk->scene, finding, late, &desk->look);
-	desk->scene.oops = !late && nw_latest_oops(&desk->oops) ? &desk->oops : NULL;
-	nw_blame(&desk->scene);
-	nw_find_cause(&desk->scene, report->subject, &report->cause);
+	report->sample = &pending->sample;
+	report->regs = pending->live ? &pending->regs : NULL;
+	report->scene = &buf->scene;
+	report->subject = nw_collect(&buf->scene, pending, &buf->oops, &buf->snapshot);
+	nw_blame(&buf->scene);
+	nw_find_cause(&buf->scene, report->subject, &report->cause);
 }
 
-static void say_every_cpu(struct nw_desk *desk)
+static void say_every_cpu(struct nw_report_buffer *buf)
 {
 	unsigned int cpu;
 
 	for_each_online_cpu(cpu) {
-		if (cpu == desk->report.subject->cpu)
+		if (cpu == buf->report.subject->cpu)
 			continue;
-		if (nw_last_pulse_ns(cpu) && nw_history(cpu, 0, &desk->sample))
-			nw_say_sample(&desk->text, cpu, &desk->sample, nw_now());
+		if (nw_last_pulse_ns(cpu) && nw_history(cpu, 0, &buf->sample))
+			nw_say_sample(&buf->text, cpu, &buf->sample, nw_now());
 		else
-			nw_line(&desk->text, "nmiwatch: cpu %u has no sample: it is not watched",
+			nw_line(&buf->text, "nmiwatch: cpu %u has no sample: it is not watched",
 				cpu);
 	}
 }
 
-static void say_report(struct nw_desk *desk)
+static void say_report(struct nw_report_buffer *buf)
 {
-	struct nw_report *report = &desk->report;
+	struct nw_report *report = &buf->report;
 	const struct nw_suspect *last = report->cause.chain[report->cause.length - 1];
 
 	nw_describe_machine(&report->machine, report->regs);
 	if (last->diagnosis.symptom == NW_SYMPTOM_CONSOLE)
-		nw_find_flood(&report->machine, &desk->flood);
-	nw_say_report(&desk->text, report);
-	if (report->c->incident.kind == NW_KIND_LOCKUP && READ_ONCE(nw_all_cpu_backtrace))
-		say_every_cpu(desk);
+		nw_find_flood(&report->machine, &buf->flood);
+	nw_say_report(&buf->text, report);
+	if (report->incident->kind == NW_KIND_LOCKUP && READ_ONCE(nw_all_cpu_backtrace))
+		say_every_cpu(buf);
 	WRITE_ONCE(mentions_left, MENTION_LINES);
 	WRITE_ONCE(ends_left, END_LINES);
 }
 
 /* Storms and excused stalls stand alone, so a report on one stands in for no other. */
-static bool is_rationed(enum nw_kind kind)
+static bool is_rate_limited(enum nw_kind kind)
 {
 	return kind != NW_KIND_LOCKUP && kind != NW_KIND_HOG;
 }
 
-static bool take_ration(const struct nw_finding *finding)
+static bool passes_rate_limit(const struct nw_pending *pending)
 {
-	bool storm = finding->c.incident.kind == NW_KIND_STORM;
+	bool storm = pending->incident.kind == NW_KIND_STORM;
 	u64 *next_ns = storm ? &next_storm_ns : &next_overlong_ns;
 
 	if (nw_now() < READ_ONCE(*next_ns))
 		return false;
-	WRITE_ONCE(*next_ns, nw_now() + (storm ? STORM_REST_NS : finding->thresh_ns / 2));
+	WRITE_ONCE(*next_ns, nw_now() + (storm ? STORM_REST_NS : pending->thresh_ns / 2));
 	return true;
 }
 
-static void account_for(struct nw_desk *desk, struct nw_notice *notice)
+static void report_or_fold(struct nw_report_buffer *buf, struct nw_pending *pending,
+			   struct said *said)
 {
-	const struct nw_case *c = &notice->finding.c;
-	bool rationed = is_rationed(c->incident.kind);
-	struct nw_report *report = &desk->report;
+	const struct nw_profile *profile = &pending->samples.profile;
+	const struct nw_incident *incident = &pending->incident;
+	bool limited = is_rate_limited(incident->kind);
+	struct nw_report *report = &buf->report;
 
-	notice->folded = !rationed && READ_ONCE(notice->told_ns) == c->incident.start_ns;
-	if (notice->folded) {
-		notice->id = nw_archive(&c->incident, &c->tally, READ_ONCE(notice->culprit), false);
+	said->folded = !limited && READ_ONCE(said->start_ns) == incident->start_ns;
+	if (said->folded) {
+		said->id = nw_incident_log_add(incident, profile, READ_ONCE(said->culprit), false);
 	} else {
-		investigate(desk, notice);
-		notice->id = nw_archive(&c->incident, &c->tally, report->cause.function, false);
-		notice->folded = rationed ? !take_ration(&notice->finding) :
-					    has_told_peer(&desk->scene, report->subject);
-		if (!notice->folded)
-			say_report(desk);
-		if (!rationed)
-			mark_told(report, notice->folded);
+		analyse(buf, pending);
+		said->id = nw_incident_log_add(incident, profile, report->cause.function, false);
+		said->folded = limited ? !passes_rate_limit(pending) :
+					 has_reported_peer(&buf->scene, report->subject);
+		if (!said->folded)
+			say_report(buf);
+		if (!limited)
+			mark_dealt_with(report, said->folded);
 	}
-	if (notice->folded && !rationed)
-		__cpumask_set_cpu(c->incident.cpu, &desk->folded);
-	set_bit(NW_LOGGED, &notice->bits);
+	if (said->folded && !limited)
+		__cpumask_set_cpu(incident->cpu, &buf->folded);
+	nw_pending_set_logged(pending);
 }
 
-static void mention(struct nw_desk *desk, const char *what)
+static void mention(struct nw_report_buffer *buf, const char *what)
 {
 	struct nw_cpu_list list = {};
 	unsigned int cpu;
 
-	if (cpumask_empty(&desk->folded))
+	if (cpumask_empty(&buf->folded))
 		return;
-	nw_add(&desk->text, "nmiwatch: also %s: ", what);
-	for_each_cpu(cpu, &desk->folded)
-		nw_add_cpu(&desk->text, &list, cpu);
-	nw_end_cpus(&desk->text, &list);
-	nw_end_line(&desk->text);
-	cpumask_clear(&desk->folded);
+	nw_add(&buf->text, "nmiwatch: also %s: ", what);
+	for_each_cpu(cpu, &buf->folded)
+		nw_add_cpu(&buf->text, &list, cpu);
+	nw_end_cpus(&buf->text, &list);
+	nw_end_line(&buf->text);
+	cpumask_clear(&buf->folded);
 }
 
 static bool take(unsigned int *left)
@@ -224,113 +215,125 @@ static bool take(unsigned int *left)
 	return count;
 }
 
-static void say_reports(struct nw_desk *desk, bool hard)
+static void say_reports(struct nw_report_buffer *buf, enum nw_severity severity)
 {
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		if (test_and_clear_bit(NW_DUE_REPORT, &notice_of(cpu, hard)->bits))
-			account_for(desk, notice_of(cpu, hard));
+		if (nw_pending_take(nw_pending(cpu, severity), NW_DUE_REPORT))
+			report_or_fold(buf, nw_pending(cpu, severity), &all_said[cpu][severity]);
 	}
-	if (!cpumask_empty(&desk->folded) && take(&mentions_left))
-		mention(desk, hard ? "locked up, as reported above" : "hogged, as reported above");
-	cpumask_clear(&desk->folded);
+	if (!cpumask_empty(&buf->folded) && take(&mentions_left))
+		mention(buf, severity == NW_HARD ? "locked up, as reported above" :
+						   "hogged, as reported above");
+	cpumask_clear(&buf->folded);
 }
 
-static void say_silences(struct nw_desk *desk)
+static void say_silences(struct nw_report_buffer *buf)
 {
 	unsigned int cpu, left = SILENT_LINES;
 
 	for_each_possible_cpu(cpu) {
-		struct nw_notice *notice = nw_watch(cpu)->hard;
+		struct nw_pending *pending = nw_pending(cpu, NW_HARD);
 
-		if (!test_and_clear_bit(NW_DUE_SILENT, &notice->bits))
+		if (!nw_pending_take(pending, NW_DUE_SILENT))
 			continue;
 		if (take(&left))
-			nw_line(&desk->text, "nmiwatch: cpu %u not responding for %llu ms: %s", cpu,
-				nw_ms(READ_ONCE(notice->latest.seen_ns)),
-				READ_ONCE(notice->absent) ?
+			nw_line(&buf->text, "nmiwatch: cpu %u not responding for %llu ms: %s", cpu,
+				nw_ms(READ_ONCE(pending->latest.ns)),
+				READ_ONCE(pending->preempted) ?
 				"its host says that it is not running it" :
 				"it is stuck with interrupts off, or its host is not running it");
 		else
-			__cpumask_set_cpu(cpu, &desk->folded);
+			__cpumask_set_cpu(cpu, &buf->folded);
 	}
-	mention(desk, "not responding");
+	mention(buf, "not responding");
 }
 
-static void say_still_stuck(struct nw_desk *desk, unsigned int cpu, u64 stuck_ns)
+static void say_still_stuck(struct nw_text *text, unsigned int cpu, u64 stuck_ns)
 {
-	nw_line(&desk->text, "nmiwatch: cpu %u still stuck after %llu ms", cpu, nw_ms(stuck_ns));
+	nw_line(text, "nmiwatch: cpu %u still stuck after %llu ms", cpu, nw_ms(stuck_ns));
 }
 
-static void say_end(struct nw_desk *desk, unsigned int cpu, struct nw_notice *notice, bool hard)
+static void say_progress(struct nw_text *text, unsigned int cpu, enum nw_severity severity)
 {
-	enum nw_kind kind = notice->finding.c.incident.kind;
-
-	nw_archive_update(notice->id, &notice->latest, true);
-	if (!notice->folded || ((hard || !is_rationed(kind)) && take(&ends_left)))
-		nw_line(&desk->text, "nmiwatch: cpu %u %s after %llu ms", cpu,
-			hard ? "recovered" : kind == NW_KIND_HOG ? "hog ended" :
-			kind == NW_KIND_STORM ? "storm ended" : "excused stall ended",
-			nw_ms(notice->latest.seen_ns));
-	notice->id = 0;
-	notice->folded = false;
-}
-
-static void say_progress(struct nw_desk *desk, unsigned int cpu, bool hard)
-{
-	struct nw_notice *notice = notice_of(cpu, hard);
-	/* Pairs with post(). */
-	unsigned long bits = smp_load_acquire(&notice->bits);
+	struct nw_pending *pending = nw_pending(cpu, severity);
+	/* Pairs with the first barrier in post(). */
+	unsigned long bits = smp_load_acquire(&pending->bits);
+	struct said *said = &all_said[cpu][severity];
+	enum nw_kind kind = pending->incident.kind;
+	bool hard = severity == NW_HARD;
 
 	/* Neither may overtake what was posted before it, which the next turn will print. */
 	if (bits & (BIT(NW_DUE_SILENT) | BIT(NW_DUE_REPORT)))
 		return;
-	if (bits & BIT(NW_DUE_REMINDER) && test_and_clear_bit(NW_DUE_REMINDER, &notice->bits)) {
-		nw_archive_update(notice->id, &notice->latest, false);
-		if (!notice->folded)
-			say_still_stuck(desk, cpu, READ_ONCE(notice->latest.seen_ns));
+	if (bits & BIT(NW_DUE_REMINDER) && nw_pending_take(pending, NW_DUE_REMINDER)) {
+		nw_incident_log_update(said->id, &pending->latest, false);
+		if (!said->folded)
+			say_still_stuck(text, cpu, READ_ONCE(pending->latest.ns));
 	}
-	if (bits & BIT(NW_DUE_END)) {
-		say_end(desk, cpu, notice, hard);
-		clear_bit_unlock(NW_DUE_END, &notice->bits);
-	}
-}
-
-static void say_stall(struct nw_desk *desk, struct nw_watch *watch)
-{
-	u64 id = READ_ONCE(watch->stall_id) ? xchg(&watch->stall_id, 0) : 0;
-
-	if (!id || !nw_archive_fetch(id, &desk->stall))
+	if (!(bits & BIT(NW_DUE_END)))
 		return;
-	desk->text.emit = emit_warning;
-	nw_say_stall(&desk->text, &desk->stall);
-	desk->text.emit = emit_report;
+	nw_incident_log_update(said->id, &pending->latest, true);
+	if (!said->folded || ((hard || !is_rate_limited(kind)) && take(&ends_left)))
+		nw_line(text, "nmiwatch: cpu %u %s after %llu ms", cpu,
+			hard ? "recovered" : kind == NW_KIND_HOG ? "hog ended" :
+			kind == NW_KIND_STORM ? "storm ended" : "excused stall ended",
+			nw_ms(pending->latest.ns));
+	said->id = 0;
+	said->folded = false;
+	nw_pending_take(pending, NW_DUE_END);
 }
 
-void nw_print_due(struct nw_desk *desk)
+static void say_stall(struct nw_report_buffer *buf, u64 id)
+{
+	if (!nw_incident_log_find(id, &buf->entry))
+		return;
+	buf->text.emit = emit_warning;
+	nw_say_stall(&buf->text, &buf->entry.incident, &buf->entry.profile);
+	buf->text.emit = emit_report;
+}
+
+void nw_drain(struct nw_report_buffer *buf)
 {
 	unsigned int cpu;
 
-	say_silences(desk);
-	say_reports(desk, true);
-	say_reports(desk, false);
+	say_silences(buf);
+	say_reports(buf, NW_HARD);
+	say_reports(buf, NW_SOFT);
 	for_each_possible_cpu(cpu) {
-		say_progress(desk, cpu, true);
-		say_progress(desk, cpu, false);
-		say_stall(desk, nw_watch(cpu));
+		say_progress(&buf->text, cpu, NW_HARD);
+		say_progress(&buf->text, cpu, NW_SOFT);
+		say_stall(buf, nw_take_line(cpu));
 	}
 }
 
-/* What precedes a panic. */
-void nw_print_last_words(struct nw_desk *desk, struct nw_watch *watch, u64 stuck_ns)
+void nw_say_last_words(struct nw_report_buffer *buf, const struct nw_incident *incident)
 {
-	struct nw_notice *notice = watch->hard;
+	const struct nw_pending *pending = nw_pending(incident->cpu, NW_HARD);
 
-	if (!test_bit(NW_CLAIMED, &notice->bits) || test_bit(NW_LOGGED, &notice->bits)) {
-		say_still_stuck(desk, watch->cpu, stuck_ns);
+	if (!nw_pending_has(pending, NW_CLAIMED) || nw_pending_has(pending, NW_LOGGED)) {
+		say_still_stuck(&buf->text, incident->cpu, incident->length.ns);
 		return;
 	}
-	investigate(desk, notice);
-	say_report(desk);
+	analyse(buf, pending);
+	say_report(buf);
+}
+
+struct nw_report_buffer *nw_alloc_report_buffer(void)
+{
+	struct nw_report_buffer *buf = nw_alloc(struct_size(buf, suspects, nr_cpu_ids));
+
+	if (buf) {
+		buf->text.emit = emit_report;
+		buf->text.budget = SIZE_MAX;
+		buf->scene.suspects = buf->suspects;
+	}
+	return buf;
+}
+
+int nw_drain_setup(void)
+{
+	all_said = nw_alloc(array_size(nr_cpu_ids, sizeof(*all_said)));
+	return all_said ? 0 : -ENOMEM;
 }

@@ -8,11 +8,13 @@
 #include <linux/module.h>
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
-#include <linux/slab.h>
 
+#include "incidents.h"
+#include "memory.h"
+#include "text.h"
 #include "watchdog/incident/incident_log.h"
 #include "watchdog/incident/symbol.h"
-#include "text.h"
+#include "watchdog/snapshot/diagnose.h"
 
 #define NAMES_BYTES	4088
 #define MIN_STACK_BYTES	600
@@ -65,7 +67,7 @@ static void add_diagnosis(struct nw_text *text, const struct nw_entry *entry)
 		[NW_SYMPTOM_CALL] = "call",
 		[NW_SYMPTOM_CONSOLE] = "console",
 	};
-	struct nw_diagnosis diagnosis = nw_diagnose_incident(&entry->incident, &entry->tally);
+	struct nw_diagnosis diagnosis = nw_diagnose_incident(&entry->incident, &entry->profile);
 
 	nw_add(text, " symptom=%s", symptoms[diagnosis.symptom]);
 	add_function(text, "function", diagnosis.place);
@@ -85,12 +87,12 @@ static void name_entry(struct names *names, const struct nw_entry *entry)
 	add_diagnosis(text, entry);
 	nw_end_line(text);
 
-	for (unsigned int i = 0; i < entry->tally.nr_stacks; i++) {
-		const struct nw_stack *stack = &entry->tally.stacks[i].stack;
+	for (unsigned int i = 0; i < entry->profile.nr_stacks; i++) {
+		const struct nw_stack *stack = &entry->profile.stacks[i].stack;
 
 		if (text->used + MIN_STACK_BYTES > text->budget)
 			break;
-		nw_line(text, "stack samples=%u", entry->tally.stacks[i].count);
+		nw_line(text, "stack samples=%u", entry->profile.stacks[i].count);
 		if (!nw_say_frames(text, stack->frames, stack->nr_frames,
 				   text->budget - text->used - MIN_STACK_BYTES / 2) || stack->cut)
 			nw_line(text, " (cut short)");
@@ -100,7 +102,8 @@ static void name_entry(struct names *names, const struct nw_entry *entry)
 /* Leaves the incident in room->entry. */
 static bool read_slot(unsigned int slot)
 {
-	if (!nw_archive_read(slot, &room->entry))
+	lockdep_assert_held(&lock);
+	if (!nw_incident_log_read(slot, &room->entry))
 		return false;
 	if (room->names[slot].id != room->entry.id)
 		name_entry(&room->names[slot], &room->entry);
@@ -119,9 +122,9 @@ static void show_entry(struct seq_file *seq, const struct nw_entry *entry, const
 		   incident->real_ns % NSEC_PER_SEC / NSEC_PER_USEC);
 	text->len = 0;
 	seq_printf(seq, " length_us=%llu uncertainty_us=%llu ended=%d samples=%u excused=%d%s",
-		   incident->witness.seen_ns / NSEC_PER_USEC,
+		   incident->length.ns / NSEC_PER_USEC,
 		   DIV_ROUND_UP(nw_uncertainty_ns(incident), NSEC_PER_USEC), entry->ended,
-		   entry->tally.samples, incident->excused, names);
+		   entry->profile.samples, incident->excused, names);
 	for (unsigned int i = 0; i < nw_nr_counts(incident); i++) {
 		seq_printf(seq, "counter name=%s span_us=%llu", incident->counters.names[i],
 			   incident->counts.span_ns / NSEC_PER_USEC);
@@ -135,8 +138,8 @@ static int show_incidents(struct seq_file *seq, void *unused)
 {
 	if (mutex_lock_killable(&lock))
 		return -EINTR;
-	seq_printf(seq, "dropped lockups=%llu stalls=%llu\n", nw_archive_dropped(NW_SHELF_LOCKUPS),
-		   nw_archive_dropped(NW_SHELF_STALLS));
+	seq_printf(seq, "dropped lockups=%llu stalls=%llu\n",
+		   nw_incident_log_dropped(NW_LOG_LOCKUPS), nw_incident_log_dropped(NW_LOG_STALLS));
 	for (unsigned int slot = 0; slot < NW_SLOTS && !seq_has_overflowed(seq); slot++) {
 		if (read_slot(slot))
 			show_entry(seq, &room->entry, room->names[slot].text);
@@ -168,31 +171,15 @@ int nw_incidents_publish(void)
 
 int nw_incidents_setup(void)
 {
-	int err;
-
-	room = kvzalloc(sizeof(*room), GFP_KERNEL);
+	room = nw_alloc(sizeof(*room));
 	if (!room)
 		return -ENOMEM;
 	room->text.emit = append;
 	room->text.budget = NAMES_BYTES;
-	err = nw_archive_setup();
-	if (err)
-		goto err_room;
-	err = register_module_notifier(&module_notifier);
-	if (err)
-		goto err_archive;
-	return 0;
-
-err_archive:
-	nw_archive_shutdown();
-err_room:
-	kvfree(room);
-	return err;
+	return register_module_notifier(&module_notifier);
 }
 
 void nw_incidents_shutdown(void)
 {
 	unregister_module_notifier(&module_notifier);
-	nw_archive_shutdown();
-	kvfree(room);
 }

@@ -19,8 +19,8 @@
 
 static void say_headline(struct nw_text *text, const struct nw_report *report)
 {
-	const struct nw_incident *incident = &report->c->incident;
-	u64 ms = nw_ms(incident->witness.seen_ns);
+	const struct nw_incident *incident = report->incident;
+	u64 ms = nw_ms(incident->length.ns);
 	unsigned int cpu = incident->cpu;
 
 	if (incident->kind == NW_KIND_STORM) {
@@ -71,7 +71,7 @@ static const char *say_modules(struct nw_text *text, const char *title, const ch
 /* Returns the modules that are left for the end of the report. */
 static const char *say_circumstances(struct nw_text *text, const struct nw_report *report)
 {
-	const struct nw_incident *incident = &report->c->incident;
+	const struct nw_incident *incident = report->incident;
 	const struct nw_machine *machine = &report->machine;
 	const char *modules;
 
@@ -161,7 +161,7 @@ void nw_say_report(struct nw_text *text, const struct nw_report *report)
 	}
 	modules = say_circumstances(text, report);
 	say_trace(text, report);
-	nw_say_profile(text, report->c, report->subject->diagnosis.place);
+	nw_say_profile(text, report);
 	nw_say_others(text, report);
 	while (*modules)
 		modules = say_modules(text, "nmiwatch: more modules", modules);
@@ -173,16 +173,17 @@ void nw_say_report(struct nw_text *text, const struct nw_report *report)
 		nw_line(text, "nmiwatch: %u more lines are left out", dropped);
 }
 
-void nw_say_stall(struct nw_text *text, const struct nw_case *c)
+void nw_say_stall(struct nw_text *text, const struct nw_incident *incident,
+		  const struct nw_profile *profile)
 {
-	struct nw_diagnosis diagnosis = nw_diagnose_incident(&c->incident, &c->tally);
+	struct nw_diagnosis diagnosis = nw_diagnose_incident(incident, profile);
 
 	nw_add(text, "nmiwatch: cpu %u stalled for %llu ms with interrupts off%s: pid %u (",
-	       c->incident.cpu, nw_ms(c->incident.witness.seen_ns),
-	       c->incident.excused ? ", excused" : "", c->incident.tid);
-	nw_add_comm(text, c->incident.comm);
+	       incident->cpu, nw_ms(incident->length.ns),
+	       incident->excused ? ", excused" : "", incident->tid);
+	nw_add_comm(text, incident->comm);
 	nw_add(text, "), ");
 	nw_add_symptom(text, &diagnosis, true);
 	nw_end_line(text);
-	nw_say_counts(text, c);
+	nw_say_counts(text, incident, profile);
 }

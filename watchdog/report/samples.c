@@ -29,7 +29,7 @@ static bool is_nested(const struct nw_stack *stack)
 	return nw_interrupted_frame(stack->frames, stack->nr_frames) < stack->nr_frames;
 }
 
-static noinline_for_stack struct share share_of(const struct nw_tallied *entry)
+static noinline_for_stack struct share share_of(const struct nw_profile_entry *entry)
 {
 	const struct nw_stack *stack = &entry->stack;
 	unsigned int own = nw_interrupted_frame(stack->frames, stack->nr_frames);
@@ -47,12 +47,12 @@ static noinline_for_stack struct share share_of(const struct nw_tallied *entry)
 }
 
 /* Returns how many there are, the largest first. */
-static unsigned int find_shares(struct share *shares, const struct nw_tally *tally)
+static unsigned int find_shares(struct share *shares, const struct nw_profile *profile)
 {
 	unsigned int count = 0;
 
-	for (unsigned int i = 0; i < tally->nr_stacks; i++) {
-		struct share share = share_of(&tally->stacks[i]), *at = shares;
+	for (unsigned int i = 0; i < profile->nr_stacks; i++) {
+		struct share share = share_of(&profile->stacks[i]), *at = shares;
 
 		while (at < shares + count &&
 		       (at->leaf != share.leaf || at->caller != share.caller))
@@ -68,17 +68,17 @@ static unsigned int find_shares(struct share *shares, const struct nw_tally *tal
 }
 
 /* Interrupts that a hog takes are no part of its loop. */
-static void say_shape(struct nw_text *text, const struct nw_tally *tally,
+static void say_shape(struct nw_text *text, const struct nw_profile *profile,
 		      const struct share *shares, unsigned int count, u64 place)
 {
 	u64 low = U64_MAX, high = 0;
 	unsigned int functions = 0;
 
-	for (unsigned int i = 0; i < tally->nr_stacks; i++) {
-		if (is_nested(&tally->stacks[i].stack) != shares[0].nested)
+	for (unsigned int i = 0; i < profile->nr_stacks; i++) {
+		if (is_nested(&profile->stacks[i].stack) != shares[0].nested)
 			continue;
-		low = min(low, tally->stacks[i].low_pc);
-		high = max(high, tally->stacks[i].high_pc);
+		low = min(low, profile->stacks[i].low_pc);
+		high = max(high, profile->stacks[i].high_pc);
 	}
 	for (unsigned int i = 0; i < count; i++) {
 		unsigned int same = 0;
@@ -94,21 +94,21 @@ static void say_shape(struct nw_text *text, const struct nw_tally *tally,
 		nw_add(text, "nmiwatch: it loops within %llu bytes of ", high - low);
 	} else {
 		nw_add(text, "nmiwatch: it loops over %s%u functions, from ",
-		       tally->nr_stacks == NW_TALLY_STACKS ? "at least " : "", functions);
+		       profile->nr_stacks == NW_PROFILE_STACKS ? "at least " : "", functions);
 	}
 	nw_add_function(text, functions == 1 ? shares[0].leaf : place);
 	nw_end_line(text);
 }
 
-static void say_shares(struct nw_text *text, const struct nw_case *c, u64 place)
+static void say_shares(struct nw_text *text, const struct nw_report *report)
 {
-	const struct nw_tally *tally = &c->tally;
-	struct share shares[NW_TALLY_STACKS];
-	unsigned int count = find_shares(shares, tally);
-	u32 samples = tally->samples;
+	const struct nw_profile *profile = &report->samples->profile;
+	struct share shares[NW_PROFILE_STACKS];
+	unsigned int count = find_shares(shares, profile);
+	u32 samples = profile->samples;
 	u64 rest = samples;
 
-	/* A printer that another has taken over from can find the tally cleared. */
+	/* A printer that another has taken over from can find the profile cleared. */
 	if (!count || !samples)
 		return;
 	nw_add(text, "nmiwatch: while stuck, %u samples:", samples);
@@ -129,21 +129,19 @@ static void say_shares(struct nw_text *text, const struct nw_case *c, u64 place)
 		nw_add(text, "; %llu%% elsewhere", rest * 100 / samples);
 	nw_end_line(text);
 
-	if (samples >= MIN_SAMPLES && c->incident.kind != NW_KIND_STORM)
-		say_shape(text, tally, shares, count, place);
+	if (samples >= MIN_SAMPLES && report->incident->kind != NW_KIND_STORM)
+		say_shape(text, profile, shares, count, report->subject->diagnosis.place);
 }
 
-static bool retires_nothing(const struct nw_case *c, unsigned int i)
+static bool retires_nothing(const struct nw_incident *incident, unsigned int i, u32 samples)
 {
-	return !strcmp(c->incident.counters.names[i], "instructions") &&
-	       c->tally.samples >= MIN_SAMPLES &&
-	       c->incident.counts.deltas[i] < (u64)c->tally.samples * PULSE_INSTRUCTIONS;
+	return !strcmp(incident->counters.names[i], "instructions") && samples >= MIN_SAMPLES &&
+	       incident->counts.deltas[i] < (u64)samples * PULSE_INSTRUCTIONS;
 }
 
-void nw_say_counts(struct nw_text *text, const struct nw_case *c)
+void nw_say_counts(struct nw_text *text, const struct nw_incident *incident,
+		   const struct nw_profile *profile)
 {
-	const struct nw_incident *incident = &c->incident;
-
 	if (!nw_nr_counts(incident))
 		return;
 	nw_add(text, "nmiwatch: counted on cpu %u in %llu ms:", incident->cpu,
@@ -153,17 +151,18 @@ void nw_say_counts(struct nw_text *text, const struct nw_case *c)
 		if (incident->counts.missed & BIT(i))
 			nw_add(text, "not counted throughout");
 		else
-			nw_add(text, "%llu%s", incident->counts.deltas[i], retires_nothing(c, i) ?
+			nw_add(text, "%llu%s", incident->counts.deltas[i],
+			       retires_nothing(incident, i, profile->samples) ?
 			       ", little but our own NMIs': it waits on hardware" : "");
 	}
 	nw_end_line(text);
 }
 
-static void say_prelude(struct nw_text *text, const struct nw_case *c)
+static void say_prelude(struct nw_text *text, const struct nw_prelude *prelude, u64 start_ns)
 {
 	nw_add(text, "nmiwatch: before that:");
-	for (unsigned int i = 0; i < c->prelude.count; i++) {
-		const typeof(c->prelude.samples[0]) *sample = &c->prelude.samples[i];
+	for (unsigned int i = 0; i < prelude->count; i++) {
+		const typeof(prelude->samples[0]) *sample = &prelude->samples[i];
 
 		nw_add(text, "%s ", i ? ";" : "");
 		if (sample->context == NMIWATCH_CONTEXT_IDLE)
@@ -172,15 +171,15 @@ static void say_prelude(struct nw_text *text, const struct nw_case *c)
 			nw_add(text, "user space");
 		else
 			nw_add_function(text, nw_place_of(sample->frames, sample->nr_frames));
-		nw_add(text, ", %llu ms earlier", nw_ms(c->incident.start_ns - sample->time_ns));
+		nw_add(text, ", %llu ms earlier", nw_ms(start_ns - sample->time_ns));
 	}
 	nw_end_line(text);
 }
 
-void nw_say_profile(struct nw_text *text, const struct nw_case *c, u64 place)
+void nw_say_profile(struct nw_text *text, const struct nw_report *report)
 {
-	say_shares(text, c, place);
-	nw_say_counts(text, c);
-	if (c->prelude.count)
-		say_prelude(text, c);
+	say_shares(text, report);
+	nw_say_counts(text, report->incident, &report->samples->profile);
+	if (report->samples->prelude.count)
+		say_prelude(text, &report->samples->prelude, report->incident->start_ns);
 }

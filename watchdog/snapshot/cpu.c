@@ -1,17 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a CPU that may be stuck leaves of itself, for another CPU's report. */
+/* Snapshots of a CPU that may be stuck. The header has the protocol. */
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
-#include "watchdog/watchdog.h"
-
-/* Between the slow path and the instruction can lie a hypervisor's wait and its callers. */
-#define WAIT_FRAMES	4
-
-/* A waiter with interrupts on is now and then found on its way into one. */
-#define MAX_STRAYS	2
+#include "arch/inspect.h"
+#include "cpu.h"
+#include "memory.h"
+#include "pulse_lock.h"
 
 #define REFRESH_NS	(NSEC_PER_MSEC / 2)
+
+/* A try fails only if another snapshot is completed during it. */
+#define COPY_TRIES	16
+
+struct snapshots {
+	unsigned int count;
+	struct nw_snapshot last[2];
+	struct nw_traces traces;
+};
+
+static struct snapshots __percpu *snapshots;
 
 /* Others read @to meanwhile, so what stays the same is never cleared. */
 static void copy_stack(unsigned long *to, size_t size, unsigned long from)
@@ -35,56 +43,53 @@ void nw_take_traces(struct nw_traces *traces, struct pt_regs *regs, unsigned lon
 	copy_stack(traces->interrupted, sizeof(traces->interrupted), outer_regs);
 }
 
-static bool is_in_lock(const struct nw_sample *sample, unsigned int first)
+void nw_take_snapshot(const struct nw_pulse *pulse)
 {
-	for (unsigned int i = first; i < min_t(int, first + WAIT_FRAMES, sample->nr_frames); i++) {
-		if (in_lock_functions(nmiwatch_frame_address(sample->frames[i])))
-			return true;
+	struct snapshots *own = this_cpu_ptr(snapshots);
+	struct nw_snapshot *next = &own->last[(own->count + 1) % 2];
+	const struct nw_sample *sample = pulse->sample;
+
+	nw_assert_pulse_locked();
+	if (sample->time_ns < own->last[own->count % 2].time_ns + REFRESH_NS)
+		return;
+	/* Pairs with the smp_rmb() in nw_copy_snapshot(): the last count comes before these. */
+	smp_wmb();
+	next->time_ns = sample->time_ns;
+	next->nested = nw_interrupted_frame(sample->frames, sample->nr_frames) < sample->nr_frames;
+	next->nested_lock = next->nested && (preempt_count() & PREEMPT_MASK) > PREEMPT_OFFSET;
+	nw_stack_of(&next->stack, sample);
+	nw_take_traces(&own->traces, pulse->regs, pulse->outer_regs);
+	BUILD_BUG_ON(sizeof(next->words) > sizeof(own->traces.own));
+	memcpy(next->words, own->traces.own, sizeof(next->words));
+	/* Pairs with the acquire in nw_copy_snapshot(). */
+	smp_store_release(&own->count, own->count + 1);
+}
+
+bool nw_copy_snapshot(unsigned int cpu, struct nw_snapshot *to)
+{
+	const struct snapshots *its = per_cpu_ptr(snapshots, cpu);
+
+	for (int try = 0; try < COPY_TRIES; try++) {
+		/* Pairs with the release in nw_take_snapshot(). */
+		unsigned int count = smp_load_acquire(&its->count);
+
+		/* A torn copy is caught below. */
+		data_race(*to = its->last[count % 2]);
+		/* Pairs with the smp_wmb() in nw_take_snapshot(). */
+		smp_rmb();
+		if (READ_ONCE(its->count) == count)
+			return count;
 	}
 	return false;
 }
 
-static void note_waiting(struct nw_pose *pose, const struct nw_sample *sample, unsigned int outer)
+const struct nw_traces *nw_traces_of(unsigned int cpu)
 {
-	if (is_in_lock(sample, 0) || (pose->waiting_ns && is_in_lock(sample, outer))) {
-		pose->strays = 0;
-		WRITE_ONCE(pose->waiting_ns, pose->waiting_ns ?: sample->time_ns);
-	} else if (++pose->strays > MAX_STRAYS) {
-		WRITE_ONCE(pose->waiting_ns, 0);
-	}
+	return &per_cpu_ptr(snapshots, cpu)->traces;
 }
 
-void nw_pose_pulse(struct nw_watch *watch, const struct nw_pulse *pulse)
+int nw_snapshot_setup(void)
 {
-	const struct nw_sample *sample = pulse->sample;
-	struct nw_pose *pose = &watch->pose;
-	struct nw_look *next = &pose->looks[(pose->seq + 1) % 2];
-	unsigned int outer;
-	bool nested, passing;
-
-	if (watch->hog.switched || !sample->nr_frames || sample->context == NMIWATCH_CONTEXT_IDLE)
-		WRITE_ONCE(pose->waiting_ns, 0);
-	if (!sample->nr_frames ||
-	    (!watch->stall.open && (!watch->hog.since_ns || watch->hog.switched)))
-		return;
-
-	outer = nw_interrupted_frame(sample->frames, sample->nr_frames);
-	nested = outer < sample->nr_frames;
-	passing = nested && !pose->was_nested && !watch->stall.known;
-	pose->was_nested = nested;
-	note_waiting(pose, sample, outer);
-	if (passing || (!watch->stall.known && !watch->hog.lingering) ||
-	    sample->time_ns < nw_last_look_ns(pose) + REFRESH_NS)
-		return;
-
-	/* Both pair with copy_look(). */
-	smp_wmb();
-	next->time_ns = sample->time_ns;
-	next->nested = nested;
-	next->nested_lock = nested && (preempt_count() & PREEMPT_MASK) > PREEMPT_OFFSET;
-	nw_stack_of(&next->stack, sample);
-	nw_take_traces(&pose->traces, pulse->regs, pulse->outer_regs);
-	BUILD_BUG_ON(sizeof(next->words) > sizeof(pose->traces.own));
-	memcpy(next->words, pose->traces.own, sizeof(next->words));
-	smp_store_release(&pose->seq, pose->seq + 1);	/* as above */
+	snapshots = nw_alloc_percpu(struct snapshots);
+	return snapshots ? 0 : -ENOMEM;
 }

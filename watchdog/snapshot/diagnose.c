@@ -94,21 +94,21 @@ static noinline_for_stack bool skips_to(const struct nw_stack *stack, u64 caller
 }
 
 /* How many of @entry's samples bear on where the CPU is stuck. */
-static u32 votes_of(const struct nw_tally *tally, const struct nw_tallied *entry)
+static u32 votes_of(const struct nw_profile *profile, const struct nw_profile_entry *entry)
 {
-	bool way_in = (u64)entry->latest * 100 <= (u64)tally->samples * WAY_IN_PERCENT;
+	bool way_in = (u64)entry->latest * 100 <= (u64)profile->samples * WAY_IN_PERCENT;
 
-	return way_in && tally->samples >= WAY_IN_SAMPLES ? 0 : entry->count;
+	return way_in && profile->samples >= WAY_IN_SAMPLES ? 0 : entry->count;
 }
 
 /* Whether the CPU stays in the function that @walk has reached. */
-static bool stays_in(const struct nw_tally *tally, const struct nw_walk *walk, u8 context)
+static bool stays_in(const struct nw_profile *profile, const struct nw_walk *walk, u8 context)
 {
 	u64 all = 0, under = 0;
 
-	for (unsigned int i = 0; i < tally->nr_stacks; i++) {
-		const struct nw_stack *stack = &tally->stacks[i].stack;
-		u32 votes = votes_of(tally, &tally->stacks[i]);
+	for (unsigned int i = 0; i < profile->nr_stacks; i++) {
+		const struct nw_stack *stack = &profile->stacks[i].stack;
+		u32 votes = votes_of(profile, &profile->stacks[i]);
 
 		/* Interrupts that a hog takes are no part of its loop. */
 		if (stack->context != context)
@@ -122,33 +122,33 @@ static bool stays_in(const struct nw_tally *tally, const struct nw_walk *walk, u
 }
 
 /* Of a loop over several functions, the one that has the loop. */
-static u64 common_place(const struct nw_tally *tally, const struct nw_stack *stack)
+static u64 common_place(const struct nw_profile *profile, const struct nw_stack *stack)
 {
 	struct nw_walk walk = { stack->frames, own_frames(stack) };
 
 	while (nw_walk_next(&walk) && !nw_name_is(walk.symbol.text, SYSCALL_ENTRIES)) {
-		if (walk.symbol.role == NW_ROLE_OTHER && stays_in(tally, &walk, stack->context))
+		if (walk.symbol.role == NW_ROLE_OTHER && stays_in(profile, &walk, stack->context))
 			return walk.symbol.address;
 	}
 	return 0;
 }
 
-struct nw_diagnosis nw_diagnose(const struct nw_tally *tally)
+struct nw_diagnosis nw_diagnose(const struct nw_profile *profile)
 {
 	struct nw_diagnosis first[NW_SYMPTOMS] = {};
 	const struct nw_stack *stacks[NW_SYMPTOMS] = {};
 	enum nw_symptom most = NW_SYMPTOM_SILENT;
 	u64 counts[NW_SYMPTOMS] = {}, all = 0;
 
-	for (unsigned int i = 0; i < tally->nr_stacks; i++) {
-		u32 votes = votes_of(tally, &tally->stacks[i]);
+	for (unsigned int i = 0; i < profile->nr_stacks; i++) {
+		u32 votes = votes_of(profile, &profile->stacks[i]);
 		struct nw_diagnosis one;
 
 		if (!votes)
 			continue;
-		one = nw_diagnose_stack(&tally->stacks[i].stack);
+		one = nw_diagnose_stack(&profile->stacks[i].stack);
 		if (!stacks[one.symptom]) {
-			stacks[one.symptom] = &tally->stacks[i].stack;
+			stacks[one.symptom] = &profile->stacks[i].stack;
 			first[one.symptom] = one;
 		}
 		counts[one.symptom] += votes;
@@ -159,10 +159,10 @@ struct nw_diagnosis nw_diagnose(const struct nw_tally *tally)
 	/* A loop that only waits now and then is itself the problem. */
 	if ((most == NW_SYMPTOM_LOCK || most == NW_SYMPTOM_CALL) &&
 	    counts[most] * 100 < all * WAITS_PERCENT) {
-		first[most].place = common_place(tally, stacks[most]) ?: first[most].place;
+		first[most].place = common_place(profile, stacks[most]) ?: first[most].place;
 		first[most].symptom = first[most].handler ? NW_SYMPTOM_HANDLER : NW_SYMPTOM_SPIN;
 	} else if (nw_is_at_fault(most)) {
-		first[most].place = common_place(tally, stacks[most]) ?: first[most].place;
+		first[most].place = common_place(profile, stacks[most]) ?: first[most].place;
 	}
 	return first[most];
 }
@@ -182,18 +182,18 @@ static noinline_for_stack u64 handler_of(const struct nw_stack *stack)
 }
 
 /* The handler with the most samples. */
-struct nw_diagnosis nw_diagnose_storm(const struct nw_tally *tally)
+struct nw_diagnosis nw_diagnose_storm(const struct nw_profile *profile)
 {
 	struct nw_diagnosis found = { NW_SYMPTOM_STORM };
-	const unsigned int nr_stacks = tally->nr_stacks;
-	u64 handlers[NW_TALLY_STACKS], most = 0;
+	const unsigned int nr_stacks = profile->nr_stacks;
+	u64 handlers[NW_PROFILE_STACKS], most = 0;
 
 	for (unsigned int i = 0; i < nr_stacks; i++) {
 		u64 count = 0;
 
-		handlers[i] = handler_of(&tally->stacks[i].stack);
+		handlers[i] = handler_of(&profile->stacks[i].stack);
 		for (unsigned int j = 0; j <= i && handlers[i]; j++)
-			count += handlers[j] == handlers[i] ? tally->stacks[j].count : 0;
+			count += handlers[j] == handlers[i] ? profile->stacks[j].count : 0;
 		if (count > most) {
 			most = count;
 			found.handler = handlers[i];

@@ -3,7 +3,7 @@
 #ifndef NW_DIAGNOSE_H
 #define NW_DIAGNOSE_H
 
-#include "watchdog/incident/profile.h"
+#include "watchdog/incident/incident.h"
 
 enum nw_symptom {
 	NW_SYMPTOM_SILENT,
@@ -37,8 +37,14 @@ static inline bool nw_is_at_fault(enum nw_symptom symptom)
 
 /* Context: Any, for all of these. */
 struct nw_diagnosis nw_diagnose_stack(const struct nw_stack *stack);
-struct nw_diagnosis nw_diagnose(const struct nw_tally *tally);
-struct nw_diagnosis nw_diagnose_storm(const struct nw_tally *tally);
+struct nw_diagnosis nw_diagnose(const struct nw_profile *profile);
+struct nw_diagnosis nw_diagnose_storm(const struct nw_profile *profile);
+
+static inline struct nw_diagnosis nw_diagnose_incident(const struct nw_incident *incident,
+						       const struct nw_profile *profile)
+{
+	return incident->kind == NW_KIND_STORM ? nw_diagnose_storm(profile) : nw_diagnose(profile);
+}
 
 /* The innermost of @frames that is no helper, or failing that the innermost. */
 u64 nw_place_of(const u64 *frames, unsigned int nr_frames);

@@ -2,8 +2,9 @@
 /* The commonest of the log's latest messages, whose sender keeps a console busy. */
 #include <linux/ctype.h>
 #include <linux/kmsg_dump.h>
+#include <linux/string.h>
 
-#include "watchdog/watchdog.h"
+#include "flood.h"
 
 /* Returns the text of the next message, without its time and its caller; NULL at the end. */
 static const char *next_message(struct kmsg_dump_iter *iter, struct nw_flood *scratch)

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Which lock a CPU waits for. Its address is in a register, but the compiler chose
- * which, so we look for one that points at a word that reads as a held lock.
+ * which, so we search for one that points at a word that reads as a held lock.
  */
 #include <linux/uaccess.h>
 
+#include "arch/inspect.h"
+#include "lock.h"
 #include "watchdog/incident/symbol.h"
-#include "watchdog/watchdog.h"
 
 /* A queued spinlock's word, on kernels for fewer than 16,384 CPUs. */
 #define LOCKED_BYTE	GENMASK(7, 0)
@@ -38,11 +39,11 @@ static bool is_contended(unsigned long address)
 	       (tail ? tail <= nr_cpu_ids : word - locked == PENDING);
 }
 
-static u64 find_spinlock(const struct nw_look *look, bool in_slow_path)
+static u64 find_spinlock(const struct nw_snapshot *snap, bool in_slow_path)
 {
-	unsigned long argument = regs_get_kernel_argument((struct pt_regs *)&look->regs, 0);
-	unsigned int count = ARRAY_SIZE(look->words) - (in_slow_path ? NW_PUSHED_WORDS : 0);
-	unsigned long saved = nw_saved_register(&look->regs), found = 0;
+	unsigned long argument = regs_get_kernel_argument((struct pt_regs *)&snap->regs, 0);
+	unsigned int count = ARRAY_SIZE(snap->words) - (in_slow_path ? NW_PUSHED_WORDS : 0);
+	unsigned long saved = nw_saved_register(&snap->regs), found = 0;
 
 	if (in_slow_path && is_contended(argument))
 		return argument;
@@ -54,27 +55,26 @@ static u64 find_spinlock(const struct nw_look *look, bool in_slow_path)
 
 	/* The others may be the caller's, and point at a lock that it holds. */
 	for (unsigned int i = 0; i < count; i++) {
-		if (look->words[i] == found || !is_contended(look->words[i]))
+		if (snap->words[i] == found || !is_contended(snap->words[i]))
 			continue;
 		if (found)
 			return 0;
-		found = look->words[i];
+		found = snap->words[i];
 	}
 	return found;
 }
 
-static u64 find_rwlock(const struct nw_look *look)
+static u64 find_rwlock(const struct nw_snapshot *snap)
 {
-	unsigned long saved = nw_saved_register(&look->regs);
+	unsigned long saved = nw_saved_register(&snap->regs);
 	u32 word = word_at(saved), writer = word & LOCKED_BYTE;
 
 	return word && (!writer || writer == WRITE_LOCKED) ? saved : 0;
 }
 
-/* Zero if that cannot be told. */
-u64 nw_awaited_lock(const struct nw_look *look)
+u64 nw_awaited_lock(const struct nw_snapshot *snap)
 {
-	struct nw_walk walk = { look->stack.frames, look->stack.nr_frames };
+	struct nw_walk walk = { snap->stack.frames, snap->stack.nr_frames };
 	bool in_slow_path = false;
 	u64 queue;
 
@@ -85,9 +85,9 @@ u64 nw_awaited_lock(const struct nw_look *look)
 		if (!nw_name_is(walk.symbol.text, "queued_read_lock_* queued_write_lock_*"))
 			continue;
 		if (walk.next == 1)
-			return find_rwlock(look);
-		queue = find_spinlock(look, in_slow_path);
+			return find_rwlock(snap);
+		queue = find_spinlock(snap, in_slow_path);
 		return queue ? queue - sizeof(u32) : 0;
 	}
-	return find_spinlock(look, in_slow_path);
+	return find_spinlock(snap, in_slow_path);
 }

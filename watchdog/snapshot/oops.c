@@ -1,32 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The latest oops. Its task dies with its locks held, and the lockup comes later. */
+/* The latest oops. The CPU that has it writes it down; any printer reads it. */
 #include <linux/kdebug.h>
 #include <linux/notifier.h>
 
-#include "watchdog/watchdog.h"
+#include "cpu.h"
+#include "oops.h"
+#include "watchdog/detect/grace.h"
 
 /* Odd while the rest is being written. */
 static atomic_t seq;
 static unsigned int oops_cpu;
 static struct nw_sample sample;
 static struct nw_traces traces;
-
-/* What oops_in_progress is when none is: arm64 leaves it raised after a fault. */
-static int resting_level;
-
-static void after_oops(struct irq_work *work)
-{
-	WRITE_ONCE(resting_level, READ_ONCE(oops_in_progress));
-}
-
-/* An oops is over when its CPU takes interrupts again. */
-static struct irq_work aftermath = IRQ_WORK_INIT_HARD(after_oops);
-
-/* Or a panic is, which tells its notifiers only after much printing. */
-bool nw_oops_is_under_way(void)
-{
-	return READ_ONCE(oops_in_progress) > READ_ONCE(resting_level);
-}
 
 static int on_die(struct notifier_block *block, unsigned long event, void *data)
 {
@@ -35,7 +20,7 @@ static int on_die(struct notifier_block *block, unsigned long event, void *data)
 
 	if (event != DIE_OOPS || !args->regs || user_mode(args->regs))
 		return NOTIFY_DONE;
-	irq_work_queue(&aftermath);
+	nw_grace_for_oops();
 	if (seen & 1 || !atomic_try_cmpxchg(&seq, &seen, seen + 1))
 		return NOTIFY_DONE;
 	oops_cpu = raw_smp_processor_id();
@@ -71,12 +56,10 @@ bool nw_latest_oops(struct nw_suspect *oops)
 
 int nw_oops_setup(void)
 {
-	after_oops(NULL);
 	return register_die_notifier(&die_notifier);
 }
 
 void nw_oops_shutdown(void)
 {
 	unregister_die_notifier(&die_notifier);
-	irq_work_sync(&aftermath);
 }

@@ -1,34 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "watchdog/detect/lockup_clock.h"
+#include "watchdog/detect/storm_state.h"
 #include "kselftest_harness.h"
 
 #define MS 1000000ULL
 
-/* The verdict on @ns of such evidence. */
-static enum nw_verdict judge(const struct nw_limits *limits, u64 ns, enum nw_evidence evidence)
-{
-	struct nw_trial trial = {};
+#define MASKED		((struct nw_facts) {})
+#define UNMASKED	((struct nw_facts) { .irqs_on = true })
+#define SILENT		((struct nw_facts) { .doubtful = true })
+#define PREEMPTED	((struct nw_facts) { .preempted = true })
+#define TOUCHED		((struct nw_facts) { .touched = true })
 
-	nw_trial_hear(&trial, limits, ns, evidence);
-	return nw_trial_verdict(&trial, limits);
+/* The verdict on @ns of such facts. */
+static enum nw_verdict judge(const struct nw_limits *limits, u64 ns, struct nw_facts facts)
+{
+	struct nw_clocks clocks = {};
+
+	nw_clocks_run(&clocks, limits, NW_CONFIRMED, facts, ns);
+	return nw_verdict(&clocks, limits, ns, facts.touched ? 0 : ns);
 }
 
-#define judge_stall(limits, ns)		judge(limits, ns, NW_EVIDENCE_PROVEN)
-#define judge_silence(limits, ns)	judge(limits, ns, NW_EVIDENCE_DOUBTFUL)
+#define judge_stall(limits, ns)		judge(limits, ns, MASKED)
+#define judge_silence(limits, ns)	judge(limits, ns, SILENT)
 
 /* A stall that begins at time zero and is first seen at @first_ns. Returns when it is reported. */
 static u64 reported_at(const struct nw_limits *limits, u64 first_ns)
 {
 	u64 now = first_ns, step_ns = limits->period_ns;
-	struct nw_witness witness;
+	struct nw_length length = { .last_ns = now };
 
-	nw_witness_start(&witness, now);
-	for (int pulses = 1; !judge_stall(limits, witness.seen_ns); pulses++) {
+	for (int pulses = 1; !judge_stall(limits, length.ns); pulses++) {
 		/* A counter's new period holds from the overflow after next. */
 		if (pulses > 2)
-			step_ns = nw_stall_period_ns(limits);
+			step_ns = nw_fast_period_ns(limits);
 		now += step_ns;
-		nw_witness_look(&witness, limits, now);
+		nw_length_advance(&length, limits->period_ns, now);
 	}
 	return now;
 }
@@ -46,23 +52,21 @@ TEST(every_threshold_is_reported_within_a_tenth_more)
 TEST(a_pause_adds_only_a_few_periods)
 {
 	struct nw_limits limits = nw_make_limits(1000, 200, true, 0);
-	struct nw_witness witness;
+	struct nw_length length = { .last_ns = 5 * MS };
 
-	nw_witness_start(&witness, 5 * MS);
-	nw_witness_look(&witness, &limits, 3600000 * MS);
-	EXPECT_EQ(witness.seen_ns, 3 * limits.period_ns);
-	EXPECT_EQ(judge_stall(&limits, witness.seen_ns), NW_VERDICT_NONE);
+	nw_length_advance(&length, limits.period_ns, 3600000 * MS);
+	EXPECT_EQ(length.ns, 3 * limits.period_ns);
+	EXPECT_EQ(judge_stall(&limits, length.ns), NW_VERDICT_NONE);
 }
 
 TEST(a_clock_that_steps_back_adds_nothing)
 {
 	struct nw_limits limits = nw_make_limits(1000, 200, false, 0);
-	struct nw_witness witness;
+	struct nw_length length = { .last_ns = 100 };
 
-	nw_witness_start(&witness, 100);
-	nw_witness_look(&witness, &limits, 90);
-	nw_witness_look(&witness, &limits, 110);
-	EXPECT_EQ(witness.seen_ns, 10);
+	nw_length_advance(&length, limits.period_ns, 90);
+	nw_length_advance(&length, limits.period_ns, 110);
+	EXPECT_EQ(length.ns, 10);
 }
 
 TEST(the_panic_can_come_later_than_the_report_but_not_sooner)
@@ -94,16 +98,16 @@ TEST(a_vcpu_that_its_host_does_not_run_is_logged_but_never_a_lockup)
 {
 	struct nw_limits limits = nw_make_limits(100, 200, true, 0);
 
-	EXPECT_EQ(judge(&limits, 3600000 * MS, NW_EVIDENCE_ABSENT), NW_VERDICT_SILENT);
+	EXPECT_EQ(judge(&limits, 3600000 * MS, PREEMPTED), NW_VERDICT_SILENT);
 }
 
 TEST(an_excuse_spares_a_report_for_six_thresholds_and_the_panic_for_good)
 {
 	struct nw_limits limits = nw_make_limits(100, 200, true, 0);
 
-	EXPECT_EQ(judge(&limits, 599 * MS, NW_EVIDENCE_EXCUSED), NW_VERDICT_NONE);
-	EXPECT_EQ(judge(&limits, 600 * MS, NW_EVIDENCE_EXCUSED), NW_VERDICT_OVERLONG);
-	EXPECT_EQ(judge(&limits, 3600000 * MS, NW_EVIDENCE_EXCUSED), NW_VERDICT_OVERLONG);
+	EXPECT_EQ(judge(&limits, 599 * MS, TOUCHED), NW_VERDICT_NONE);
+	EXPECT_EQ(judge(&limits, 600 * MS, TOUCHED), NW_VERDICT_OVERLONG);
+	EXPECT_EQ(judge(&limits, 3600000 * MS, TOUCHED), NW_VERDICT_OVERLONG);
 }
 
 TEST(a_threshold_of_zero_finds_nothing)
@@ -125,11 +129,11 @@ TEST(a_storm_takes_nine_tenths_of_the_stall_threshold)
 {
 	struct nw_limits limits = nw_make_limits(10000, 200, false, 0);
 
-	EXPECT_EQ(nw_judge_storm(&limits, 199 * MS, 200, 200), NW_WEATHER_UNSETTLED);
-	EXPECT_EQ(nw_judge_storm(&limits, 200 * MS, 200, 180), NW_WEATHER_STORM);
-	EXPECT_EQ(nw_judge_storm(&limits, 200 * MS, 200, 179), NW_WEATHER_UNSETTLED);
-	EXPECT_EQ(nw_judge_storm(&limits, 400 * MS, 400, 359), NW_WEATHER_CALM);
-	EXPECT_EQ(nw_judge_storm(&limits, 200 * MS, 4, 4), NW_WEATHER_UNSETTLED);
+	EXPECT_EQ(nw_storm_state(&limits, 199 * MS, 200, 200), NW_STORM_MAYBE);
+	EXPECT_EQ(nw_storm_state(&limits, 200 * MS, 200, 180), NW_STORM_YES);
+	EXPECT_EQ(nw_storm_state(&limits, 200 * MS, 200, 179), NW_STORM_MAYBE);
+	EXPECT_EQ(nw_storm_state(&limits, 400 * MS, 400, 359), NW_STORM_NO);
+	EXPECT_EQ(nw_storm_state(&limits, 200 * MS, 4, 4), NW_STORM_MAYBE);
 }
 
 TEST(a_lockup_of_a_day_gets_six_reminders)
@@ -145,16 +149,17 @@ TEST(a_lockup_of_a_day_gets_six_reminders)
 TEST(masked_sections_with_interrupts_on_between_them_do_not_add_up)
 {
 	struct nw_limits limits = nw_make_limits(100, 0, true, 0);
-	struct nw_trial trial = {};
+	struct nw_clocks clocks = {};
 
-	for (int i = 0; i < 99; i++) {
-		nw_trial_hear(&trial, &limits, 99 * MS, NW_EVIDENCE_PROVEN);
-		ASSERT_LT(nw_trial_verdict(&trial, &limits), NW_VERDICT_LOCKUP);
-		nw_trial_hear(&trial, &limits, MS, NW_EVIDENCE_UNMASKED);
+	for (u64 ns = 0; ns < 9900 * MS; ns += 100 * MS) {
+		nw_clocks_run(&clocks, &limits, NW_CONFIRMED, MASKED, 99 * MS);
+		ASSERT_LT(nw_verdict(&clocks, &limits, ns + 99 * MS, ns + 99 * MS),
+			  NW_VERDICT_LOCKUP);
+		nw_clocks_run(&clocks, &limits, NW_CONFIRMED, UNMASKED, MS);
 	}
 	/* But ten seconds without an interrupt are a lockup. */
-	nw_trial_hear(&trial, &limits, 100 * MS, NW_EVIDENCE_UNMASKED);
-	EXPECT_EQ(nw_trial_verdict(&trial, &limits), NW_VERDICT_PANIC);
+	nw_clocks_run(&clocks, &limits, NW_CONFIRMED, UNMASKED, 100 * MS);
+	EXPECT_EQ(nw_verdict(&clocks, &limits, 10000 * MS, 10000 * MS), NW_VERDICT_PANIC);
 }
 
 TEST_HARNESS_MAIN

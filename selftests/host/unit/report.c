@@ -97,15 +97,16 @@ static const char *report(void)
 	static struct nw_text text = { .emit = keep_line };
 	static struct nw_sample sample;
 	static struct nw_report all;
-	static struct nw_case c;
+	static struct nw_incident incident = { NW_KIND_LOCKUP, .length.ns = 10000 * MS };
+	static struct nw_samples samples;
 
-	c.incident = (struct nw_incident) { NW_KIND_LOCKUP, .witness.seen_ns = 10000 * MS };
 	for (int i = 0; i < NMIWATCH_MAX_STACK; i++)
 		sample.frames[i] = suspects->stack.frames[i < NW_STACK_DEPTH ? i : 2];
 	sample.nr_frames = NMIWATCH_MAX_STACK;
-	nw_tally_add(&c.tally, &sample);
+	nw_profile_add(&samples.profile, &sample);
 	all = (struct nw_report) {
-		&c, 10000 * MS, "cycles", false, &sample, (void *)&all, suspects, &scene
+		&incident, &samples, 10000 * MS, "cycles", false, &sample, (void *)&all, suspects,
+		&scene
 	};
 	for (size_t i = 0; i < sizeof(all.machine.modules) - 1; i++)
 		all.machine.modules[i] = i % 10 ? 'm' : ' ';
@@ -295,15 +296,15 @@ TEST(a_silent_waiter_does_not_hide_a_holder_that_has_the_address)
 TEST(only_a_cpu_that_retires_next_to_nothing_is_said_to_wait_on_hardware)
 {
 	static struct nw_text text = { .emit = keep_line, .budget = 1000 };
-	static struct nw_case c = {
-		.incident.counters = { { 1 }, { "instructions" } },
-		.incident.counts = { .span_ns = 1000 * MS, .deltas = { 4000000 } },
-		.tally.samples = 1000,
+	static struct nw_profile profile = { .samples = 1000 };
+	static struct nw_incident incident = {
+		.counters = { { 1 }, { "instructions" } },
+		.counts = { .span_ns = 1000 * MS, .deltas = { 4000000 } },
 	};
 
-	nw_say_counts(&text, &c);
-	c.incident.counts.deltas[0] = 70000000;
-	nw_say_counts(&text, &c);
+	nw_say_counts(&text, &incident, &profile);
+	incident.counts.deltas[0] = 70000000;
+	nw_say_counts(&text, &incident, &profile);
 	EXPECT_TRUE(says("instructions 4000000, little but our own NMIs': it waits on hardware\n"));
 	EXPECT_TRUE(says("instructions 70000000\n"));
 }
@@ -311,7 +312,7 @@ TEST(only_a_cpu_that_retires_next_to_nothing_is_said_to_wait_on_hardware)
 TEST(a_storm_is_blamed_on_the_innermost_handler)
 {
 	static const unsigned int functions[] = { POLL, DISPATCH, RESET, DISPATCH };
-	struct nw_tally tally = {};
+	struct nw_profile profile = {};
 
 	/* Two samples in acme_poll, and one in acme_reset, which dispatches it. */
 	for (int i = 0; i < 3; i++) {
@@ -320,61 +321,63 @@ TEST(a_storm_is_blamed_on_the_innermost_handler)
 		for (size_t j = i < 2 ? 0 : 2; j < ARRAY_SIZE(functions); j++)
 			sample.frames[sample.nr_frames++] =
 				nw_frame(NMIWATCH_FRAME_RETURN, address_of(functions[j]));
-		nw_tally_add(&tally, &sample);
+		nw_profile_add(&profile, &sample);
 	}
-	EXPECT_TRUE(nw_in_same_function(nw_diagnose_storm(&tally).handler, address_of(POLL)));
+	EXPECT_TRUE(nw_in_same_function(nw_diagnose_storm(&profile).handler, address_of(POLL)));
 }
 
 TEST(a_common_stack_survives_a_crowd_of_rare_ones)
 {
 	struct nw_sample sample = { .nr_frames = 2 };
-	struct nw_tally tally = {};
+	struct nw_profile profile = {};
 
 	sample.frames[0] = nw_frame(NMIWATCH_FRAME_PC, address_of(POLL));
 	for (int i = 0; i < 3000; i++) {
 		sample.frames[1] = nw_frame(NMIWATCH_FRAME_RETURN, address_of(i % 3 ? i : 0));
-		nw_tally_add(&tally, &sample);
+		nw_profile_add(&profile, &sample);
 	}
-	EXPECT_EQ(tally.stacks[0].count, 1000);
-	EXPECT_EQ(tally.samples, 3000);
+	EXPECT_EQ(profile.stacks[0].count, 1000);
+	EXPECT_EQ(profile.samples, 3000);
 }
 
 TEST(a_leaf_is_not_taken_for_its_caller_though_they_share_a_link_register)
 {
 	struct nw_sample sample = { .nr_frames = 2 };
-	struct nw_tally tally = {};
+	struct nw_profile profile = {};
 
 	sample.frames[1] = nw_frame(NMIWATCH_FRAME_LINK, address_of(POLL));
 	for (int i = 0; i < 30; i++) {
 		sample.frames[0] = nw_frame(NMIWATCH_FRAME_PC, address_of(i % 3 ? POLL : 100) + i);
-		nw_tally_add(&tally, &sample);
+		nw_profile_add(&profile, &sample);
 	}
-	ASSERT_EQ(tally.nr_stacks, 2);
-	EXPECT_EQ(tally.stacks[0].count, 20);
-	EXPECT_LT(tally.stacks[0].high_pc - tally.stacks[0].low_pc, FUNCTION_SIZE);
+	ASSERT_EQ(profile.nr_stacks, 2);
+	EXPECT_EQ(profile.stacks[0].count, 20);
+	EXPECT_LT(profile.stacks[0].high_pc - profile.stacks[0].low_pc, FUNCTION_SIZE);
 }
 
 TEST(an_earlier_system_call_does_not_move_the_blame_to_the_kernels_entry)
 {
 	struct nw_sample sample = { .nr_frames = 2, .context = NMIWATCH_CONTEXT_TASK };
-	struct nw_tally tally = {};
+	struct nw_profile profile = {};
 
 	sample.frames[1] = nw_frame(NMIWATCH_FRAME_RETURN, address_of(SYSCALL));
 	for (int i = 0; i < 20; i++) {
 		sample.frames[0] = nw_frame(NMIWATCH_FRAME_PC, address_of(i < 3 ? 100 : POLL));
-		nw_tally_add(&tally, &sample);
+		nw_profile_add(&profile, &sample);
 	}
-	EXPECT_EQ(nw_diagnose(&tally).place, address_of(POLL));
+	EXPECT_EQ(nw_diagnose(&profile).place, address_of(POLL));
 }
 
 /* The place of a loop whose samples are @leaf's and @stray's, 3 to 1, with the same caller. */
 static u64 place_beside(unsigned int leaf, unsigned int stray)
 {
-	struct nw_tally tally = { .nr_stacks = 2, .stacks = { { .count = 3 }, { .count = 1 } } };
+	struct nw_profile profile = {
+		.nr_stacks = 2, .stacks = { { .count = 3 }, { .count = 1 } }
+	};
 
-	tally.stacks[0].stack = runs(leaf, RESET, 0)->stack;
-	tally.stacks[1].stack = runs(stray, RESET, 0)->stack;
-	return nw_diagnose(&tally).place;
+	profile.stacks[0].stack = runs(leaf, RESET, 0)->stack;
+	profile.stacks[1].stack = runs(stray, RESET, 0)->stack;
+	return nw_diagnose(&profile).place;
 }
 
 TEST(a_function_that_frame_pointers_skip_has_not_returned)
@@ -394,7 +397,7 @@ static const char *place_after(const char *course)
 {
 	struct nw_sample sample = { .nr_frames = 2, .context = NMIWATCH_CONTEXT_TASK };
 	static struct nw_symbol place;
-	struct nw_tally tally = {};
+	struct nw_profile profile = {};
 
 	for (; *course; course++) {
 		sample.time_ns += (*course == '.' ? 1000 : 50) * MS;
@@ -403,9 +406,9 @@ static const char *place_after(const char *course)
 		sample.frames[0] = nw_frame(NMIWATCH_FRAME_PC,
 					    address_of(*course == 'p' ? POLL : XMIT));
 		sample.frames[1] = nw_frame(NMIWATCH_FRAME_RETURN, address_of(RESET) + *course);
-		nw_tally_add(&tally, &sample);
+		nw_profile_add(&profile, &sample);
 	}
-	nw_lookup(&place, nw_diagnose(&tally).place);
+	nw_lookup(&place, nw_diagnose(&profile).place);
 	return place.text;
 }
 

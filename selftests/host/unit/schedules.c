@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Properties of detection under random schedules of pulses, pauses, touches, threshold changes
- * and moments with interrupts on. A simulated CPU knows the truth, which detect.c sees only
- * through its pulses. NMIWATCH_TEST_SEED picks other schedules.
+ * and moments with interrupts on. A simulated CPU knows the truth, which the detector sees
+ * only through its pulses. NMIWATCH_TEST_SEED picks other schedules.
  */
 #include <linux/minmax.h>
 
@@ -16,8 +16,8 @@
  * struct cpu - a simulated one
  * @limits: the knobs
  * @now: its clock, which runs on in a pause
- * @witness: the watchdog's
- * @trial: likewise
+ * @stall: the watchdog's
+ * @clocks: likewise
  * @since_ns: when its stall began, or last touched the watchdog
  * @ran_ns: for how long it has run since then
  * @steady_ns: the part of that since the knobs last changed
@@ -30,8 +30,8 @@
 struct cpu {
 	struct nw_limits limits;
 	u64 now;
-	struct nw_witness witness;
-	struct nw_trial trial;
+	struct nw_incident stall;
+	struct nw_clocks clocks;
 	u64 since_ns;
 	u64 ran_ns;
 	u64 steady_ns;
@@ -90,11 +90,10 @@ static bool is_early(const struct cpu *cpu, u64 limit_ns)
 	       counts_ns + cpu->pauses * 3 * cpu->limits.period_ns < cpu->limits.thresh_ns;
 }
 
-static enum nw_evidence evidence(const struct cpu *cpu)
+static enum nw_verdict verdict_on(const struct cpu *cpu)
 {
-	if (cpu->touched)
-		return NW_EVIDENCE_EXCUSED;
-	return cpu->unmasked ? NW_EVIDENCE_UNMASKED : NW_EVIDENCE_PROVEN;
+	return nw_verdict(&cpu->clocks, &cpu->limits, cpu->stall.length.ns,
+			  nw_unexcused_ns(&cpu->stall));
 }
 
 /* As in stall.c, where a report has to wait while the last is being printed. */
@@ -102,14 +101,18 @@ static void pulse(struct cpu *cpu, struct totals *totals, bool printer_busy)
 {
 	const struct nw_limits *limits = &cpu->limits;
 	bool settled = cpu->reports[NW_VERDICT_LOCKUP] && !cpu->touched &&
-		       limits->period_ns == cpu->trial.period_ns;
-	enum nw_verdict before = nw_trial_verdict(&cpu->trial, limits), verdict;
+		       limits->period_ns == cpu->clocks.period_ns;
+	struct nw_facts facts = { .touched = cpu->touched, .irqs_on = cpu->unmasked };
+	enum nw_state state = nw_state_in(cpu->stall.passed);
+	enum nw_verdict before = verdict_on(cpu), verdict;
 
-	nw_trial_hear(&cpu->trial, limits, nw_witness_look(&cpu->witness, limits, cpu->now),
-		      evidence(cpu));
+	nw_clocks_run(&cpu->clocks, limits, state, facts,
+		      nw_length_advance(&cpu->stall.length, limits->period_ns, cpu->now));
+	if (cpu->touched)
+		cpu->stall.excused_ns = cpu->stall.length.ns;
 	cpu->touched = false;
 	cpu->unmasked = false;
-	verdict = nw_trial_verdict(&cpu->trial, limits);
+	verdict = verdict_on(cpu);
 	totals->withdrawn += settled && verdict < before;
 	if (verdict >= NW_VERDICT_LOCKUP)
 		totals->early += !limits->thresh_ns || is_early(cpu, limits->thresh_ns);
@@ -117,9 +120,8 @@ static void pulse(struct cpu *cpu, struct totals *totals, bool printer_busy)
 		totals->panics++;
 		totals->early += !limits->panic_ns || is_early(cpu, limits->panic_ns);
 	}
-	if (verdict >= NW_VERDICT_OVERLONG && !printer_busy &&
-	    nw_trial_is_news(&cpu->trial, verdict)) {
-		nw_trial_tell(&cpu->trial, verdict);
+	if (verdict >= NW_VERDICT_OVERLONG && !printer_busy && nw_is_news(verdict, state)) {
+		cpu->stall.passed = nw_pass(cpu->stall.passed, nw_state_for(verdict));
 		cpu->reports[min_t(int, verdict, NW_VERDICT_LOCKUP)]++;
 	}
 	if (limits->thresh_ns && cpu->steady_ns >= limits->thresh_ns + limits->period_ns &&
@@ -131,14 +133,15 @@ static void stall(struct cpu *cpu, struct totals *totals)
 {
 	static const unsigned int odds[] = { 0, 0, 3, 30, 300 };
 	unsigned int pause_odds = odds[random() % 5], touch_odds = odds[random() % 5];
-	unsigned int knob_odds = odds[random() % 5], unmask_odds = odds[random() % 5], told;
+	unsigned int knob_odds = odds[random() % 5], unmask_odds = odds[random() % 5];
 
 	memset(cpu->reports, 0, sizeof(cpu->reports));
 	touch(cpu);
 	cpu->touched = false;
-	nw_witness_start(&cpu->witness, cpu->now);
+	cpu->stall = (struct nw_incident) { .length.last_ns = cpu->now };
+	cpu->clocks = (struct nw_clocks) {};
 	for (long left = random() % (one_in(4) ? 3000 : 100); left; left--) {
-		u64 step_ns = 1 + random() % nw_stall_period_ns(&cpu->limits);
+		u64 step_ns = 1 + random() % nw_fast_period_ns(&cpu->limits);
 
 		cpu->now += step_ns;
 		cpu->ran_ns += step_ns;
@@ -157,12 +160,11 @@ static void stall(struct cpu *cpu, struct totals *totals)
 		pulse(cpu, totals, one_in(10));
 	}
 
-	told = nw_trial_close(&cpu->trial);
 	for (enum nw_verdict v = NW_VERDICT_OVERLONG; v <= NW_VERDICT_LOCKUP; v++) {
 		totals->doubled += cpu->reports[v] > 1;
-		totals->unended += nw_was_told(told, v) != !!cpu->reports[v];
+		totals->unended += nw_has_passed(cpu->stall.passed, nw_state_for(v)) !=
+				   !!cpu->reports[v];
 	}
-	totals->unended += !!nw_trial_close(&cpu->trial);
 	totals->lockups += cpu->reports[NW_VERDICT_LOCKUP];
 	totals->overlong += cpu->reports[NW_VERDICT_OVERLONG];
 }

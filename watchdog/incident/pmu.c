@@ -3,22 +3,22 @@
 #include <linux/module.h>
 #include <linux/perf_event.h>
 
-#include "parts.h"
-#include "watchdog.h"
+#include "pmu.h"
+#include "stats.h"
 
 enum { STALLS, STALL_NS, LOCKUPS, NR_EVENTS };
 
 static u64 total_of(const struct perf_event *event)
 {
-	const struct nw_watch *watch = nw_watch(event->cpu);
+	const struct nw_stats *stats = nw_stats(event->cpu);
 
 	switch (event->attr.config) {
 	case STALLS:
-		return READ_ONCE(watch->stalls);
+		return READ_ONCE(stats->stalls);
 	case STALL_NS:
-		return READ_ONCE(watch->stalled_ns);
+		return READ_ONCE(stats->stalled_ns);
 	default:
-		return READ_ONCE(watch->lockups);
+		return READ_ONCE(stats->lockups);
 	}
 }
 
@@ -90,7 +90,6 @@ static struct pmu pmu = {
 
 static bool registered;
 
-/* An event that is open cannot be taken back, so this comes last and cannot fail the load. */
 void nw_pmu_setup(void)
 {
 	int err = perf_pmu_register(&pmu, "nmiwatch", -1);

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The counters knob, and what its events count during an incident. */
+/* The counters knob: which events are counted during an incident. */
 #include <linux/ctype.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
 
+#include "counted.h"
+#include "counters.h"
+#include "knob.h"
 #include "log.h"
-#include "parts.h"
 #include "symptoms.h"
-#include "watchdog/watchdog.h"
 
 #define MAX_TEXT 256
 
@@ -139,23 +140,13 @@ static int get_counters(const struct nw_knob *knob, char *buf)
 NW_KNOB(counters, "up to 4 event names, comma-separated", "Events to count during incidents",
 	.set = set_counters, .get = get_counters);
 
-void nw_counts_setup(void)
+void nw_counted_setup(void)
 {
 	nw_add_knob(&counters_knob);
 }
 
-/* Context: In a pulse, once the incident is filed. */
-void nw_begin_counts(struct nw_case *c, const struct nw_pulse *pulse)
+void nw_copy_counted(struct nw_named_set *to)
 {
 	/* Every field stays in range, and every name ends, however it is torn. */
-	data_race(c->incident.counters = chosen);
-	c->first_reading = *pulse->reading;
-	c->incident.counts = (struct nmiwatch_counts) {};
-}
-
-/* Context: In a pulse. */
-void nw_update_counts(struct nw_case *c, const struct nw_pulse *pulse)
-{
-	c->incident.counts = nw_counts_between(&c->incident.counters.set, &c->first_reading,
-					       pulse->reading);
+	data_race(*to = chosen);
 }

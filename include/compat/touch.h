@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counts the calls of touch_nmi_watchdog(), whose own flag is not exported. */
+#ifndef NW_TOUCH_H
+#define NW_TOUCH_H
+
+#include <linux/percpu.h>
+
+#if defined(CONFIG_KPROBES) && defined(CONFIG_LOCKUP_DETECTOR)
+/* Each CPU writes its own. */
+DECLARE_PER_CPU(unsigned int, nw_touch_counts);
+
+static inline unsigned int nw_touches(unsigned int cpu)
+{
+	return READ_ONCE(per_cpu(nw_touch_counts, cpu));
+}
+
+/* Whether they are being counted. Any context. */
+bool nw_sees_touches(void);
+
+/* Without the probe a machine is still better off watched, so this cannot fail. */
+void nw_touch_setup(void);
+void nw_touch_shutdown(void);
+#else
+static inline unsigned int nw_touches(unsigned int cpu) { return 0; }
+static inline bool nw_sees_touches(void) { return false; }
+static inline void nw_touch_setup(void) { }
+static inline void nw_touch_shutdown(void) { }
+#endif
+
+#endif

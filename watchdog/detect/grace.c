@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Times at which only the slow clock runs: suspend, a reboot, an oops, and our own printing. */
+#include <linux/irq_work.h>
+
+#include "grace.h"
+#include "system.h"
+
+/* Or what we print about a harmless stall could panic the machine. Each CPU writes its own. */
+static DEFINE_PER_CPU(struct task_struct *, printers);
+
+/* What oops_in_progress is when none is: arm64 leaves it raised after a fault. */
+static int resting_level;
+
+static void after_oops(struct irq_work *work)
+{
+	WRITE_ONCE(resting_level, READ_ONCE(oops_in_progress));
+}
+
+static struct irq_work aftermath = IRQ_WORK_INIT_HARD(after_oops);
+
+bool nw_grace_applies(void)
+{
+	/* A panic raises the level too, and tells its notifiers only after much printing. */
+	return READ_ONCE(oops_in_progress) > READ_ONCE(resting_level) ||
+	       nw_system_in_transition() || this_cpu_read(printers) == current;
+}
+
+void nw_grace_for_oops(void)
+{
+	irq_work_queue(&aftermath);
+}
+
+struct task_struct *nw_grace_for_printing(struct task_struct *task)
+{
+	return this_cpu_xchg(printers, task);
+}
+
+void nw_grace_setup(void)
+{
+	after_oops(NULL);
+}
+
+void nw_grace_shutdown(void)
+{
+	irq_work_sync(&aftermath);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Times at which a CPU may keep interrupts off for seconds and touch nothing, but may also hang. */
+#ifndef NW_GRACE_H
+#define NW_GRACE_H
+
+#include <linux/sched.h>
+
+/* For this CPU, in a pulse. */
+bool nw_grace_applies(void);
+
+/* From an oops, which is under way until its CPU takes interrupts again. */
+void nw_grace_for_oops(void);
+
+/* Say in which task, or interrupt of it, this CPU prints our reports. Returns the last, or NULL. */
+struct task_struct *nw_grace_for_printing(struct task_struct *task);
+
+void nw_grace_setup(void);
+void nw_grace_shutdown(void);
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Hogs: a CPU takes interrupts, but stays in the kernel without a context switch. */
+#ifndef NW_HOG_H
+#define NW_HOG_H
+
+#include "check.h"
+
+void nw_hog_check(const struct nw_check *check);
+
+/* These may sleep. The second is on a CPU whose pulses have stopped. */
+int nw_hog_setup(void);
+void nw_hog_stop(void);
+
+#endif

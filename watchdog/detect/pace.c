@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How often a CPU is checked. It all runs on that CPU, under its pulse lock. */
+#include "cycles.h"
+#include "health.h"
+#include "knobs.h"
+#include "pace.h"
+#include "watchdog/incident/life_cycle.h"
+
+/* While nothing is amiss. */
+#define MAX_CHECKS_PER_PERIOD	8
+
+/* Fast pulses leave the CPU this many times what they seem to take from it. */
+#define SLACK_PER_LAG		4
+
+/* In fast periods. */
+#define STARVING_LAG		8
+
+DEFINE_PER_CPU(struct nw_check_pace, nw_check_paces);
+
+/* Whether any of this CPU's incidents has reached the state that is given for its kind. */
+static __always_inline bool any_reached(enum nw_state stall, enum nw_state storm, enum nw_state hog)
+{
+	const struct nw_incident *of = this_cpu_ptr(nw_incidents)->of;
+
+	return nw_has_reached(&of[NW_KIND_STALL], stall) ||
+	       nw_has_reached(&of[NW_KIND_STORM], storm) || nw_has_reached(&of[NW_KIND_HOG], hog);
+}
+
+/* A counter stands still in its handler, so slow handlers show as pulses that are all late. */
+void nw_pace_begin(struct nw_check *check)
+{
+	struct nw_check_pace *pace = this_cpu_ptr(&nw_check_paces);
+	u64 late_ns = 0;
+
+	check->weight_ns += pace->skipped_ns;
+	pace->skipped_ns = 0;
+	if (!nw_is_nmi(check))
+		return;
+	if (check->sample->flags & NMIWATCH_SAMPLE_CYCLES &&
+	    any_reached(NW_OPEN, NW_CONFIRMED, NW_CONFIRMED))
+		late_ns = nw_cycles_lag_ns();
+	pace->lag_ns = min(late_ns, pace->late_ns);
+	pace->late_ns = late_ns;
+	WRITE_ONCE(pace->starved, pace->lag_ns > STARVING_LAG * nw_fast_period_ns(&check->limits));
+}
+
+void nw_pace_update(void)
+{
+	struct nw_limits limits;
+	u64 period_ns;
+
+	if (!any_reached(NW_CONFIRMED, NW_CONFIRMED, NW_CONFIRMED)) {
+		nw_set_fast(0);
+		return;
+	}
+	limits = nw_limits(smp_processor_id());
+	period_ns = SLACK_PER_LAG * this_cpu_ptr(&nw_check_paces)->lag_ns;
+	period_ns = max(period_ns, nw_fast_period_ns(&limits));
+	nw_set_fast(period_ns < limits.period_ns ? period_ns : 0);
+}
+
+void nw_pace_end(const struct nw_check *check)
+{
+	u64 until_ns = 0;
+
+	/* A heartbeat that fails to come ends a rest. */
+	if (!any_reached(NW_OPEN, NW_OPEN, NW_TRACKED))
+		until_ns = min(check->now + check->limits.period_ns / MAX_CHECKS_PER_PERIOD,
+			       nw_deadline_ns(check->cpu));
+	this_cpu_ptr(&nw_check_paces)->rest_until_ns = until_ns;
+	if (until_ns)
+		nw_set_fast(0);
+	else
+		nw_pace_update();
+}
+
+void nw_pace_end_rest(void)
+{
+	this_cpu_ptr(&nw_check_paces)->rest_until_ns = 0;
+}

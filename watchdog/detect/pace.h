@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How often a CPU is checked: seldom while nothing is amiss, and fast during an incident. */
+#ifndef NW_DETECT_PACE_H
+#define NW_DETECT_PACE_H
+
+#include "check.h"
+
+/* A CPU writes its own, under its pulse lock. Anyone reads @starved. */
+struct nw_check_pace {
+	u64 rest_until_ns;	/* pulses before this are skipped */
+	u64 skipped_ns;		/* the weight of the NMIs among them */
+	u64 late_ns;		/* nw_cycles_lag_ns() at the last check */
+	u64 lag_ns;		/* the less of that and the same for the check before */
+	bool starved;		/* that is so much that our NMIs may be all that it gets to run */
+};
+
+DECLARE_PER_CPU(struct nw_check_pace, nw_check_paces);
+
+/* A session can bring hundreds of times the pulses that we ask for. */
+static inline bool nw_skip_pulse(const struct nw_pulse *pulse)
+{
+	struct nw_check_pace *pace = this_cpu_ptr(&nw_check_paces);
+
+	if (pulse->sample->time_ns >= pace->rest_until_ns)
+		return false;
+	if (pulse->sample->flags & NMIWATCH_SAMPLE_NMI)
+		pace->skipped_ns += pulse->weight_ns;
+	return true;
+}
+
+static inline bool nw_is_starved(unsigned int cpu)
+{
+	return READ_ONCE(per_cpu(nw_check_paces, cpu).starved);
+}
+
+/* Before the detectors, and after them. The first adds the skipped weight to the check's. */
+void nw_pace_begin(struct nw_check *check);
+void nw_pace_end(const struct nw_check *check);
+
+/* Outside a check, after an incident of this CPU's has changed. */
+void nw_pace_update(void);
+
+/* Check the next pulse, because the settings have changed. */
+void nw_pace_end_rest(void);
+
+#endif

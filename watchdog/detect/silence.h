@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Silences: a CPU has missed its heartbeat, and gives no pulse either. */
+#ifndef NW_SILENCE_H
+#define NW_SILENCE_H
+
+#include "lockup_clock.h"
+
+/*
+ * In a buddy's heartbeat. Returns how soon to look again, or zero. If it sets @panic, the
+ * silence stays locked, so that it cannot end before the caller has reported it.
+ */
+u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic);
+
+/* In this CPU's own heartbeat: end its silence, if it has one. */
+void nw_silence_settle(unsigned int cpu);
+
+/* The rest is for any context. It has been silent for half a threshold. */
+bool nw_is_silent(unsigned int cpu);
+
+/* It takes interrupts, but has no heartbeat. */
+bool nw_timer_is_dead(unsigned int cpu);
+
+/* Where a silent CPU waits for a lock, by nw_find_waiter(); no frames if it does not. */
+const struct nw_stack *nw_silent_wait(unsigned int cpu);
+
+int nw_silence_setup(void);
+
+#endif

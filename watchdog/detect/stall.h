@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Stalls: a CPU's own NMIs find that it takes no interrupts. */
+#ifndef NW_STALL_H
+#define NW_STALL_H
+
+#include "check.h"
+#include "lockup_clock.h"
+
+/* The first in a check: opens the stall, or runs its clocks. */
+void nw_stall_check(const struct nw_check *check);
+
+/* The last in a check: makes it a lockup if it is one. Returns what the printer should know. */
+enum nw_verdict nw_stall_judge(const struct nw_check *check);
+
+/* Whether this CPU's irq probe has yet to run to its end. */
+bool nw_stall_is_probing(void);
+
+/* These may sleep. @ended is called in the interrupt that ends a tracked stall. */
+int nw_stall_setup(void (*ended)(void));
+void nw_stall_stop(void);
+
+#endif

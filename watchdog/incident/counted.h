@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The counters knob: which events are counted during an incident. */
+#ifndef NW_COUNTED_H
+#define NW_COUNTED_H
+
+#include "counts.h"
+
+void nw_counted_setup(void);
+
+/* Any context. While the knob changes, the copy may be torn; its counts then have a gap. */
+void nw_copy_counted(struct nw_named_set *to);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How many incidents each CPU has had since the module was loaded. Anyone reads them. */
+#ifndef NW_STATS_H
+#define NW_STATS_H
+
+#include <linux/types.h>
+
+#define NW_HISTOGRAM_LEN 16
+
+struct nw_stats {
+	u64 lockups;				/* written under the hard report's NW_CLAIMED */
+	/* The CPU itself writes the rest, under its pulse lock. */
+	u64 stalls;				/* that were logged, and were no lockups */
+	u64 histogram[NW_HISTOGRAM_LEN];	/* the lengths of its stalls, lockups included */
+	u64 stalled_ns;				/* their sum */
+};
+
+const struct nw_stats *nw_stats(unsigned int cpu);
+void nw_count_lockup(unsigned int cpu);
+void nw_count_stall(unsigned int cpu, u64 length_ns, bool lockup);
+
+/* These may sleep. The second adds /proc/nmiwatch/histogram. */
+int nw_stats_setup(void);
+int nw_stats_publish(void);
+
+#endif

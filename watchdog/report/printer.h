@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Who prints the pending reports, and when. ../incident/pending.h says how they get here. */
+#ifndef NW_PRINTER_H
+#define NW_PRINTER_H
+
+#include "watchdog/detect/check.h"
+#include "watchdog/detect/lockup_clock.h"
+
+/* In a heartbeat, or as a stall ends: have whatever is pending printed, by this CPU's thread. */
+void nw_call_printer(void);
+
+/* In that thread. */
+void nw_print_pending(void);
+
+/* In the NMI of a stall that has this @verdict: panic, or log what no other CPU is going to. */
+void nw_print_if_unaided(const struct nw_check *check, enum nw_verdict verdict);
+
+/* Report the lockup, and panic. Returns only if another CPU got there first. */
+void nw_panic(const struct nw_incident *incident, struct pt_regs *regs);
+
+int nw_printer_setup(void);
+
+#endif
