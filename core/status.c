@@ -7,6 +7,7 @@
 #include "health.h"
 #include "history.h"
 #include "pulse.h"
+#include "sources/fallback.h"
 #include "sources/source.h"
 #include "status.h"
 #include "thread.h"
@@ -30,6 +31,7 @@ static void show_cpu(struct seq_file *seq, unsigned int cpu)
 	const char *reasons[NW_MAX_SHORTCOMINGS];
 	/* The watchdog, if there is one, says otherwise. */
 	struct nw_row row = { .reason = "nmiwatch was built without CONFIG_NMIWATCH_WATCHDOG." };
+	enum nw_fault fault = NW_FAULT_NONE;
 	int count = 0;
 
 	nw_for_each_user(user) {
@@ -49,16 +51,17 @@ static void show_cpu(struct seq_file *seq, unsigned int cpu)
 	} else if (row.state != NW_ROW_WATCHING) {
 		reasons[count++] = row.reason;
 	} else if (timer) {
-		count = nw_timer_shortcomings(cpu, has_buddy, reasons);
+		fault = nw_fault_of(cpu);
+		count = nw_timer_shortcomings(fault, has_buddy, reasons);
 		if (count)
 			row.state = NW_ROW_DEGRADED;
 	}
 
-	seq_printf(seq, "%-4u %-6s %-7s %-8s %-7s %10llu %10llu %7llu %7llu %7s", cpu,
+	seq_printf(seq, "%-4u %-6s %-7s %-8s %-7s %10llu %10llu %7llu %7llu %7s %9s", cpu,
 		   nw_source_name(source), nw_takes_nmis(cpu) ? "visible" : "unseen",
 		   state_names[row.state], covered ? "yes" : row.exempt ? "exempt" : "no",
 		   READ_ONCE(history->pulses), READ_ONCE(history->nmis), row.lockups, row.stalls,
-		   row.sees_touches ? "seen" : "unseen");
+		   row.sees_touches ? "seen" : "unseen", nw_fault_name(fault));
 	for (int i = 0; i < count; i++)
 		seq_printf(seq, " %s", reasons[i]);
 	seq_putc(seq, '\n');
@@ -68,9 +71,9 @@ static int show_status(struct seq_file *seq, void *unused)
 {
 	unsigned int cpu;
 
-	seq_printf(seq, "%-4s %-6s %-7s %-8s %-7s %10s %10s %7s %7s %7s reason\n", "cpu",
+	seq_printf(seq, "%-4s %-6s %-7s %-8s %-7s %10s %10s %7s %7s %7s %9s reason\n", "cpu",
 		   "source", "masked", "state", "covered", "pulses", "nmis", "lockups", "stalls",
-		   "touches");
+		   "touches", "fallback");
 	for_each_present_cpu(cpu)
 		show_cpu(seq, cpu);
 	return 0;

@@ -22,6 +22,24 @@ enum nw_fault nw_fault_of(unsigned int cpu)
 	return READ_ONCE(per_cpu(fallbacks, cpu).fault);
 }
 
+const char *nw_fault_name(enum nw_fault fault)
+{
+	static const char *const names[] = {
+		[NW_FAULT_NONE] = "none",
+		[NW_FAULT_NO_PERF] = "no-perf",
+		[NW_FAULT_NO_PMU] = "no-pmu",
+		[NW_FAULT_NOT_NMI] = "not-nmi",
+		[NW_FAULT_NO_MEMORY] = "no-memory",
+		[NW_FAULT_POSTPONED] = "postponed",
+		[NW_FAULT_BUSY] = "busy",
+		[NW_FAULT_THROTTLED] = "throttled",
+		[NW_FAULT_SILENT] = "silent",
+		[NW_FAULT_STOPPED] = "stopped",
+	};
+
+	return names[fault];
+}
+
 const char *nw_fault_text(enum nw_fault fault)
 {
 	static const char *const texts[] = {

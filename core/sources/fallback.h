@@ -13,6 +13,9 @@ void nw_drop_counter(void);
 bool nw_retry_is_due(u64 now);
 
 enum nw_fault nw_fault_of(unsigned int cpu);
+
+/* A word for programs, and sentences for people. */
+const char *nw_fault_name(enum nw_fault fault);
 const char *nw_fault_text(enum nw_fault fault);
 
 #endif

@@ -123,9 +123,8 @@ void nw_source_meet(const struct nw_demand *demand)
 		nw_kick(buddy);
 }
 
-int nw_timer_shortcomings(unsigned int cpu, bool has_buddy, const char **reasons)
+int nw_timer_shortcomings(enum nw_fault fault, bool has_buddy, const char **reasons)
 {
-	enum nw_fault fault = nw_fault_of(cpu);
 	unsigned int chosen = READ_ONCE(choice);
 	int count = 0;
 

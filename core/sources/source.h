@@ -3,6 +3,7 @@
 #ifndef NW_SOURCE_H
 #define NW_SOURCE_H
 
+#include "cycles.h"
 #include "rate.h"
 
 #define NW_MAX_SHORTCOMINGS 2
@@ -13,6 +14,6 @@ int nw_sources_setup(void);
 void nw_source_meet(const struct nw_demand *demand);
 
 /* What keeps a watched CPU that runs on the timer from its best. Returns how many things. */
-int nw_timer_shortcomings(unsigned int cpu, bool has_buddy, const char **reasons);
+int nw_timer_shortcomings(enum nw_fault fault, bool has_buddy, const char **reasons);
 
 #endif
