@@ -13,6 +13,7 @@
 #include "sources/source.h"
 #include "system.h"
 #include "thread.h"
+#include "user.h"
 
 /* Orders a CPU's thread with its hotplug callbacks. It covers nw_set_online() and the sources. */
 static DEFINE_PER_CPU(struct mutex, locks);

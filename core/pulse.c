@@ -10,22 +10,12 @@
 #include "pulse.h"
 #include "pulse_lock.h"
 #include "stack.h"
-
-#define MAX_USERS	2
+#include "user.h"
 
 /* A longer gap between timed pulses is a paused VM, not work of this CPU's. */
 #define MAX_GAP_PERIODS	4
 
-const struct nw_user *nw_users[MAX_USERS + 1] __read_mostly;
 DEFINE_PER_CPU(struct nw_weighed, nw_weighed);
-
-void nw_add_user(const struct nw_user *user)
-{
-	static unsigned int count;
-
-	if (!WARN_ON(count == MAX_USERS))
-		WRITE_ONCE(nw_users[count++], user);
-}
 
 static inline enum nmiwatch_context kernel_context(bool masked)
 {

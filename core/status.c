@@ -6,11 +6,11 @@
 #include "clock.h"
 #include "health.h"
 #include "history.h"
-#include "pulse.h"
 #include "sources/fallback.h"
 #include "sources/source.h"
 #include "status.h"
 #include "thread.h"
+#include "user.h"
 
 static const char *const state_names[] = {
 	[NW_ROW_OFF] = "off",

@@ -5,8 +5,8 @@
 
 #include "clock.h"
 #include "health.h"
-#include "pulse.h"
 #include "thread.h"
+#include "user.h"
 
 enum { TODO_APPLY, TODO_WORK };
 

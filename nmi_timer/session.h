@@ -9,6 +9,7 @@
 #include "modules.h"
 #include "pace.h"
 #include "ring.h"
+#include "user.h"
 
 /* Whether a CPU keeps up with a session's rate. */
 struct nw_overload {

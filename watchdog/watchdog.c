@@ -37,6 +37,7 @@
 #include "snapshot/machine.h"
 #include "snapshot/oops.h"
 #include "thread.h"
+#include "user.h"
 
 #define BEATS_PER_THRESHOLD 4
 

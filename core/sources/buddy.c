@@ -21,9 +21,9 @@
 #include "clock.h"
 #include "health.h"
 #include "ipi.h"
-#include "pulse.h"
 #include "system.h"
 #include "thread.h"
+#include "user.h"
 
 /* However many CPUs are stuck, their buddy keeps most of its time for itself. */
 #define REST_PER_VISIT_NS (20 * NSEC_PER_USEC)

@@ -17,6 +17,7 @@
 #include "pulse.h"
 #include "thread.h"
 #include "timer.h"
+#include "user.h"
 
 struct heartbeat {
 	struct hrtimer timer;
