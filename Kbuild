@@ -31,8 +31,10 @@ nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o selfte
 		silence.o stall.o storm.o test_stall.o) \
 	$(addprefix incident/, counted.o incident_log.o life_cycle.o pending.o profile.o stats.o \
 		symbol.o $(if $(CONFIG_PERF_EVENTS), pmu.o)) \
-	$(addprefix snapshot/, blame.o collect.o cpu.o diagnose.o flood.o lock.o machine.o oops.o) \
-	$(addprefix report/, cause.o drain.o incidents.o others.o printer.o report.o samples.o text.o))
+	$(addprefix snapshot/, collect.o cpu.o diagnose.o flood.o lock.o machine.o oops.o stuck.o) \
+	$(addprefix report/, cause.o drain.o incidents.o others.o printer.o report.o samples.o \
+		text.o))
+nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix analysis/, graph.o live_rules.o names.o)
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, taint.o \
 	$(if $(and $(CONFIG_KPROBES),$(CONFIG_LOCKUP_DETECTOR)), touch.o))
 

@@ -177,7 +177,7 @@ struct nw_node {
 struct nw_lock {
 	u64 address;
 	const struct nw_node *first;
-	const struct nw_node *holder;
+	struct nw_node *holder;
 	unsigned int nr_possible;
 	bool doubtful;
 };
@@ -244,6 +244,12 @@ struct nw_cause {
 	u64 function;
 	bool unproven;
 };
+
+/* The bit of @lock in a node's may_hold. */
+static inline u32 nw_lock_bit(const struct nw_graph *graph, const struct nw_lock *lock)
+{
+	return 1U << (lock - graph->locks);
+}
 
 /* Only a CPU with interrupts off leaves a call unanswered. Another caller is no explanation. */
 static inline bool nw_may_not_answer(const struct nw_node *node)

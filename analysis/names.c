@@ -120,6 +120,11 @@ unsigned int nw_roles_in_log(const char *name)
 	return found;
 }
 
+bool nw_is_rwlock_wait(const char *name)
+{
+	return nw_name_is(name, "queued_read_lock_* queued_write_lock_*");
+}
+
 bool nw_is_syscall_entry(const char *name)
 {
 	return nw_name_is(name, "do_syscall_* x64_sys_call invoke_syscall* el0_svc* do_el0_svc");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a kernel function's name says about a stack. Every list of such names is in names.c. */
+/* What a kernel function's name says about a stack. */
 #ifndef NW_ANALYSIS_NAMES_H
 #define NW_ANALYSIS_NAMES_H
 
@@ -55,6 +55,9 @@ enum nw_role nw_role_of(const char *name);
 
 /* That role and any others, for a function in the log of any kernel from 3.10 on. */
 unsigned int nw_roles_in_log(const char *name);
+
+/* Waits for an rwlock, first in the spinlock that is its queue. */
+bool nw_is_rwlock_wait(const char *name);
 
 /* What an earlier system call has in common with the one that is stuck. */
 bool nw_is_syscall_entry(const char *name);

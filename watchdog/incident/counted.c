@@ -4,11 +4,11 @@
 #include <linux/module.h>
 #include <linux/perf_event.h>
 
+#include "analysis/names.h"
 #include "counted.h"
 #include "counters.h"
 #include "knob.h"
 #include "log.h"
-#include "symptoms.h"
 
 #define MAX_TEXT 256
 

@@ -45,12 +45,26 @@ bool nw_in_same_module(u64 a, u64 b)
 	       !strcmp(one.text + one.module_at, other.text + other.module_at);
 }
 
-bool nw_in_same_function(u64 a, u64 b)
+u64 nw_function_start(u64 address)
 {
 	struct nw_symbol function;
 
-	nw_lookup(&function, a);
-	return nw_symbol_has(&function, b);
+	nw_lookup(&function, address);
+	return function.start;
+}
+
+bool nw_in_same_function(u64 a, u64 b)
+{
+	return nw_function_start(a) == nw_function_start(b);
+}
+
+int nw_compare_functions(u64 a, u64 b)
+{
+	struct nw_symbol one, other;
+
+	nw_lookup(&one, a);
+	nw_lookup(&other, b);
+	return strcmp(one.text, other.text);
 }
 
 bool nw_walk_next(struct nw_walk *walk)

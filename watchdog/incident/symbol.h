@@ -7,8 +7,8 @@
 #ifndef NW_SYMBOL_H
 #define NW_SYMBOL_H
 
+#include "analysis/names.h"
 #include "sample.h"
-#include "symptoms.h"
 
 #define NW_SYMBOL_LEN 160
 
@@ -65,6 +65,10 @@ void nw_name_frame(char *buf, size_t size, u64 frame);
 void nw_lookup(struct nw_symbol *symbol, u64 address);
 bool nw_in_same_module(u64 a, u64 b);
 bool nw_in_same_function(u64 a, u64 b);
+u64 nw_function_start(u64 address);
+
+/* Like strcmp(), by their names. */
+int nw_compare_functions(u64 a, u64 b);
 
 /* Step to the next frame that is a real caller. Returns false at the end. */
 bool nw_walk_next(struct nw_walk *walk);

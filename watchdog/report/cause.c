@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report's verdict: what the CPU does, and whose fault that likely is. */
-#include "report.h"
+#include "cause.h"
 #include "watchdog/incident/symbol.h"
 
 void nw_add_symptom(struct nw_text *text, const struct nw_diagnosis *diagnosis, bool masked)
@@ -39,7 +39,7 @@ static void add_deadlock(struct nw_text *text, const struct nw_cause *cause)
 			continue;
 		nw_add(text, "%s", said++ ? " and " : " ");
 		nw_add_function(text, cause->chain[i]->diagnosis.place);
-		nw_add(text, " on cpu %u", cause->chain[i]->cpu);
+		nw_add(text, " on cpu %d", cause->chain[i]->cpu);
 	}
 	if (cause->unproven)
 		nw_add(text, "; or else one of the locks was left locked, or taken twice");
@@ -47,7 +47,7 @@ static void add_deadlock(struct nw_text *text, const struct nw_cause *cause)
 
 static void add_guilt(struct nw_text *text, const struct nw_cause *cause)
 {
-	const struct nw_suspect *culprit = cause->culprit;
+	const struct nw_node *culprit = cause->culprit;
 
 	if (cause->kind == NW_CAUSE_DEADLOCK) {
 		add_deadlock(text, cause);
@@ -61,74 +61,74 @@ static void add_guilt(struct nw_text *text, const struct nw_cause *cause)
 		nw_add(text, "%s", culprit->diagnosis.symptom == NW_SYMPTOM_STORM ?
 		       "whose interrupt comes back as soon as it is handled" :
 		       culprit->masked ? "which keeps interrupts off" : "which does not schedule");
-	} else if (cause->chain[cause->length - 2]->group) {
+	} else if (cause->chain[cause->length - 2]->edge.resource == NW_RESOURCE_LOCK) {
 		nw_add(text, "which holds %s", cause->length == 2 ? "the lock" : "a lock");
 	} else {
 		nw_add(text, "which keeps interrupts off and so cannot answer");
 	}
 	if (cause->kind == NW_CAUSE_CODE && cause->length > 2)
-		nw_add(text, "; cpu %u waits for it by way of cpu %u", cause->chain[0]->cpu,
+		nw_add(text, "; cpu %d waits for it by way of cpu %d", cause->chain[0]->cpu,
 		       cause->chain[1]->cpu);
 }
 
-static void add_no_holder(struct nw_text *text, const struct nw_report *report,
-			  const struct nw_suspect *waiter)
+static void add_no_holder(struct nw_text *text, const struct nw_analysis *analysis,
+			  const struct nw_node *waiter)
 {
-	const struct nw_group *group = waiter->group;
+	const struct nw_lock *lock = waiter->edge.lock;
 
-	if (report->scene->late) {
+	if (analysis->late) {
 		nw_add(text, "the wait ended before the other CPUs could be looked at");
-	} else if (!group) {
+	} else if (!lock) {
 		nw_add(text, "too many locks are waited for to look for this one's holder");
-	} else if (group->nr_possible) {
+	} else if (lock->nr_possible) {
 		nw_add(text, "nothing proves who holds the lock; see the possible holders below");
-	} else if (report->scene->blind) {
+	} else if (analysis->graph.incomplete) {
 		nw_add(text, "the lock may be held by a CPU that is not watched");
 	} else {
 		nw_add(text, "no other CPU can be holding the lock, so it was left locked, or ");
-		nw_add_function(text, group->first->diagnosis.place);
-		nw_add(text, " on cpu %u takes it a second time, a self-deadlock",
-		       group->first->cpu);
+		nw_add_function(text, lock->first->diagnosis.place);
+		nw_add(text, " on cpu %d takes it a second time, a self-deadlock",
+		       lock->first->cpu);
 	}
 }
 
-static void add_doubt(struct nw_text *text, const struct nw_report *report)
+static void add_why_not(struct nw_text *text, const struct nw_analysis *analysis)
 {
-	const struct nw_suspect *last = report->cause.chain[report->cause.length - 1];
+	const struct nw_node *last = nw_last_in_chain(&analysis->cause);
 
-	if (last != report->subject)
-		nw_add(text, "it waits for cpu %u, and ", last->cpu);
+	if (last != analysis->subject)
+		nw_add(text, "it waits for cpu %d, and ", last->cpu);
 	switch (last->diagnosis.symptom) {
 	case NW_SYMPTOM_LOCK:
-		add_no_holder(text, report, last);
+		add_no_holder(text, analysis, last);
 		break;
 	case NW_SYMPTOM_CALL:
 		nw_add(text, "nothing shows which CPU does not answer the call");
 		break;
 	case NW_SYMPTOM_CONSOLE:
-		nw_add(text, "cpu %u is printing other code's messages; look for what floods the log",
+		nw_add(text, "cpu %d is printing other code's messages; look for what floods the log",
 		       last->cpu);
 		break;
 	case NW_SYMPTOM_STORM:
 		nw_add(text, "no sample is in a handler; compare /proc/interrupts over time");
 		break;
 	default:
-		nw_add(text, "cpu %u gives no stack", last->cpu);
+		nw_add(text, "cpu %d gives no stack", last->cpu);
 	}
 }
 
-void nw_say_cause(struct nw_text *text, const struct nw_report *report)
+void nw_say_cause(struct nw_text *text, const struct nw_analysis *analysis)
 {
-	const struct nw_cause *cause = &report->cause;
+	const struct nw_cause *cause = &analysis->cause;
 
 	if (cause->culprit) {
 		nw_add(text, "nmiwatch: likely cause: ");
 		nw_add_function(text, cause->function);
-		nw_add(text, " on cpu %u, ", cause->culprit->cpu);
+		nw_add(text, " on cpu %d, ", cause->culprit->cpu);
 		add_guilt(text, cause);
 	} else {
 		nw_add(text, "nmiwatch: cause not found: ");
-		add_doubt(text, report);
+		add_why_not(text, analysis);
 	}
 	nw_end_line(text);
 }

@@ -9,6 +9,7 @@
 #include "history.h"
 #include "log.h"
 #include "memory.h"
+#include "others.h"
 #include "report.h"
 #include "watchdog/detect/check.h"
 #include "watchdog/detect/knobs.h"
@@ -26,8 +27,6 @@
 struct nw_report_buffer {
 	struct nw_text text;
 	struct nw_report report;
-	struct nw_scene scene;
-	struct nw_suspect oops;
 	struct cpumask folded;
 	union {
 		struct nw_snapshot snapshot;
@@ -35,7 +34,7 @@ struct nw_report_buffer {
 		struct nw_sample sample;
 		struct nw_entry entry;
 	};
-	struct nw_suspect suspects[];
+	struct nw_stuck stuck[];
 };
 
 /* What has been said of one pending report. */
@@ -62,22 +61,23 @@ static void emit_warning(struct nw_text *text, const char *line)
 	nw_printk(KERN_WARNING "%s\n", line);
 }
 
-static struct said *said_of(const struct nw_suspect *s)
+static struct said *said_of(const struct nw_node *node)
 {
-	return &all_said[s->cpu][s->masked ? NW_HARD : NW_SOFT];
+	return &all_said[node->cpu][node->masked ? NW_HARD : NW_SOFT];
 }
 
 /* Monitors wait for a hard lockup's headline, which a hog's report cannot stand in for. */
-static bool has_reported_peer(const struct nw_scene *scene, const struct nw_suspect *subject)
+static bool has_reported_peer(const struct nw_analysis *analysis)
 {
-	for (unsigned int i = 0; i < scene->nr_suspects; i++) {
-		const struct nw_suspect *s = &scene->suspects[i];
-		bool peer = subject->group ? s->group == subject->group :
-					     subject->diagnosis.symptom == NW_SYMPTOM_CALL &&
-					     s->diagnosis.symptom == NW_SYMPTOM_CALL;
+	const struct nw_node *subject = analysis->subject, *node;
 
-		if (peer && (s->masked || !subject->masked) &&
-		    READ_ONCE(said_of(s)->start_ns) == s->start_ns)
+	for (node = analysis->graph.cpus.first; node; node = node->next) {
+		bool peer = subject->edge.lock ? node->edge.lock == subject->edge.lock :
+						 subject->diagnosis.symptom == NW_SYMPTOM_CALL &&
+						 node->diagnosis.symptom == NW_SYMPTOM_CALL;
+
+		if (peer && (node->masked || !subject->masked) &&
+		    READ_ONCE(said_of(node)->start_ns) == nw_stuck_of(node)->start_ns)
 			return true;
 	}
 	return false;
@@ -85,19 +85,20 @@ static bool has_reported_peer(const struct nw_scene *scene, const struct nw_susp
 
 static void mark_dealt_with(const struct nw_report *report, bool folded)
 {
-	const struct nw_suspect *subject = report->subject;
+	const struct nw_analysis *analysis = &report->analysis;
+	const struct nw_node *subject = analysis->subject, *node;
 
-	for (unsigned int i = 0; i < report->scene->nr_suspects; i++) {
-		const struct nw_suspect *s = &report->scene->suspects[i];
-		bool covered = folded ? s == subject || (s->group && s->group == subject->group) :
-					nw_is_in_report(report, s);
+	for (node = analysis->graph.cpus.first; node; node = node->next) {
+		bool same_lock = node->edge.lock && node->edge.lock == subject->edge.lock;
+		bool covered = folded ? node == subject || same_lock :
+					nw_is_in_report(analysis, node, report->thresh_ns);
 		struct nw_cause cause;
 
-		if (!covered || (s->masked && !subject->masked))
+		if (!covered || (node->masked && !subject->masked))
 			continue;
-		nw_find_cause(report->scene, s, &cause);
-		WRITE_ONCE(said_of(s)->culprit, cause.function);
-		WRITE_ONCE(said_of(s)->start_ns, s->start_ns);
+		nw_find_cause(&analysis->graph, node, &cause);
+		WRITE_ONCE(said_of(node)->culprit, cause.function);
+		WRITE_ONCE(said_of(node)->start_ns, nw_stuck_of(node)->start_ns);
 	}
 }
 
@@ -112,10 +113,8 @@ static void analyse(struct nw_report_buffer *buf, const struct nw_pending *pendi
 	report->shadow = READ_ONCE(nw_shadow);
 	report->sample = &pending->sample;
 	report->regs = pending->live ? &pending->regs : NULL;
-	report->scene = &buf->scene;
-	report->subject = nw_collect(&buf->scene, pending, &buf->oops, &buf->snapshot);
-	nw_blame(&buf->scene);
-	nw_find_cause(&buf->scene, report->subject, &report->cause);
+	nw_collect(&report->analysis, pending, buf->stuck, &buf->snapshot);
+	nw_analyse(&report->analysis);
 }
 
 static void say_every_cpu(struct nw_report_buffer *buf)
@@ -123,7 +122,7 @@ static void say_every_cpu(struct nw_report_buffer *buf)
 	unsigned int cpu;
 
 	for_each_online_cpu(cpu) {
-		if (cpu == buf->report.subject->cpu)
+		if (cpu == buf->report.incident->cpu)
 			continue;
 		if (nw_last_pulse_ns(cpu) && nw_history(cpu, 0, &buf->sample))
 			nw_say_sample(&buf->text, cpu, &buf->sample, nw_now());
@@ -136,7 +135,7 @@ static void say_every_cpu(struct nw_report_buffer *buf)
 static void say_report(struct nw_report_buffer *buf)
 {
 	struct nw_report *report = &buf->report;
-	const struct nw_suspect *last = report->cause.chain[report->cause.length - 1];
+	const struct nw_node *last = nw_last_in_chain(&report->analysis.cause);
 
 	nw_describe_machine(&report->machine, report->regs);
 	if (last->diagnosis.symptom == NW_SYMPTOM_CONSOLE)
@@ -178,9 +177,10 @@ static void report_or_fold(struct nw_report_buffer *buf, struct nw_pending *pend
 		said->id = nw_incident_log_add(incident, profile, READ_ONCE(said->culprit), false);
 	} else {
 		analyse(buf, pending);
-		said->id = nw_incident_log_add(incident, profile, report->cause.function, false);
+		said->id = nw_incident_log_add(incident, profile, report->analysis.cause.function,
+					       false);
 		said->folded = limited ? !passes_rate_limit(pending) :
-					 has_reported_peer(&buf->scene, report->subject);
+					 has_reported_peer(&report->analysis);
 		if (!said->folded)
 			say_report(buf);
 		if (!limited)
@@ -322,12 +322,11 @@ void nw_say_last_words(struct nw_report_buffer *buf, const struct nw_incident *i
 
 struct nw_report_buffer *nw_alloc_report_buffer(void)
 {
-	struct nw_report_buffer *buf = nw_alloc(struct_size(buf, suspects, nr_cpu_ids));
+	struct nw_report_buffer *buf = nw_alloc(struct_size(buf, stuck, nr_cpu_ids + 1));
 
 	if (buf) {
 		buf->text.emit = emit_report;
 		buf->text.budget = SIZE_MAX;
-		buf->scene.suspects = buf->suspects;
 	}
 	return buf;
 }

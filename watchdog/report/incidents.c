@@ -58,18 +58,9 @@ static void add_function(struct nw_text *text, const char *key, u64 address)
 
 static void add_diagnosis(struct nw_text *text, const struct nw_entry *entry)
 {
-	static const char *const symptoms[] = {
-		[NW_SYMPTOM_SILENT] = "silent",
-		[NW_SYMPTOM_SPIN] = "spin",
-		[NW_SYMPTOM_HANDLER] = "handler",
-		[NW_SYMPTOM_STORM] = "storm",
-		[NW_SYMPTOM_LOCK] = "lock",
-		[NW_SYMPTOM_CALL] = "call",
-		[NW_SYMPTOM_CONSOLE] = "console",
-	};
 	struct nw_diagnosis diagnosis = nw_diagnose_incident(&entry->incident, &entry->profile);
 
-	nw_add(text, " symptom=%s", symptoms[diagnosis.symptom]);
+	nw_add(text, " symptom=%s", nw_symptom_name(diagnosis.symptom));
 	add_function(text, "function", diagnosis.place);
 	add_function(text, "culprit", entry->culprit ?:
 				      nw_is_at_fault(diagnosis.symptom) ? diagnosis.place : 0);

@@ -4,13 +4,18 @@
 #include <linux/minmax.h>
 #include <linux/string.h>
 
+#include "arch/dump.h"
+#include "cause.h"
+#include "others.h"
 #include "report.h"
+#include "samples.h"
 #include "watchdog/incident/symbol.h"
+#include "watchdog/snapshot/diagnose.h"
 
 /* What a deep trace must leave for the lines after it, and for the other CPUs. */
 #define PROFILE_BYTES	1000
 #define OTHERS_BYTES	1800
-#define FAREWELL_BYTES	80
+#define LAST_LINE_BYTES	80
 
 /* What the trace gets in any case. */
 #define TRACE_BYTES	800
@@ -69,7 +74,7 @@ static const char *say_modules(struct nw_text *text, const char *title, const ch
 }
 
 /* Returns the modules that are left for the end of the report. */
-static const char *say_circumstances(struct nw_text *text, const struct nw_report *report)
+static const char *say_task_and_machine(struct nw_text *text, const struct nw_report *report)
 {
 	const struct nw_incident *incident = report->incident;
 	const struct nw_machine *machine = &report->machine;
@@ -120,13 +125,14 @@ void nw_say_sample(struct nw_text *text, unsigned int cpu, const struct nw_sampl
 
 static void say_trace(struct nw_text *text, const struct nw_report *report)
 {
-	bool alone = report->scene->nr_suspects == 1 && !report->scene->nr_groups;
+	const struct nw_analysis *analysis = &report->analysis;
+	const struct nw_stuck *subject = nw_stuck_of(analysis->subject);
+	bool alone = analysis->graph.cpus.count == 1 && !analysis->graph.nr_locks;
 	size_t taken = text->used + PROFILE_BYTES + (alone ? 0 : OTHERS_BYTES);
 
 	nw_line(text, "Call Trace:");
-	if (report->subject->from_memory) {
-		nw_say_frames(text, report->subject->stack.frames, report->subject->stack.nr_frames,
-			      TRACE_BYTES);
+	if (subject->node.live.from_memory) {
+		nw_say_frames(text, subject->stack.frames, subject->stack.nr_frames, TRACE_BYTES);
 		nw_line(text, NW_FROM_MEMORY);
 		return;
 	}
@@ -134,7 +140,7 @@ static void say_trace(struct nw_text *text, const struct nw_report *report)
 		nw_line(text, " (no live stack: no NMI reaches this CPU; it is stuck, or its host is not running it)");
 		if (!report->sample->time_ns)
 			return;
-		say_age(text, report->subject->cpu, report->sample, report->scene->now);
+		say_age(text, subject->node.cpu, report->sample, analysis->now);
 	}
 	say_stack(text, report->sample,
 		  max_t(size_t, TRACE_BYTES, text->budget - min(taken, text->budget)));
@@ -142,27 +148,28 @@ static void say_trace(struct nw_text *text, const struct nw_report *report)
 
 void nw_say_report(struct nw_text *text, const struct nw_report *report)
 {
+	const struct nw_node *subject = report->analysis.subject;
 	const struct nw_machine *machine = &report->machine;
 	unsigned int dropped;
 	const char *modules;
 
 	text->used = 0;
-	text->budget = NW_REPORT_BYTES - FAREWELL_BYTES;
+	text->budget = NW_REPORT_BYTES - LAST_LINE_BYTES;
 	say_headline(text, report);
 	nw_add(text, "nmiwatch: kind: ");
-	nw_add_symptom(text, &report->subject->diagnosis, report->subject->masked);
+	nw_add_symptom(text, &subject->diagnosis, subject->masked);
 	nw_end_line(text);
-	nw_say_cause(text, report);
+	nw_say_cause(text, &report->analysis);
 	if (machine->repeats) {
 		nw_add(text, "nmiwatch: most repeated message, %u of the last %u: ",
 		       machine->repeats, machine->nr_messages);
 		nw_add_escaped(text, machine->message, sizeof(machine->message), "");
 		nw_end_line(text);
 	}
-	modules = say_circumstances(text, report);
+	modules = say_task_and_machine(text, report);
 	say_trace(text, report);
-	nw_say_profile(text, report);
-	nw_say_others(text, report);
+	nw_say_samples(text, report->incident, report->samples, subject->diagnosis.place);
+	nw_say_others(text, &report->analysis, report->thresh_ns);
 	while (*modules)
 		modules = say_modules(text, "nmiwatch: more modules", modules);
 

@@ -5,8 +5,9 @@
 #include <linux/minmax.h>
 #include <linux/string.h>
 
-#include "report.h"
+#include "samples.h"
 #include "watchdog/incident/symbol.h"
+#include "watchdog/snapshot/diagnose.h"
 
 #define MAX_SHARES	4
 
@@ -100,9 +101,9 @@ static void say_shape(struct nw_text *text, const struct nw_profile *profile,
 	nw_end_line(text);
 }
 
-static void say_shares(struct nw_text *text, const struct nw_report *report)
+static void say_shares(struct nw_text *text, const struct nw_incident *incident,
+		       const struct nw_profile *profile, u64 place)
 {
-	const struct nw_profile *profile = &report->samples->profile;
 	struct share shares[NW_PROFILE_STACKS];
 	unsigned int count = find_shares(shares, profile);
 	u32 samples = profile->samples;
@@ -129,8 +130,8 @@ static void say_shares(struct nw_text *text, const struct nw_report *report)
 		nw_add(text, "; %llu%% elsewhere", rest * 100 / samples);
 	nw_end_line(text);
 
-	if (samples >= MIN_SAMPLES && report->incident->kind != NW_KIND_STORM)
-		say_shape(text, profile, shares, count, report->subject->diagnosis.place);
+	if (samples >= MIN_SAMPLES && incident->kind != NW_KIND_STORM)
+		say_shape(text, profile, shares, count, place);
 }
 
 static bool retires_nothing(const struct nw_incident *incident, unsigned int i, u32 samples)
@@ -176,10 +177,11 @@ static void say_prelude(struct nw_text *text, const struct nw_prelude *prelude, 
 	nw_end_line(text);
 }
 
-void nw_say_profile(struct nw_text *text, const struct nw_report *report)
+void nw_say_samples(struct nw_text *text, const struct nw_incident *incident,
+		    const struct nw_samples *samples, u64 place)
 {
-	say_shares(text, report);
-	nw_say_counts(text, report->incident, &report->samples->profile);
-	if (report->samples->prelude.count)
-		say_prelude(text, &report->samples->prelude, report->incident->start_ns);
+	say_shares(text, incident, &samples->profile, place);
+	nw_say_counts(text, incident, &samples->profile);
+	if (samples->prelude.count)
+		say_prelude(text, &samples->prelude, incident->start_ns);
 }

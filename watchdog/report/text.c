@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Writes lines piece by piece: functions, stacks, lists of CPUs, and escaped text. */
 #include <linux/string.h>
 
-#include "watchdog/incident/symbol.h"
 #include "text.h"
+#include "watchdog/incident/symbol.h"
 
 #define CPU_LIST_LEN 120
 

@@ -6,86 +6,88 @@
  * incident and its profile are read as they change, so the worst is a sample in the wrong place.
  */
 #include "collect.h"
+#include "diagnose.h"
 #include "lock.h"
 #include "oops.h"
 #include "watchdog/detect/check.h"
 #include "watchdog/detect/knobs.h"
 #include "watchdog/detect/silence.h"
 #include "watchdog/incident/life_cycle.h"
+#include "watchdog/incident/symbol.h"
 
-static noinline_for_stack void look_under_interrupt(struct nw_suspect *s,
+static noinline_for_stack void look_under_interrupt(struct nw_stuck *s,
 						    const struct nw_snapshot *snap)
 {
 	unsigned int outer = nw_interrupted_frame(s->stack.frames, s->stack.nr_frames);
 	struct nw_stack under = { .nr_frames = s->stack.nr_frames - outer };
 	struct nw_diagnosis diagnosis;
 
-	/* The traces can be later than the snapshot, and from an interrupt of this very wait. */
-	s->interrupted_waits = !snap->nested;
+	/* The saved words can be later than the snapshot, and from an interrupt of this wait. */
+	s->node.live.interrupted_waits = !snap->nested;
 	if (!under.nr_frames)
 		return;
 	memcpy(under.frames, s->stack.frames + outer, under.nr_frames * sizeof(u64));
 	diagnosis = nw_diagnose_stack(&under);
-	s->interrupted_waits = diagnosis.symptom == NW_SYMPTOM_LOCK;
-	s->interrupted_may_hold = !s->interrupted_waits &&
-				  (snap->nested_lock || nw_interrupted_peer(s));
+	s->node.live.interrupted_waits = diagnosis.symptom == NW_SYMPTOM_LOCK;
+	s->node.interrupted_may_hold = !s->node.live.interrupted_waits &&
+				       (snap->nested_lock || nw_interrupted_peer(s));
 }
 
 /* A CPU can have come to wait for a lock long after its incident began. */
-static void look_for_lock(struct nw_suspect *s, const struct nw_snapshot *snap)
+static void look_for_lock(struct nw_stuck *s, const struct nw_snapshot *snap)
 {
-	u64 waiting_ns = READ_ONCE(nw_activity(s->cpu)->waiting_ns);
+	u64 waiting_ns = READ_ONCE(nw_activity(s->node.cpu)->waiting_ns);
 	struct nw_diagnosis latest = nw_diagnose_stack(&snap->stack);
-	struct nw_limits limits = nw_limits(s->cpu);
+	struct nw_limits limits = nw_limits(s->node.cpu);
 	bool lasting = waiting_ns && snap->time_ns >= waiting_ns + limits.period_ns / 2;
 
 	if (latest.symptom != NW_SYMPTOM_LOCK ||
-	    (!lasting && s->diagnosis.symptom != NW_SYMPTOM_LOCK))
+	    (!lasting && s->node.diagnosis.symptom != NW_SYMPTOM_LOCK))
 		return;
-	s->diagnosis = latest;
+	s->node.diagnosis = latest;
 	s->stack = snap->stack;
-	s->waiting_ns = lasting ? waiting_ns : s->start_ns;
-	s->lock = nw_awaited_lock(snap);
+	s->node.live.waiting_ns = lasting ? waiting_ns : s->start_ns;
+	s->node.live.lock = nw_awaited_lock(snap);
 	look_under_interrupt(s, snap);
 }
 
 /* @profile is NULL for a silence. */
-static void describe(struct nw_suspect *s, const struct nw_incident *incident,
+static void describe(struct nw_stuck *s, const struct nw_incident *incident,
 		     const struct nw_profile *profile)
 {
-	*s = (struct nw_suspect) {
-		.cpu = incident->cpu,
+	*s = (struct nw_stuck) {
+		.node.cpu = incident->cpu,
+		.node.masked = incident->kind != NW_KIND_HOG && incident->kind != NW_KIND_STORM,
+		.node.live.waiting_ns = incident->start_ns,
+		.node.live.stuck_ns = incident->length.ns,
 		.tid = incident->tid,
-		.masked = incident->kind != NW_KIND_HOG && incident->kind != NW_KIND_STORM,
 		.start_ns = incident->start_ns,
-		.waiting_ns = incident->start_ns,
-		.stuck_ns = incident->length.ns,
 		.unscheduled_ns = incident->length.ns,
 	};
 	memcpy(s->comm, incident->comm, NW_COMM_LEN - 1);
 	if (!profile)
 		return;
-	s->diagnosis = nw_diagnose_incident(incident, profile);
+	s->node.diagnosis = nw_diagnose_incident(incident, profile);
 	if (profile->nr_stacks)
 		s->stack = profile->stacks[0].stack;
 }
 
 /* Its lock is unknown: the address is in a register. */
-static void add_silent_wait(struct nw_suspect *s)
+static void add_silent_wait(struct nw_stuck *s)
 {
-	if (s->start_ns != READ_ONCE(nw_incident(s->cpu, NW_KIND_SILENCE)->start_ns))
+	if (s->start_ns != READ_ONCE(nw_incident(s->node.cpu, NW_KIND_SILENCE)->start_ns))
 		return;
 	/* As with a profile, a torn copy has frames in the wrong place at worst. */
-	data_race(s->stack = *nw_silent_wait(s->cpu));
-	s->diagnosis = nw_diagnose_stack(&s->stack);
-	s->from_memory = s->stack.nr_frames;
+	data_race(s->stack = *nw_silent_wait(s->node.cpu));
+	s->node.diagnosis = nw_diagnose_stack(&s->stack);
+	s->node.live.from_memory = s->stack.nr_frames;
 }
 
-static void add_what_is_live(struct nw_suspect *s, u64 now, struct nw_snapshot *snap)
+static void add_what_is_live(struct nw_stuck *s, u64 now, struct nw_snapshot *snap)
 {
-	const struct nw_incident *hog = nw_incident(s->cpu, NW_KIND_HOG);
+	const struct nw_incident *hog = nw_incident(s->node.cpu, NW_KIND_HOG);
 
-	s->free_ns = READ_ONCE(nw_activity(s->cpu)->free_ns);
+	s->node.live.free_ns = READ_ONCE(nw_activity(s->node.cpu)->free_ns);
 	if (!s->stack.nr_frames) {
 		add_silent_wait(s);
 		return;
@@ -95,8 +97,8 @@ static void add_what_is_live(struct nw_suspect *s, u64 now, struct nw_snapshot *
 
 		s->unscheduled_ns = max(s->unscheduled_ns, now - min(now, since_ns));
 	}
-	if (nw_copy_snapshot(s->cpu, snap) && snap->time_ns >= s->start_ns) {
-		s->traces = nw_traces_of(s->cpu);
+	if (nw_copy_snapshot(s->node.cpu, snap) && snap->time_ns >= s->start_ns) {
+		s->node.live.words = nw_saved_words_of(s->node.cpu);
 		look_for_lock(s, snap);
 	}
 }
@@ -115,7 +117,7 @@ static bool is_in_passing_stall(unsigned int cpu)
 }
 
 /* Returns false if there is nothing to say of it. */
-static bool describe_other(struct nw_suspect *s, unsigned int cpu)
+static bool describe_other(struct nw_stuck *s, unsigned int cpu)
 {
 	enum nw_kind kind;
 
@@ -134,35 +136,31 @@ static bool describe_other(struct nw_suspect *s, unsigned int cpu)
 	return true;
 }
 
-struct nw_suspect *nw_collect(struct nw_scene *scene, const struct nw_pending *pending,
-			      struct nw_suspect *oops, struct nw_snapshot *scratch)
+void nw_collect(struct nw_analysis *analysis, const struct nw_pending *pending,
+		struct nw_stuck *room, struct nw_snapshot *scratch)
 {
-	bool late = nw_pending_has(pending, NW_DUE_END);
-	struct nw_suspect *subject = NULL;
+	struct nw_graph *graph = &analysis->graph;
 	unsigned int cpu;
 
-	scene->now = nw_now();
-	scene->nr_suspects = 0;
-	scene->blind = false;
-	scene->late = late;
+	analysis->now = nw_now();
+	analysis->late = nw_pending_has(pending, NW_DUE_END);
+	nw_graph_init(graph, nw_compare_functions);
 	for_each_possible_cpu(cpu) {
-		struct nw_suspect *s = &scene->suspects[scene->nr_suspects];
-
 		if (cpu == pending->incident.cpu) {
-			subject = s;
-			describe(s, &pending->incident, &pending->samples.profile);
-		} else if (late || !cpu_online(cpu)) {
+			describe(room, &pending->incident, &pending->samples.profile);
+			analysis->subject = &room->node;
+		} else if (analysis->late || !cpu_online(cpu)) {
 			continue;
 		} else if (!nw_limits(cpu).thresh_ns) {
-			scene->blind = true;
+			graph->incomplete = true;
 			continue;
-		} else if (!describe_other(s, cpu)) {
+		} else if (!describe_other(room, cpu)) {
 			continue;
 		}
-		if (!late)
-			add_what_is_live(s, scene->now, scratch);
-		scene->nr_suspects++;
+		if (!analysis->late)
+			add_what_is_live(room, analysis->now, scratch);
+		nw_add_stuck(graph, room++);
 	}
-	scene->oops = !late && nw_latest_oops(oops) ? oops : NULL;
-	return subject;
+	if (!analysis->late && nw_latest_oops(room))
+		nw_add_stuck(graph, room);
 }

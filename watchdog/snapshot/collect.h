@@ -4,10 +4,11 @@
 #define NW_COLLECT_H
 
 #include "cpu.h"
+#include "stuck.h"
 #include "watchdog/incident/pending.h"
 
-/* Fills @scene, and returns the reported CPU in it. @oops and @scratch are room for its use. */
-struct nw_suspect *nw_collect(struct nw_scene *scene, const struct nw_pending *pending,
-			      struct nw_suspect *oops, struct nw_snapshot *scratch);
+/* Fills in @analysis, but for the cause. @room is for its nodes: one more than there are CPUs. */
+void nw_collect(struct nw_analysis *analysis, const struct nw_pending *pending,
+		struct nw_stuck *room, struct nw_snapshot *scratch);
 
 #endif

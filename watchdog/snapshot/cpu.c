@@ -16,7 +16,7 @@
 struct snapshots {
 	unsigned int count;
 	struct nw_snapshot last[2];
-	struct nw_traces traces;
+	struct nw_saved_words saved;
 };
 
 static struct snapshots __percpu *snapshots;
@@ -34,13 +34,13 @@ static void copy_stack(unsigned long *to, size_t size, unsigned long from)
 	memset((void *)to + len, 0, size - len);
 }
 
-void nw_take_traces(struct nw_traces *traces, struct pt_regs *regs, unsigned long outer_regs)
+void nw_save_words(struct nw_saved_words *saved, struct pt_regs *regs, unsigned long outer_regs)
 {
-	memcpy(traces->own, regs, sizeof(*regs));
-	copy_stack(traces->own + sizeof(*regs) / sizeof(long), sizeof(traces->own) - sizeof(*regs),
+	memcpy(saved->own, regs, sizeof(*regs));
+	copy_stack(saved->own + sizeof(*regs) / sizeof(long), sizeof(saved->own) - sizeof(*regs),
 		   kernel_stack_pointer(regs));
 	/* Those registers were saved on top of their own stack. */
-	copy_stack(traces->interrupted, sizeof(traces->interrupted), outer_regs);
+	copy_stack(saved->interrupted, sizeof(saved->interrupted), outer_regs);
 }
 
 void nw_take_snapshot(const struct nw_pulse *pulse)
@@ -58,9 +58,9 @@ void nw_take_snapshot(const struct nw_pulse *pulse)
 	next->nested = nw_interrupted_frame(sample->frames, sample->nr_frames) < sample->nr_frames;
 	next->nested_lock = next->nested && (preempt_count() & PREEMPT_MASK) > PREEMPT_OFFSET;
 	nw_stack_of(&next->stack, sample);
-	nw_take_traces(&own->traces, pulse->regs, pulse->outer_regs);
-	BUILD_BUG_ON(sizeof(next->words) > sizeof(own->traces.own));
-	memcpy(next->words, own->traces.own, sizeof(next->words));
+	nw_save_words(&own->saved, pulse->regs, pulse->outer_regs);
+	BUILD_BUG_ON(sizeof(next->words) > sizeof(own->saved.own));
+	memcpy(next->words, own->saved.own, sizeof(next->words));
 	/* Pairs with the acquire in nw_copy_snapshot(). */
 	smp_store_release(&own->count, own->count + 1);
 }
@@ -83,9 +83,9 @@ bool nw_copy_snapshot(unsigned int cpu, struct nw_snapshot *to)
 	return false;
 }
 
-const struct nw_traces *nw_traces_of(unsigned int cpu)
+const struct nw_saved_words *nw_saved_words_of(unsigned int cpu)
 {
-	return &per_cpu_ptr(snapshots, cpu)->traces;
+	return &per_cpu_ptr(snapshots, cpu)->saved;
 }
 
 int nw_snapshot_setup(void)

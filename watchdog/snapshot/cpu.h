@@ -9,8 +9,9 @@
 #ifndef NW_SNAPSHOT_CPU_H
 #define NW_SNAPSHOT_CPU_H
 
-#include "blame.h"
+#include "analysis/graph.h"
 #include "pulse.h"
+#include "watchdog/incident/profile.h"
 
 /* A hypervisor's wait has pushed the registers of a lock's slow path no further than this. */
 #define NW_PUSHED_WORDS 16
@@ -29,11 +30,11 @@ struct nw_snapshot {
 
 /* In a pulse. */
 void nw_take_snapshot(const struct nw_pulse *pulse);
-void nw_take_traces(struct nw_traces *traces, struct pt_regs *regs, unsigned long outer_regs);
+void nw_save_words(struct nw_saved_words *saved, struct pt_regs *regs, unsigned long outer_regs);
 
-/* Any context. The first returns whether there is one. Traces are overwritten in place. */
+/* Any context. The first returns whether there is one. The words are overwritten in place. */
 bool nw_copy_snapshot(unsigned int cpu, struct nw_snapshot *to);
-const struct nw_traces *nw_traces_of(unsigned int cpu);
+const struct nw_saved_words *nw_saved_words_of(unsigned int cpu);
 
 int nw_snapshot_setup(void);
 

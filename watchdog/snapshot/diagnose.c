@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds a CPU's symptom, and the function that it stays in, from a stack or a profile. */
 #include <linux/kernel.h>
 
 #include "diagnose.h"
@@ -12,13 +13,6 @@
 #define WAY_IN_PERCENT 25
 /* With fewer, a loop's other callees are too easily missed by chance. */
 #define WAY_IN_SAMPLES 8
-
-/* What an earlier system call has in common with the one that is stuck. */
-#define SYSCALL_ENTRIES "do_syscall_* x64_sys_call invoke_syscall* el0_svc* do_el0_svc"
-
-/* x86 code that makes no frame, and is reached by a jump or an exception. */
-#define FRAMELESS NW_THUNKS \
-	" asm_* error_entry error_return common_interrupt_return restore_regs_* native_irq_return_*"
 
 static unsigned int own_frames(const struct nw_stack *stack)
 {
@@ -87,7 +81,7 @@ static noinline_for_stack bool skips_to(const struct nw_stack *stack, u64 caller
 	struct nw_walk walk = { stack->frames, own_frames(stack) };
 
 	while (nw_walk_next(&walk) && walk.frame != caller) {
-		if (walk.symbol.size && !nw_name_is(walk.symbol.text, FRAMELESS))
+		if (walk.symbol.size && !nw_is_frameless(walk.symbol.text))
 			return false;
 	}
 	return walk.frame == caller;
@@ -126,7 +120,7 @@ static u64 common_place(const struct nw_profile *profile, const struct nw_stack 
 {
 	struct nw_walk walk = { stack->frames, own_frames(stack) };
 
-	while (nw_walk_next(&walk) && !nw_name_is(walk.symbol.text, SYSCALL_ENTRIES)) {
+	while (nw_walk_next(&walk) && !nw_is_syscall_entry(walk.symbol.text)) {
 		if (walk.symbol.role == NW_ROLE_OTHER && stays_in(profile, &walk, stack->context))
 			return walk.symbol.address;
 	}
@@ -157,8 +151,7 @@ struct nw_diagnosis nw_diagnose(const struct nw_profile *profile)
 			most = one.symptom;
 	}
 	/* A loop that only waits now and then is itself the problem. */
-	if ((most == NW_SYMPTOM_LOCK || most == NW_SYMPTOM_CALL) &&
-	    counts[most] * 100 < all * WAITS_PERCENT) {
+	if (nw_waits_for_cpu(most) && counts[most] * 100 < all * WAITS_PERCENT) {
 		first[most].place = common_place(profile, stacks[most]) ?: first[most].place;
 		first[most].symptom = first[most].handler ? NW_SYMPTOM_HANDLER : NW_SYMPTOM_SPIN;
 	} else if (nw_is_at_fault(most)) {

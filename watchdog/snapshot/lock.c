@@ -82,7 +82,7 @@ u64 nw_awaited_lock(const struct nw_snapshot *snap)
 		walk.symbol.text[walk.symbol.module_at] = '\0';
 		if (walk.next == 1)
 			in_slow_path = strstr(walk.symbol.text, "spin_lock_slowpath");
-		if (!nw_name_is(walk.symbol.text, "queued_read_lock_* queued_write_lock_*"))
+		if (!nw_is_rwlock_wait(walk.symbol.text))
 			continue;
 		if (walk.next == 1)
 			return find_rwlock(snap);

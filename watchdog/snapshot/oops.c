@@ -4,6 +4,7 @@
 #include <linux/notifier.h>
 
 #include "cpu.h"
+#include "diagnose.h"
 #include "oops.h"
 #include "watchdog/detect/grace.h"
 
@@ -11,7 +12,7 @@
 static atomic_t seq;
 static unsigned int oops_cpu;
 static struct nw_sample sample;
-static struct nw_traces traces;
+static struct nw_saved_words saved;
 
 static int on_die(struct notifier_block *block, unsigned long event, void *data)
 {
@@ -24,7 +25,7 @@ static int on_die(struct notifier_block *block, unsigned long event, void *data)
 	if (seen & 1 || !atomic_try_cmpxchg(&seq, &seen, seen + 1))
 		return NOTIFY_DONE;
 	oops_cpu = raw_smp_processor_id();
-	nw_take_traces(&traces, args->regs, nw_take_sample(&sample, args->regs));
+	nw_save_words(&saved, args->regs, nw_take_sample(&sample, args->regs));
 	/* Pairs with the acquire in nw_latest_oops(). */
 	atomic_set_release(&seq, seen + 2);
 	return NOTIFY_DONE;
@@ -32,23 +33,24 @@ static int on_die(struct notifier_block *block, unsigned long event, void *data)
 
 static struct notifier_block die_notifier = { .notifier_call = on_die };
 
-bool nw_latest_oops(struct nw_suspect *oops)
+bool nw_latest_oops(struct nw_stuck *oops)
 {
 	/* Pairs with the release in on_die(). */
 	int seen = atomic_read_acquire(&seq);
 
 	if (!seen || seen & 1)
 		return false;
-	*oops = (struct nw_suspect) {
-		.cpu = oops_cpu,
+	*oops = (struct nw_stuck) {
+		.node.cpu = oops_cpu,
+		.node.dead = true,
+		.node.diagnosis.symptom = NW_SYMPTOM_SPIN,
+		.node.live.free_ns = sample.time_ns,
+		.node.live.words = &saved,
 		.tid = sample.tid,
-		.free_ns = sample.time_ns,
-		.traces = &traces,
-		.diagnosis.symptom = NW_SYMPTOM_SPIN,
 	};
 	memcpy(oops->comm, sample.comm, NW_COMM_LEN);
 	nw_stack_of(&oops->stack, &sample);
-	oops->diagnosis.place = nw_place_of(oops->stack.frames, oops->stack.nr_frames);
+	oops->node.diagnosis.place = nw_place_of(oops->stack.frames, oops->stack.nr_frames);
 	/* Pairs with the cmpxchg in on_die(). */
 	smp_rmb();
 	return atomic_read(&seq) == seen;

@@ -3,10 +3,10 @@
 #ifndef NW_OOPS_H
 #define NW_OOPS_H
 
-#include "blame.h"
+#include "stuck.h"
 
 /* Returns whether there was one. Any context. */
-bool nw_latest_oops(struct nw_suspect *oops);
+bool nw_latest_oops(struct nw_stuck *oops);
 
 int nw_oops_setup(void);
 void nw_oops_shutdown(void);

@@ -16,9 +16,9 @@ all: $(tests) $(O)/tools/nmiwatch
 
 $(module_tests): CPPFLAGS += -Iinclude
 $(O)/detect $(O)/schedules: $(top)/watchdog/detect/lockup_clock.c
-$(O)/report: $(addprefix $(top)/watchdog/,snapshot/blame.c snapshot/diagnose.c \
+$(O)/report: $(addprefix $(top)/watchdog/,snapshot/diagnose.c snapshot/stuck.c \
 	incident/symbol.c incident/profile.c report/text.c report/report.c report/cause.c \
-	report/others.c report/samples.c)
+	report/others.c report/samples.c) $(addprefix $(top)/analysis/,graph.c live_rules.c names.c)
 
 $(command_tests): CPPFLAGS += -I$(top)/tools
 $(command_tests): $(call tools,lib/clock lib/lookup lib/text lib/util) $(wildcard $(top)/tools/*/*.h)

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Blame and the report's words, on more CPUs than a guest can have. */
+/* The analysis of a running kernel and the report's words, on more CPUs than a guest can have. */
+#include "arch/dump.h"
 #include "kselftest_harness.h"
-#include "watchdog/report/report.h"
 #include "watchdog/incident/symbol.h"
+#include "watchdog/report/report.h"
+#include "watchdog/report/samples.h"
+#include "watchdog/snapshot/diagnose.h"
 
 #define MS		1000000ULL
 #define MAX_CPUS	1024
@@ -13,9 +16,10 @@
 /* The kernel's functions. Those from OTHERS up have long names that differ in a number. */
 enum { SLOWPATH, CALL, XMIT, POLL, RESET, DISPATCH, SYSCALL, TRAP, THUNK, OTHERS };
 
-static struct nw_suspect suspects[MAX_CPUS], oops;
-static struct nw_traces traces[MAX_CPUS + 1];
-static struct nw_scene scene = { .now = 20000 * MS, .suspects = suspects };
+static struct nw_stuck cpus[MAX_CPUS], oops;
+static struct nw_saved_words saved[MAX_CPUS + 1];
+static unsigned int nr_cpus;
+static bool some_unwatched;
 static char output[1 << 20];
 static size_t logged;
 
@@ -57,7 +61,7 @@ static void keep_line(struct nw_text *text, const char *line)
 	logged += strlen("<2>[12345.123456][T12345] ") + strlen(line) + 1;
 }
 
-static void fill_stack(struct nw_suspect *s, unsigned int leaf, unsigned int caller)
+static void fill_stack(struct nw_stuck *s, unsigned int leaf, unsigned int caller)
 {
 	s->stack.frames[0] = nw_frame(NMIWATCH_FRAME_PC, address_of(leaf));
 	s->stack.frames[1] = nw_frame(NMIWATCH_FRAME_RETURN, address_of(caller));
@@ -65,30 +69,52 @@ static void fill_stack(struct nw_suspect *s, unsigned int leaf, unsigned int cal
 		s->stack.frames[i] = nw_frame(NMIWATCH_FRAME_RETURN, address_of(OTHERS + i));
 	s->stack.nr_frames = NW_STACK_DEPTH;
 	s->stack.context = NMIWATCH_CONTEXT_TASK;
-	s->diagnosis = nw_diagnose_stack(&s->stack);
+	s->node.diagnosis = nw_diagnose_stack(&s->stack);
 }
 
 /* The next CPU, stuck for 10 s, with @held in a register. */
-static struct nw_suspect *runs(unsigned int leaf, unsigned int caller, u64 held)
+static struct nw_stuck *runs(unsigned int leaf, unsigned int caller, u64 held)
 {
-	unsigned int cpu = scene.nr_suspects++;
+	unsigned int cpu = nr_cpus++;
 
-	suspects[cpu] = (struct nw_suspect) {
-		.cpu = cpu, .tid = 100 + cpu, .comm = "worker", .masked = true,
-		.start_ns = 10000 * MS, .waiting_ns = 10000 * MS, .stuck_ns = 10000 * MS,
-		.traces = &traces[cpu],
+	cpus[cpu] = (struct nw_stuck) {
+		.node.cpu = cpu, .node.masked = true, .node.live.words = &saved[cpu],
+		.node.live.waiting_ns = 10000 * MS, .node.live.stuck_ns = 10000 * MS,
+		.tid = 100 + cpu, .comm = "worker", .start_ns = 10000 * MS,
 	};
-	traces[cpu].own[7] = held;
-	fill_stack(&suspects[cpu], leaf, caller);
-	return &suspects[cpu];
+	saved[cpu].own[7] = held;
+	fill_stack(&cpus[cpu], leaf, caller);
+	return &cpus[cpu];
 }
 
-static struct nw_suspect *waits(unsigned int site, u64 lock, u64 held)
+static struct nw_stuck *waits(unsigned int site, u64 lock, u64 held)
 {
-	struct nw_suspect *s = runs(SLOWPATH, site, held);
+	struct nw_stuck *s = runs(SLOWPATH, site, held);
 
-	s->lock = lock;
+	s->node.live.lock = lock;
 	return s;
+}
+
+/* A task on CPU 5, a second before the waits began. */
+static void oopsed(const struct nw_saved_words *words)
+{
+	oops.node = (struct nw_node) {
+		.cpu = 5, .dead = true, .live.free_ns = 9000 * MS, .live.words = words,
+	};
+	fill_stack(&oops, RESET, POLL);
+}
+
+static void analyse(struct nw_analysis *analysis)
+{
+	analysis->now = 20000 * MS;
+	analysis->subject = &cpus[0].node;
+	nw_graph_init(&analysis->graph, nw_compare_functions);
+	analysis->graph.incomplete = some_unwatched;
+	for (unsigned int cpu = 0; cpu < nr_cpus; cpu++)
+		nw_add_stuck(&analysis->graph, &cpus[cpu]);
+	if (oops.node.dead)
+		nw_add_stuck(&analysis->graph, &oops);
+	nw_analyse(analysis);
 }
 
 /* The report on CPU 0, with the deepest stack and the most modules that there can be. */
@@ -101,17 +127,15 @@ static const char *report(void)
 	static struct nw_samples samples;
 
 	for (int i = 0; i < NMIWATCH_MAX_STACK; i++)
-		sample.frames[i] = suspects->stack.frames[i < NW_STACK_DEPTH ? i : 2];
+		sample.frames[i] = cpus->stack.frames[i < NW_STACK_DEPTH ? i : 2];
 	sample.nr_frames = NMIWATCH_MAX_STACK;
 	nw_profile_add(&samples.profile, &sample);
 	all = (struct nw_report) {
-		&incident, &samples, 10000 * MS, "cycles", false, &sample, (void *)&all, suspects,
-		&scene
+		&incident, &samples, 10000 * MS, "cycles", false, &sample, (void *)&all
 	};
 	for (size_t i = 0; i < sizeof(all.machine.modules) - 1; i++)
 		all.machine.modules[i] = i % 10 ? 'm' : ' ';
-	nw_blame(&scene);
-	nw_find_cause(&scene, suspects, &all.cause);
+	analyse(&all.analysis);
 	nw_say_report(&text, &all);
 	return output;
 }
@@ -125,7 +149,7 @@ static bool says(const char *words)
 
 TEST(a_pile_up_of_1024_cpus_fits_8_kb_with_the_verdict_first)
 {
-	while (scene.nr_suspects < MAX_CPUS - 1)
+	while (nr_cpus < MAX_CPUS - 1)
 		waits(XMIT, LOCK(0), 0);
 	runs(POLL, RESET, LOCK(0));
 	EXPECT_TRUE(says("in acme_xmit\nnmiwatch: likely cause: acme_poll on cpu 1023,"));
@@ -152,8 +176,8 @@ TEST(so_do_1024_cpus_that_are_each_stuck_in_their_own_way)
 
 TEST(a_list_of_scattered_cpus_is_cut_and_counted)
 {
-	while (scene.nr_suspects < MAX_CPUS)
-		waits(XMIT, LOCK(scene.nr_suspects % 2), 0);
+	while (nr_cpus < MAX_CPUS)
+		waits(XMIT, LOCK(nr_cpus % 2), 0);
 	EXPECT_TRUE(says(" and more, 512 in all"));
 }
 
@@ -178,14 +202,14 @@ TEST(but_not_while_some_cpu_is_unwatched)
 {
 	waits(XMIT, LOCK(0), 0);
 	runs(POLL, RESET, 0);
-	scene.blind = true;
+	some_unwatched = true;
 	EXPECT_FALSE(says("likely"));
 }
 
 TEST(a_cpu_that_has_scheduled_since_the_wait_began_holds_nothing)
 {
 	waits(XMIT, LOCK(0), 0);
-	runs(POLL, RESET, LOCK(0))->free_ns = 10001 * MS;
+	runs(POLL, RESET, LOCK(0))->node.live.free_ns = 10001 * MS;
 	EXPECT_FALSE(says("holder"));
 	EXPECT_TRUE(says("cause not found"));
 }
@@ -194,9 +218,7 @@ TEST(an_oops_does_not_excuse_a_holder_that_has_the_address)
 {
 	waits(XMIT, LOCK(0), 0);
 	runs(POLL, RESET, LOCK(0));
-	oops = (struct nw_suspect) { .cpu = 5, .free_ns = 9000 * MS, .traces = &traces[MAX_CPUS] };
-	fill_stack(&oops, RESET, POLL);
-	scene.oops = &oops;
+	oopsed(&saved[MAX_CPUS]);
 	EXPECT_TRUE(says("likely cause: acme_poll on cpu 1,"));
 	EXPECT_TRUE(says("earlier, cpu 5,"));
 }
@@ -205,9 +227,7 @@ TEST(between_an_oops_and_a_live_candidate_without_evidence_neither_is_accused)
 {
 	waits(XMIT, LOCK(0), 0);
 	runs(POLL, RESET, 0);
-	oops = (struct nw_suspect) { .cpu = 5, .free_ns = 9000 * MS };
-	fill_stack(&oops, RESET, POLL);
-	scene.oops = &oops;
+	oopsed(NULL);
 	EXPECT_FALSE(says("likely"));
 	EXPECT_TRUE(says("earlier, cpu 5,"));
 }
@@ -215,7 +235,7 @@ TEST(between_an_oops_and_a_live_candidate_without_evidence_neither_is_accused)
 TEST(a_cpu_that_calls_a_waiter_is_not_its_holder_for_that)
 {
 	waits(XMIT, LOCK(0), 0);
-	runs(CALL, RESET, 0)->masked = false;
+	runs(CALL, RESET, 0)->node.masked = false;
 	EXPECT_FALSE(says("likely"));
 	EXPECT_TRUE(says("possible holder: cpu 1,"));
 }
@@ -231,9 +251,9 @@ TEST(waiters_without_an_address_are_grouped_by_call_site)
 
 TEST(a_chain_is_followed_through_a_lock_and_a_call)
 {
-	waits(XMIT, LOCK(0), 0)->masked = false;
-	runs(CALL, RESET, LOCK(0))->masked = false;
-	runs(POLL, RESET, 0)->free_ns = 10001 * MS;
+	waits(XMIT, LOCK(0), 0)->node.masked = false;
+	runs(CALL, RESET, LOCK(0))->node.masked = false;
+	runs(POLL, RESET, 0)->node.live.free_ns = 10001 * MS;
 	EXPECT_TRUE(says("likely cause: acme_poll on cpu 2,"));
 	EXPECT_TRUE(says("and so cannot answer; cpu 0 waits for it by way of cpu 1"));
 }
@@ -241,7 +261,7 @@ TEST(a_chain_is_followed_through_a_lock_and_a_call)
 TEST(a_holder_that_calls_its_own_waiter_is_a_deadlock)
 {
 	waits(XMIT, LOCK(0), 0);
-	runs(CALL, RESET, LOCK(0))->masked = false;
+	runs(CALL, RESET, LOCK(0))->node.masked = false;
 	EXPECT_TRUE(says("cause: acme_reset on cpu 1, in a deadlock with acme_xmit on cpu 0"));
 }
 
@@ -263,10 +283,10 @@ TEST(a_ring_of_three_is_one_deadlock)
 
 static void waits_silently(unsigned int site)
 {
-	struct nw_suspect *s = waits(site, 0, 0);
+	struct nw_stuck *s = waits(site, 0, 0);
 
-	s->traces = NULL;
-	s->from_memory = true;
+	s->node.live.words = NULL;
+	s->node.live.from_memory = true;
 }
 
 TEST(a_silent_waiter_may_have_just_taken_the_lock_so_no_bystander_is_blamed)
@@ -372,7 +392,7 @@ TEST(an_earlier_system_call_does_not_move_the_blame_to_the_kernels_entry)
 static u64 place_beside(unsigned int leaf, unsigned int stray)
 {
 	struct nw_profile profile = {
-		.nr_stacks = 2, .stacks = { { .count = 3 }, { .count = 1 } }
+		.nr_stacks = 2, .stacks = { { .count = 3 }, { .count = 1 } },
 	};
 
 	profile.stacks[0].stack = runs(leaf, RESET, 0)->stack;

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The report's verdict. Any context; also compiled on the host. */
+#ifndef NW_REPORT_CAUSE_H
+#define NW_REPORT_CAUSE_H
+
+#include "text.h"
+#include "watchdog/snapshot/stuck.h"
+
+/* What a CPU does and where, as part of a line. */
+void nw_add_symptom(struct nw_text *text, const struct nw_diagnosis *diagnosis, bool masked);
+
+/* The line "likely cause" or "cause not found". */
+void nw_say_cause(struct nw_text *text, const struct nw_analysis *analysis);
+
+#endif

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The report's lines on the other CPUs. Any context; also compiled on the host. */
+#ifndef NW_REPORT_OTHERS_H
+#define NW_REPORT_OTHERS_H
+
+#include "text.h"
+#include "watchdog/snapshot/stuck.h"
+
+/* Follows a stack that another CPU has read. */
+#define NW_FROM_MEMORY " (read from its memory: it waits there, or took the lock and hung at once)"
+
+/* Whether a report at this threshold deals with @node. */
+bool nw_is_in_report(const struct nw_analysis *analysis, const struct nw_node *node, u64 thresh_ns);
+
+void nw_say_others(struct nw_text *text, const struct nw_analysis *analysis, u64 thresh_ns);
+
+#endif
