@@ -72,7 +72,8 @@ packages_of() {
 
 # inputs_of PART: a digest of the checkout, but for the files that it is known not to read.
 inputs_of() {
-	local unread='selftests/vm/plans/' manual='README|Documentation/.*[.]rst|debian/'
+	local unread='selftests/vm/plans/'
+	local manual='README|CONTRIBUTING|Documentation/.*[.]rst|debian/'
 	local tests='selftests/(bench/|host/(includes|lint|package)$|boot/system/)'
 	case $1 in
 	lint) unread='$' ;;
