@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The nmiwatch command: finds the subcommand, and runs it. */
 #include <stdio.h>
 #include <string.h>
 
@@ -6,22 +7,19 @@
 #include "lib/util.h"
 #include "version.h"
 
-static const struct {
-	const char *name;
-	int (*run)(int argc, char **argv);
-	const char *purpose;
-} commands[] = {
-	{ "status", cmd_status, "who is watched, how, and what to do about gaps" },
-	{ "selftest", cmd_selftest, "a short harmless stall on each CPU, which must be seen" },
-	{ "incidents", cmd_incidents, "the latest stalls and lockups, grouped by their bug" },
-	{ "explain", cmd_explain, "a saved log in, the cause out" },
-	{ "record", cmd_record, "profile the kernel, also where interrupts are off" },
-	{ "top", cmd_top, "hot functions, masked time and stalls, live" },
-	{ "stat", cmd_stat, "count events, for a command or over time" },
-	{ "counters", cmd_counters, "choose the events that reports show" },
-	{ "shadow", cmd_shadow, "load the module for a trial, beside the kernel's detector" },
-	{ "takeover", cmd_takeover, "replace the kernel's own detector, with its settings" },
-	{ "release", cmd_release, "put back what takeover changed" },
+static const struct command *const commands[] = {
+	&cmd_status,
+	&cmd_selftest,
+	&cmd_incidents,
+	&cmd_explain,
+	&cmd_record,
+	&cmd_top,
+	&cmd_stat,
+	&cmd_counters,
+	&cmd_shadow,
+	&cmd_takeover,
+	&cmd_release,
+	NULL
 };
 
 static const char examples[] =
@@ -36,8 +34,8 @@ static void list_commands(FILE *to)
 {
 	fputs("usage: nmiwatch COMMAND [--help | ARGUMENT...]\n"
 	      "       nmiwatch --version\n\n", to);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(to, "  %-10s %s\n", commands[i].name, commands[i].purpose);
+	for (size_t i = 0; commands[i]; i++)
+		fprintf(to, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
 	fputs(examples, to);
 }
 
@@ -51,9 +49,9 @@ static int dispatch(int argc, char **argv)
 		puts("nmiwatch " NMIWATCH_VERSION);
 		return EXIT_FINE;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (!strcmp(argv[0], commands[i].name))
-			return commands[i].run(argc, argv);
+	for (size_t i = 0; commands[i]; i++) {
+		if (!strcmp(argv[0], commands[i]->name))
+			return commands[i]->run(argc, argv);
 	}
 	die("'%s' is not a command; see nmiwatch --help", argv[0]);
 }

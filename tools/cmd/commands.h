@@ -1,18 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The subcommands. Each gets its own name as argv[0], and returns the exit status. */
-#ifndef COMMANDS_H
-#define COMMANDS_H
+/*
+ * The subcommands. Each file here parses options, and calls the folder that does the job.
+ *
+ * To add one: write cmd/NAME.c, list it here and in main.c, write
+ * Documentation/man/nmiwatch-NAME.rst, and name that page in nmiwatch.rst beside it.
+ */
+#ifndef CMD_COMMANDS_H
+#define CMD_COMMANDS_H
 
-int cmd_counters(int argc, char **argv);
-int cmd_explain(int argc, char **argv);
-int cmd_incidents(int argc, char **argv);
-int cmd_record(int argc, char **argv);
-int cmd_release(int argc, char **argv);
-int cmd_selftest(int argc, char **argv);
-int cmd_shadow(int argc, char **argv);
-int cmd_stat(int argc, char **argv);
-int cmd_status(int argc, char **argv);
-int cmd_takeover(int argc, char **argv);
-int cmd_top(int argc, char **argv);
+#include "lib/options.h"
+
+extern const struct command cmd_counters;
+extern const struct command cmd_explain;
+extern const struct command cmd_incidents;
+extern const struct command cmd_record;
+extern const struct command cmd_release;
+extern const struct command cmd_selftest;
+extern const struct command cmd_shadow;
+extern const struct command cmd_stat;
+extern const struct command cmd_status;
+extern const struct command cmd_takeover;
+extern const struct command cmd_top;
 
 #endif

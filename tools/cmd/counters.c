@@ -4,22 +4,26 @@
 #include "lib/util.h"
 #include "module/counters.h"
 
-static const char usage[] =
-	"usage: nmiwatch counters [EVENTS]\n\n"
-	"Has every report and incident show what up to 4 events counted meanwhile, such as\n"
-	"instructions,msr/smi/. An empty '' ends that. Prints the knob's value.\n\n"
-	"Examples:\n"
-	"  nmiwatch counters instructions,cycles   count these during each stall\n"
-	"  nmiwatch counters ''                    count nothing\n";
-
-int cmd_counters(int argc, char **argv)
+static int parse_and_run(int argc, char **argv)
 {
-	static const struct option names[] = { { "help", no_argument, NULL, 'h' }, {} };
-
-	if (next_option(argc, argv, "h", names, usage) != -1 || optind + 1 < argc)
+	if (next_option(&cmd_counters, argc, argv) != -1 || optind + 1 < argc)
 		die("counters takes one list of events, separated by commas");
 	if (optind < argc)
 		counters_knob_set(argv[optind]);
 	counters_knob_print();
 	return EXIT_FINE;
 }
+
+const struct command cmd_counters = {
+	.name = "counters",
+	.summary = "choose the events that reports show",
+	.operands = "[EVENTS]",
+	.description =
+		"Has every report and incident show what up to 4 events counted meanwhile, such as\n"
+		"instructions,msr/smi/. An empty '' ends that. Prints the knob's value.\n",
+	.epilogue =
+		"Examples:\n"
+		"  nmiwatch counters instructions,cycles   count these during each stall\n"
+		"  nmiwatch counters ''                    count nothing\n",
+	.run = parse_and_run,
+};

@@ -6,35 +6,27 @@
 #include "explain/logs.h"
 #include "lib/util.h"
 
-static const char usage[] =
-	"usage: nmiwatch explain [--json] [--vmlinux FILE] [--module FILE]... [FILE]...\n\n"
-	"Reads kernel logs, or standard input, and says for each lockup or stall what\n"
-	"happened, which CPUs are victims, the likely culprit, and what to try next.\n\n"
-	"  --json           print JSON\n"
-	"  --vmlinux FILE   the kernel with its debug information, for source lines\n"
-	"  --module FILE    the same for a module: NAME.ko or NAME.ko.debug\n\n"
-	"Exits with 1 if the logs have no incident.\n\n"
-	"Examples:\n"
-	"  journalctl -k -b -1 | nmiwatch explain   the boot before this one\n"
-	"  nmiwatch explain --json logs/*.log       many machines' logs, for a script\n";
+enum { OPT_JSON = OPT_LONG_ONLY, OPT_VMLINUX, OPT_MODULE };
 
-int cmd_explain(int argc, char **argv)
+static const struct command_option options[] = {
+	{ OPT_JSON, 0, "json", NULL, "print JSON" },
+	{ OPT_VMLINUX, 0, "vmlinux", "FILE",
+	  "the kernel with its debug information, for source lines" },
+	{ OPT_MODULE, OPT_REPEATS, "module", "FILE",
+	  "the same for a module: NAME.ko or NAME.ko.debug" },
+	{}
+};
+
+static int parse_and_run(int argc, char **argv)
 {
-	static const struct option names[] = {
-		{ "json", no_argument, NULL, 'j' },
-		{ "vmlinux", required_argument, NULL, 'k' },
-		{ "module", required_argument, NULL, 'm' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
 	struct printer printer = { .to = stdout };
-	int letter;
+	int key;
 
-	while ((letter = next_option(argc, argv, "h", names, usage)) != -1) {
-		if (letter == 'j')
+	while ((key = next_option(&cmd_explain, argc, argv)) != -1) {
+		if (key == OPT_JSON)
 			printer.json = true;
 		else
-			debuginfo_add(&printer.debuginfo, optarg, letter == 'm');
+			debuginfo_add(&printer.debuginfo, optarg, key == OPT_MODULE);
 	}
 	if (optind == argc && isatty(STDIN_FILENO))
 		die("name a log, or pipe one in: dmesg | nmiwatch explain");
@@ -45,3 +37,19 @@ int cmd_explain(int argc, char **argv)
 		return EXIT_ERROR;
 	return printer.count ? EXIT_FINE : EXIT_FINDING;
 }
+
+const struct command cmd_explain = {
+	.name = "explain",
+	.summary = "a saved log in, the cause out",
+	.operands = "[FILE]...",
+	.description =
+		"Reads kernel logs, or standard input, and says for each lockup or stall what\n"
+		"happened, which CPUs are victims, the likely culprit, and what to try next.\n",
+	.options = options,
+	.epilogue =
+		"Exits with 1 if the logs have no incident.\n\n"
+		"Examples:\n"
+		"  journalctl -k -b -1 | nmiwatch explain   the boot before this one\n"
+		"  nmiwatch explain --json logs/*.log       many machines' logs, for a script\n",
+	.run = parse_and_run,
+};

@@ -9,18 +9,19 @@
 #include "lib/util.h"
 #include "profile/output.h"
 
-static const char usage[] =
-	"usage: nmiwatch incidents [--json] [--follow [--seen FILE]] [--since T] [-o FILE]...\n\n"
-	"Shows the latest stalls, storms, hogs and lockups, grouped by their bug.\n\n"
-	"  --json      as one JSON object; with --follow, one for each line\n"
-	"  --follow    a line for each, now and as they come, until Ctrl-C\n"
-	"  --seen FILE with --follow: note in FILE what is shown, and never show it again\n"
-	"  --since T   only those that lasted until T: 90s, 10m, 2h or 1d ago,\n"
-	"              '2026-01-31 14:00[:00]' in local time, or @SECONDS since 1970\n"
-	"  -o FILE     write their profile, as .folded, .svg or .pb.gz\n\n"
-	"Examples:\n"
-	"  nmiwatch incidents --since 2h      the last two hours\n"
-	"  nmiwatch incidents -o stalls.svg   a flame graph of the stalls\n";
+enum { OPT_JSON = OPT_LONG_ONLY, OPT_SEEN, OPT_SINCE };
+
+static const struct command_option options[] = {
+	{ OPT_JSON, 0, "json", NULL, "as one JSON object; with --follow, one for each line" },
+	{ 'f', 0, "follow", NULL, "a line for each, now and as they come, until Ctrl-C" },
+	{ OPT_SEEN, 0, "seen", "FILE",
+	  "with --follow: note in FILE what is shown, and never show it again" },
+	{ OPT_SINCE, 0, "since", "T",
+	  "only those that lasted until T: 90s, 10m, 2h or 1d ago,\n"
+	  "'2026-01-31 14:00[:00]' in local time, or @SECONDS since 1970" },
+	{ 'o', OPT_REPEATS, NULL, "FILE", "write their profile, as " OUTPUT_ENDINGS },
+	{}
+};
 
 static double parse_since(const char *text)
 {
@@ -56,25 +57,17 @@ static double parse_since(const char *text)
 
 static void parse_options(struct incidents_request *request, int argc, char **argv)
 {
-	static const struct option names[] = {
-		{ "json", no_argument, NULL, 'j' },
-		{ "follow", no_argument, NULL, 'f' },
-		{ "since", required_argument, NULL, 's' },
-		{ "seen", required_argument, NULL, 'S' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
-	int letter;
+	int key;
 
 	request->outputs = xcalloc(argc, sizeof(*request->outputs));
-	while ((letter = next_option(argc, argv, "fo:h", names, usage)) != -1) {
-		if (letter == 'j') {
+	while ((key = next_option(&cmd_incidents, argc, argv)) != -1) {
+		if (key == OPT_JSON) {
 			request->json = true;
-		} else if (letter == 'f') {
+		} else if (key == 'f') {
 			request->follow = true;
-		} else if (letter == 's') {
+		} else if (key == OPT_SINCE) {
 			request->since = parse_since(optarg);
-		} else if (letter == 'S') {
+		} else if (key == OPT_SEEN) {
 			request->seen = optarg;
 		} else {
 			output_check(optarg);
@@ -88,7 +81,7 @@ static void parse_options(struct incidents_request *request, int argc, char **ar
 		die("--seen goes with --follow");
 }
 
-int cmd_incidents(int argc, char **argv)
+static int parse_and_run(int argc, char **argv)
 {
 	struct incidents_request request = {};
 	int status;
@@ -98,3 +91,16 @@ int cmd_incidents(int argc, char **argv)
 	free(request.outputs);
 	return status;
 }
+
+const struct command cmd_incidents = {
+	.name = "incidents",
+	.summary = "the latest stalls and lockups, grouped by their bug",
+	.description =
+		"Shows the latest stalls, storms, hogs and lockups, grouped by their bug.\n",
+	.options = options,
+	.epilogue =
+		"Examples:\n"
+		"  nmiwatch incidents --since 2h      the last two hours\n"
+		"  nmiwatch incidents -o stalls.svg   a flame graph of the stalls\n",
+	.run = parse_and_run,
+};

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nmiwatch record: a session's samples, named and added up. */
-#include <limits.h>
 #include <stdlib.h>
 
 #include "commands.h"
@@ -10,28 +9,26 @@
 
 #define MAX_EVERY (366L * 24 * 3600)
 
-enum { OPTION_IRQS_OFF = UCHAR_MAX + 1, OPTION_EVERY, OPTION_COUNTERS };
+enum { OPT_IRQS_OFF = OPT_LONG_ONLY, OPT_COUNTERS, OPT_EVERY };
 
-static const char usage[] =
-	"usage: nmiwatch record [-F HZ] [-C CPUS] [-p PID] [-d SECONDS] [--irqs-off]\n"
-	"                       [-e EVENTS | --counters EVENTS] [--every SECONDS]\n"
-	"                       [-o FILE]... [-- COMMAND]\n\n"
-	"Samples kernel and user stacks until COMMAND ends, SECONDS pass or Ctrl-C, and\n"
-	"shows the hottest functions.\n\n"
-	"  -F HZ            samples a second on each CPU, 1 to 20000 (997)\n"
-	"  -C CPUS          only these, such as 0,2-3 (all, also while COMMAND runs)\n"
-	"  -p PID           only this process, its threads and its children\n"
-	"  -d SECONDS       end after this long; COMMAND then gets SIGTERM\n"
-	"  --irqs-off       only the samples that found interrupts off\n"
-	"  -e EVENTS        sample on these instead of time, with a profile for each:\n"
-	"                   EVENT[/PERIOD], or mem:SYMBOL_OR_ADDRESS[/LEN]:w for writes\n"
-	"  --counters A,B   show what up to 4 events counted in each function\n"
-	"  -o FILE          also write FILE, in the format of its ending: .svg (flame\n"
-	"                   graph), .folded, .pb.gz (pprof) or .data (perf)\n"
-	"  --every SECONDS  start new files this often; FILE takes strftime's % codes\n\n"
-	"Examples:\n"
-	"  nmiwatch record -d 10 -o profile.svg   a flame graph of ten seconds\n"
-	"  nmiwatch record --irqs-off -- make     where interrupts are off in a build\n";
+static const struct command_option options[] = {
+	{ 'F', 0, NULL, "HZ", "samples a second on each CPU, 1 to 20000 (997)" },
+	{ 'C', 0, NULL, "CPUS", "only these, such as 0,2-3 (all, also while COMMAND runs)" },
+	{ 'p', 0, NULL, "PID", "only this process, its threads and its children" },
+	{ 'd', 0, NULL, "SECONDS", "end after this long; COMMAND then gets SIGTERM" },
+	{ OPT_IRQS_OFF, 0, "irqs-off", NULL, "only the samples that found interrupts off" },
+	{ 'e', 0, NULL, "EVENTS",
+	  "sample on these instead of time, with a profile for each:\n"
+	  "EVENT[/PERIOD], or mem:SYMBOL_OR_ADDRESS[/LEN]:w for writes" },
+	{ OPT_COUNTERS, OPT_OR, "counters", "EVENTS",
+	  "show what up to 4 events counted in each function" },
+	{ OPT_EVERY, 0, "every", "SECONDS",
+	  "start new files this often; FILE takes strftime's % codes" },
+	{ 'o', OPT_REPEATS, NULL, "FILE",
+	  "also write FILE, in the format of its ending: .svg (flame\n"
+	  "graph), .folded, .pb.gz (pprof) or .data (perf)" },
+	{}
+};
 
 static void check_beside_events(const struct record_request *request)
 {
@@ -45,28 +42,21 @@ static void check_beside_events(const struct record_request *request)
 
 static void parse_options(struct record_request *request, int argc, char **argv)
 {
-	static const struct option names[] = {
-		{ "help", no_argument, NULL, 'h' },
-		{ "irqs-off", no_argument, NULL, OPTION_IRQS_OFF },
-		{ "every", required_argument, NULL, OPTION_EVERY },
-		{ "counters", required_argument, NULL, OPTION_COUNTERS },
-		{}
-	};
 	size_t nr_files = 0;
-	int letter;
+	int key;
 
 	*request = (struct record_request) { .files = xcalloc(argc, sizeof(char *)) };
 	recorder_default_options(&request->what);
-	while ((letter = next_option(argc, argv, "+e:o:h" RECORDER_LETTERS, names, usage)) != -1) {
-		if (recorder_take_option(&request->what, letter, optarg))
+	while ((key = next_option(&cmd_record, argc, argv)) != -1) {
+		if (recorder_take_option(&request->what, key, optarg))
 			continue;
-		if (letter == 'e')
+		if (key == 'e')
 			events_add(&request->events, optarg);
-		else if (letter == OPTION_COUNTERS)
+		else if (key == OPT_COUNTERS)
 			events_add(&request->what.counters, optarg);
-		else if (letter == OPTION_IRQS_OFF)
+		else if (key == OPT_IRQS_OFF)
 			request->what.irqs_off = true;
-		else if (letter == OPTION_EVERY)
+		else if (key == OPT_EVERY)
 			request->every = parse_whole("--every", optarg, 1, MAX_EVERY);
 		else
 			request->files[nr_files++] = optarg;
@@ -76,7 +66,7 @@ static void parse_options(struct record_request *request, int argc, char **argv)
 	request->command = argv + optind;
 }
 
-int cmd_record(int argc, char **argv)
+static int parse_and_run(int argc, char **argv)
 {
 	struct record_request request;
 	int status;
@@ -88,3 +78,18 @@ int cmd_record(int argc, char **argv)
 	free(request.files);
 	return status;
 }
+
+const struct command cmd_record = {
+	.name = "record",
+	.summary = "profile the kernel, also where interrupts are off",
+	.operands = COMMAND_OPERANDS,
+	.description =
+		"Samples kernel and user stacks until COMMAND ends, SECONDS pass or Ctrl-C, and\n"
+		"shows the hottest functions.\n",
+	.options = options,
+	.epilogue =
+		"Examples:\n"
+		"  nmiwatch record -d 10 -o profile.svg   a flame graph of ten seconds\n"
+		"  nmiwatch record --irqs-off -- make     where interrupts are off in a build\n",
+	.run = parse_and_run,
+};

@@ -4,18 +4,21 @@
 #include "lib/util.h"
 #include "status/selftest.h"
 
-static const char usage[] =
-	"usage: nmiwatch selftest\n\n"
-	"Turns interrupts off for 30 to 80 ms on each CPU in turn, and checks that the\n"
-	"watchdog sees it. Nothing is logged and nothing panics. Exits with 1 if a CPU fails.\n\n"
-	"Examples:\n"
-	"  nmiwatch selftest && echo watched   prove it, after an install\n";
-
-int cmd_selftest(int argc, char **argv)
+static int parse_and_run(int argc, char **argv)
 {
-	static const struct option names[] = { { "help", no_argument, NULL, 'h' }, {} };
-
-	if (next_option(argc, argv, "h", names, usage) != -1 || optind < argc)
+	if (next_option(&cmd_selftest, argc, argv) != -1 || optind < argc)
 		die("selftest takes no arguments");
 	return selftest_all_cpus();
 }
+
+const struct command cmd_selftest = {
+	.name = "selftest",
+	.summary = "a short harmless stall on each CPU, which must be seen",
+	.description =
+		"Turns interrupts off for 30 to 80 ms on each CPU in turn, and checks that the\n"
+		"watchdog sees it. Nothing is logged and nothing panics. Exits with 1 if a CPU fails.\n",
+	.epilogue =
+		"Examples:\n"
+		"  nmiwatch selftest && echo watched   prove it, after an install\n",
+	.run = parse_and_run,
+};

@@ -11,20 +11,17 @@
 #define MIN_INTERVAL_MS 0.2
 #define MAX_INTERVAL_MS 3600000
 
-static const char usage[] =
-	"usage: nmiwatch stat [-e EVENTS] [-I MS] [-C CPUS] [-d SECONDS] [--csv | --json]\n"
-	"                     [-- COMMAND]\n\n"
-	"Counts events until COMMAND ends, SECONDS pass or Ctrl-C. With COMMAND and neither\n"
-	"-I nor -C, it counts for COMMAND and its children alone.\n\n"
-	"  -e EVENTS   such as cycles,page-faults:u,r11,msr/tsc/\n"
-	"  -I MS       a row for each CPU this often, from 0.2; up to 4 events\n"
-	"  -C CPUS     only these, such as 0,2-3\n"
-	"  -d SECONDS  end after this long; COMMAND then gets SIGTERM\n"
-	"  --csv       as comma-separated values\n"
-	"  --json      as one JSON object a line\n\n"
-	"Examples:\n"
-	"  nmiwatch stat -e cycles,page-faults -- make   totals for a command\n"
-	"  nmiwatch stat -e cs -I 100 -C 1 -d 5 --csv    one CPU, ten times a second\n";
+enum { OPT_CSV = OPT_LONG_ONLY, OPT_JSON };
+
+static const struct command_option options[] = {
+	{ 'e', 0, NULL, "EVENTS", "such as cycles,page-faults:u,r11,msr/tsc/" },
+	{ 'I', 0, NULL, "MS", "a row for each CPU this often, from 0.2; up to 4 events" },
+	{ 'C', 0, NULL, "CPUS", "only these, such as 0,2-3" },
+	{ 'd', 0, NULL, "SECONDS", "end after this long; COMMAND then gets SIGTERM" },
+	{ OPT_CSV, 0, "csv", NULL, "as comma-separated values" },
+	{ OPT_JSON, OPT_OR, "json", NULL, "as one JSON object a line" },
+	{}
+};
 
 static uint64_t parse_interval(const char *text)
 {
@@ -39,27 +36,21 @@ static uint64_t parse_interval(const char *text)
 
 static void parse_options(struct stat_request *request, int argc, char **argv)
 {
-	static const struct option names[] = {
-		{ "csv", no_argument, NULL, 'c' },
-		{ "json", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
 	bool csv = false, json = false;
 	const char *cpus = NULL;
-	int letter;
+	int key;
 
-	while ((letter = next_option(argc, argv, "+e:I:C:d:h", names, usage)) != -1) {
-		if (letter == 'e')
+	while ((key = next_option(&cmd_stat, argc, argv)) != -1) {
+		if (key == 'e')
 			events_add(&request->events, optarg);
-		else if (letter == 'I')
+		else if (key == 'I')
 			request->interval_ns = parse_interval(optarg);
-		else if (letter == 'C')
+		else if (key == 'C')
 			cpus = optarg;
-		else if (letter == 'd')
+		else if (key == 'd')
 			request->seconds = parse_seconds("-d", optarg);
-		csv |= letter == 'c';
-		json |= letter == 'j';
+		csv |= key == OPT_CSV;
+		json |= key == OPT_JSON;
 	}
 	if (csv && json)
 		die("stat takes --csv or --json, but not both");
@@ -70,7 +61,7 @@ static void parse_options(struct stat_request *request, int argc, char **argv)
 	request->of_command = *request->command && !cpus && !request->interval_ns;
 }
 
-int cmd_stat(int argc, char **argv)
+static int parse_and_run(int argc, char **argv)
 {
 	struct stat_request request = {};
 	int status;
@@ -80,3 +71,18 @@ int cmd_stat(int argc, char **argv)
 	events_free(&request.events);
 	return status;
 }
+
+const struct command cmd_stat = {
+	.name = "stat",
+	.summary = "count events, for a command or over time",
+	.operands = COMMAND_OPERANDS,
+	.description =
+		"Counts events until COMMAND ends, SECONDS pass or Ctrl-C. With COMMAND and neither\n"
+		"-I nor -C, it counts for COMMAND and its children alone.\n",
+	.options = options,
+	.epilogue =
+		"Examples:\n"
+		"  nmiwatch stat -e cycles,page-faults -- make   totals for a command\n"
+		"  nmiwatch stat -e cs -I 100 -C 1 -d 5 --csv    one CPU, ten times a second\n",
+	.run = parse_and_run,
+};

@@ -4,34 +4,26 @@
 #include "lib/util.h"
 #include "status/show.h"
 
-static const char usage[] =
-	"usage: nmiwatch status [--json | --prometheus] [-o FILE]\n\n"
-	"Shows how each CPU is watched, and what to do where one is not.\n"
-	"Exits with 1 if a CPU is stalled, pending or not covered, or the module is not loaded.\n\n"
-	"  --json         as one JSON object\n"
-	"  --prometheus   as metrics: coverage, lockups, and a histogram of stalls\n"
-	"  -o FILE        replace FILE with it, in one step\n\n"
-	"Examples:\n"
-	"  nmiwatch status >/dev/null || echo 'not healthy'\n"
-	"  nmiwatch status --json | jq '.cpus[] | select(.reason)'\n"
-	"  nmiwatch status --prometheus -o /var/lib/prometheus/node-exporter/nmiwatch.prom\n";
+enum { OPT_JSON = OPT_LONG_ONLY, OPT_PROMETHEUS };
 
-int cmd_status(int argc, char **argv)
+static const struct command_option options[] = {
+	{ OPT_JSON, 0, "json", NULL, "as one JSON object" },
+	{ OPT_PROMETHEUS, OPT_OR, "prometheus", NULL,
+	  "as metrics: coverage, lockups, and a histogram of stalls" },
+	{ 'o', 0, NULL, "FILE", "replace FILE with it, in one step" },
+	{}
+};
+
+static int parse_and_run(int argc, char **argv)
 {
-	static const struct option names[] = {
-		{ "json", no_argument, NULL, 'j' },
-		{ "prometheus", no_argument, NULL, 'p' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
 	bool json = false, prometheus = false;
 	const char *path = NULL;
-	int letter;
+	int key;
 
-	while ((letter = next_option(argc, argv, "o:h", names, usage)) != -1) {
-		json |= letter == 'j';
-		prometheus |= letter == 'p';
-		if (letter == 'o')
+	while ((key = next_option(&cmd_status, argc, argv)) != -1) {
+		json |= key == OPT_JSON;
+		prometheus |= key == OPT_PROMETHEUS;
+		if (key == 'o')
 			path = optarg;
 	}
 	if (optind < argc)
@@ -42,3 +34,18 @@ int cmd_status(int argc, char **argv)
 		return status_show(STATUS_PROMETHEUS, path);
 	return status_show(json ? STATUS_JSON : STATUS_TEXT, path);
 }
+
+const struct command cmd_status = {
+	.name = "status",
+	.summary = "who is watched, how, and what to do about gaps",
+	.description =
+		"Shows how each CPU is watched, and what to do where one is not.\n"
+		"Exits with 1 if a CPU is stalled, pending or not covered, or the module is not loaded.\n",
+	.options = options,
+	.epilogue =
+		"Examples:\n"
+		"  nmiwatch status >/dev/null || echo 'not healthy'\n"
+		"  nmiwatch status --json | jq '.cpus[] | select(.reason)'\n"
+		"  nmiwatch status --prometheus -o /var/lib/prometheus/node-exporter/nmiwatch.prom\n",
+	.run = parse_and_run,
+};

@@ -81,20 +81,6 @@ void *grow(void *array, size_t count, size_t size)
 	return full ? xreallocarray(array, count * 2, size) : array;
 }
 
-int next_option(int argc, char **argv, const char *letters, const struct option *names,
-		const char *usage)
-{
-	int letter = getopt_long(argc, argv, letters, names, NULL);
-
-	if (letter == 'h') {
-		fputs(usage, stdout);
-		exit(EXIT_FINE);
-	}
-	if (letter == '?')
-		die("see nmiwatch %s --help", argv[0]);
-	return letter;
-}
-
 long parse_whole(const char *option, const char *text, long min, long max)
 {
 	char *end;

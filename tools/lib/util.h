@@ -3,7 +3,6 @@
 #ifndef UTIL_H
 #define UTIL_H
 
-#include <getopt.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -25,10 +24,6 @@ __printf(1, 2) char *xasprintf(const char *fmt, ...);
 
 /* Returns @array, which holds @count elements, with room for one more. */
 void *grow(void *array, size_t count, size_t size);
-
-/* getopt_long(), but for --help and mistakes, which end the program. */
-int next_option(int argc, char **argv, const char *letters, const struct option *names,
-		const char *usage);
 
 /* The value of @option, which must lie between @min and @max. */
 long parse_whole(const char *option, const char *text, long min, long max);

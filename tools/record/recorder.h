@@ -27,9 +27,7 @@ struct recorder_options {
 	struct events counters;
 };
 
-#define RECORDER_LETTERS "F:C:p:d:"
-
-/* The defaults, and then each option. Returns false if @letter is none of RECORDER_LETTERS. */
+/* The defaults, and then each option. Returns false if @letter is none of F, C, p and d. */
 void recorder_default_options(struct recorder_options *options);
 bool recorder_take_option(struct recorder_options *options, int letter, const char *value);
 

@@ -44,6 +44,7 @@ $(O)/tools/nmiwatch: FORCE
 
 run: all
 	@status=0; for test in $(tests); do $$test || status=1; done; \
-		$(top)/selftests/host/explain/run $(O)/tools/nmiwatch || status=1; exit $$status
+		$(top)/selftests/host/explain/run $(O)/tools/nmiwatch || status=1; \
+		$(top)/selftests/host/options $(O)/tools/nmiwatch || status=1; exit $$status
 
 .PHONY: all run FORCE

@@ -56,7 +56,7 @@ packages_of() {
 	local name guests=${2-}
 	case $1 in
 	lint) echo "$lint_packages" && guests='arm64-pmu' ;;
-	unit) echo jq time ;;
+	unit) echo bash-completion jq time ;;
 	fuzz) echo "$fuzz_packages" ;;
 	readers | monitors) echo "$reader_packages" && guests='arm64-pmu' ;;
 	builds) echo clang && guests='arm64-pmu' ;;
@@ -73,7 +73,7 @@ packages_of() {
 # inputs_of PART: a digest of the checkout, but for the files that it is known not to read.
 inputs_of() {
 	local unread='selftests/vm/plans/'
-	local manual='README|CONTRIBUTING|Documentation/.*[.]rst|debian/'
+	local manual='README|CONTRIBUTING|Documentation/[^/]*[.]rst|debian/'
 	local tests='selftests/(bench/|host/(includes|lint|package)$|boot/system/)'
 	case $1 in
 	lint) unread='$' ;;
