@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "carry.h"
+#include "coverage.h"
 #include "explicit.h"
 #include "lib/line.h"
 #include "lib/util.h"
 #include "module/load.h"
 #include "module/status.h"
-#include "proof.h"
 
 #define CPU_PATH	"/sys/devices/system/cpu"
 #define KERNEL_THRESH	10

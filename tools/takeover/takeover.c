@@ -10,12 +10,12 @@
 #include <unistd.h>
 
 #include "carry.h"
+#include "coverage.h"
 #include "explicit.h"
 #include "lib/clock.h"
 #include "lib/util.h"
 #include "module/load.h"
 #include "module/status.h"
-#include "proof.h"
 #include "takeover.h"
 
 /* The module asks for a counter every 2 s. */

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "coverage.h"
 #include "lib/util.h"
 #include "module/selftest.h"
-#include "proof.h"
 
 #define SETTLE_TRIES	250
 #define SETTLE_US	20000
