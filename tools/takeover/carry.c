@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Tells the operator's knobs from takeover's, sets the latter, and prints each change. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,8 +28,8 @@ static bool is_default_mask(const char *text)
 	char *nohz_full = line_read(CPU_PATH, "nohz_full");
 	struct cpulist mask, usual, left_alone;
 
-	mask_parse(&mask, text);
-	mask_parse(&left_alone, nohz_full);
+	cpumask_parse(&mask, text);
+	cpumask_parse(&left_alone, nohz_full);
 	free(nohz_full);
 	cpulist_of_machine(&usual, "possible");
 	for (size_t i = 0; i < ARRAY_SIZE(usual.bits); i++)
@@ -72,7 +73,7 @@ static bool is_kept(struct state *state, enum knob knob)
 	return origin;
 }
 
-bool carry(struct state *state, enum knob knob, const char *value, const char *origin)
+bool carry_over(struct state *state, enum knob knob, const char *value, const char *origin)
 {
 	bool changed;
 	char *old;
@@ -88,7 +89,7 @@ bool carry(struct state *state, enum knob knob, const char *value, const char *o
 	return changed;
 }
 
-bool carry_settings(struct state *state, const struct kernel_settings *kernel)
+bool carry_over_settings(struct state *state, const struct kernel_settings *kernel)
 {
 	const struct kernel_setting *thresh = &kernel->thresh;
 	long seconds = thresh->value ? strtol(thresh->value, NULL, 10) : KERNEL_THRESH;
@@ -97,13 +98,13 @@ bool carry_settings(struct state *state, const struct kernel_settings *kernel)
 	char *doubled = xasprintf("twice %s", origin);
 
 	/* The kernel looks once a threshold, and it takes two looks to see no progress. */
-	carry(state, KNOB_PANIC_THRESH, twice, doubled);
-	carry(state, KNOB_THRESH, once, origin);
-	carry(state, KNOB_BACKTRACE, kernel->backtrace.value, kernel->backtrace.origin);
+	carry_over(state, KNOB_PANIC_THRESH, twice, doubled);
+	carry_over(state, KNOB_THRESH, once, origin);
+	carry_over(state, KNOB_BACKTRACE, kernel->backtrace.value, kernel->backtrace.origin);
 	free(doubled);
 	free(twice);
 	free(once);
-	return carry(state, KNOB_CPUMASK, kernel->cpumask.value, kernel->cpumask.origin);
+	return carry_over(state, KNOB_CPUMASK, kernel->cpumask.value, kernel->cpumask.origin);
 }
 
 bool would_be_on(struct state *state, enum knob knob, const char *value)
@@ -114,7 +115,7 @@ bool would_be_on(struct state *state, enum knob knob, const char *value)
 	return !strcmp(value, "1");
 }
 
-void put_back(struct state *state, enum knob knob)
+void restore_knob(struct state *state, enum knob knob)
 {
 	const char *before = state->knobs[knob].before;
 	char *value = before ? knob_text(knob_names[knob]) : NULL;

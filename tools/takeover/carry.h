@@ -7,15 +7,15 @@
 #include "state.h"
 
 /* Sets @knob and says so, unless it is the operator's or @value is NULL. True if it changed. */
-bool carry(struct state *state, enum knob knob, const char *value, const char *origin);
+bool carry_over(struct state *state, enum knob knob, const char *value, const char *origin);
 
 /* All but the switches: KNOB_ON, KNOB_PANIC and KNOB_SHADOW. True if the mask changed. */
-bool carry_settings(struct state *state, const struct kernel_settings *kernel);
+bool carry_over_settings(struct state *state, const struct kernel_settings *kernel);
 
-/* Whether a switch would be on after carry() with @value. */
+/* Whether a switch would be on after carry_over() with @value. */
 bool would_be_on(struct state *state, enum knob knob, const char *value);
 
 /* Gives @knob its value from before the takeover, unless the operator has set it since. */
-void put_back(struct state *state, enum knob knob);
+void restore_knob(struct state *state, enum knob knob);
 
 #endif

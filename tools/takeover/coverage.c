@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the coverage of CPUs from the status, and tests it with the selftest. */
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,45 +12,46 @@
 #define SETTLE_TRIES	250
 #define SETTLE_US	20000
 
-void mask_parse(struct cpulist *cpus, const char *text)
+void cpumask_parse(struct cpulist *cpus, const char *text)
 {
 	if (!text || !cpulist_parse(cpus, text))
 		*cpus = (struct cpulist) {};
 }
 
-static enum cover cover_of_cpu(const struct cpu_status *cpu, const struct cpulist *watched)
+static enum coverage cpu_coverage(const struct cpu_status *cpu, const struct cpulist *watched)
 {
 	/* One that is offline will be watched when it comes back. */
 	if (!strcmp(cpu->covered, "exempt"))
-		return cpulist_has(watched, cpu->cpu) ? COVER_FULL : COVER_NONE;
+		return cpulist_has(watched, cpu->cpu) ? COVERAGE_FULL : COVERAGE_NONE;
 	if (strcmp(cpu->covered, "yes") != 0)
-		return COVER_NONE;
+		return COVERAGE_NONE;
 	if (!strcmp(cpu->masked, "visible"))
-		return COVER_FULL;
-	return strstr(cpu->reason, "PMU counter is taken") ? COVER_NEEDS_COUNTER : COVER_BLIND;
+		return COVERAGE_FULL;
+	return strstr(cpu->reason, "PMU counter is taken") ? COVERAGE_NEEDS_COUNTER :
+							     COVERAGE_NO_NMI;
 }
 
-enum cover cover_of(const struct cpulist *cpus, char **why)
+enum coverage worst_coverage(const struct cpulist *cpus, char **why)
 {
 	char *mask = knob_text("watchdog_cpumask");
-	enum cover worst = COVER_FULL;
+	enum coverage worst = COVERAGE_FULL;
 	struct cpulist watched;
 	size_t count = 0;
 	struct cpu_status *rows = status_read(&count);
 
-	mask_parse(&watched, mask);
+	cpumask_parse(&watched, mask);
 	*why = NULL;
 	if (!rows) {
 		*why = xstrdup("the module has been unloaded.");
-		worst = COVER_NONE;
+		worst = COVERAGE_NONE;
 	}
 	for (size_t i = 0; rows && i < count; i++) {
 		unsigned int cpu = rows[i].cpu;
-		enum cover cover = cover_of_cpu(&rows[i], &watched);
+		enum coverage coverage = cpu_coverage(&rows[i], &watched);
 
-		if (!cpulist_has(cpus, cpu) || cover >= worst)
+		if (!cpulist_has(cpus, cpu) || coverage >= worst)
 			continue;
-		worst = cover;
+		worst = coverage;
 		free(*why);
 		*why = xasprintf("cpu %u: %s", cpu, cpulist_has(&watched, cpu) ? rows[i].reason :
 				 "it is not in nmiwatch.watchdog_cpumask. Add it there.");
@@ -59,7 +61,7 @@ enum cover cover_of(const struct cpulist *cpus, char **why)
 	return worst;
 }
 
-char *prove(const struct cpulist *cpus)
+char *selftest_cpus(const struct cpulist *cpus)
 {
 	struct cpulist affinity = {};
 	char *why = NULL, *account;
@@ -84,7 +86,7 @@ char *prove(const struct cpulist *cpus)
 	return why;
 }
 
-int stuck_cpu(void)
+int first_stuck_cpu(void)
 {
 	size_t count = 0;
 	struct cpu_status *rows = status_read(&count);
@@ -100,11 +102,11 @@ int stuck_cpu(void)
 
 int wait_until_settled(void)
 {
-	int stuck = stuck_cpu();
+	int stuck = first_stuck_cpu();
 
 	for (int try = 0; try < SETTLE_TRIES && stuck >= 0; try++) {
 		usleep(SETTLE_US);
-		stuck = stuck_cpu();
+		stuck = first_stuck_cpu();
 	}
 	return stuck;
 }

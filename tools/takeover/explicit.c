@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the places where a knob can be configured, in the order in which they apply. */
 #include <ctype.h>
 #include <errno.h>
 #include <glob.h>
@@ -50,7 +51,7 @@ static void add_parameter(const char *name, char *value, const char *origin)
 }
 
 /* What follows @word and a dot or a slash at the start of @name, or NULL. */
-static const char *below(const char *word, const char *name)
+static const char *skip_prefix(const char *word, const char *name)
 {
 	size_t len = strlen(word);
 
@@ -61,7 +62,7 @@ static const char *below(const char *word, const char *name)
 
 static void add_sysctl(const char *name, const char *value, const char *origin)
 {
-	const char *knob = below("nmiwatch", name);
+	const char *knob = skip_prefix("nmiwatch", name);
 
 	if (knob && *knob && !strpbrk(knob, "./"))
 		add(knob, value, origin);
@@ -73,11 +74,11 @@ static void read_cmdline(void)
 	char *line = line_read("/proc", "cmdline"), *rest = line, *name, *value;
 
 	while (rest && next_parameter(&rest, &name, &value)) {
-		const char *knob = below("nmiwatch", name);
+		const char *knob = skip_prefix("nmiwatch", name);
 
 		if (knob)
 			add_parameter(knob, value, origin);
-		add_sysctl(below("sysctl", name), value, origin);
+		add_sysctl(skip_prefix("sysctl", name), value, origin);
 	}
 	free(line);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the boot parameters and sysctls of the kernel's detector, and turns it on or off. */
 #include <stdlib.h>
 #include <string.h>
 

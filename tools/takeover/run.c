@@ -16,9 +16,9 @@
 #include "takeover.h"
 
 /* In rounds, a second apart. The module gets over a throttled counter by itself in 2 s. */
-#define PATIENCE 5
+#define MAX_BAD_ROUNDS 5
 
-static void begin(const char *command, bool dry)
+static void begin_changes(const char *command, bool dry)
 {
 	if (!dry && geteuid())
 		die("%s changes the kernel's settings, so it takes root", command);
@@ -34,7 +34,7 @@ static void refuse_kdump_kernel(void)
 }
 
 /* A change is not left half made. They are also how --follow is told to stop. */
-static sigset_t hold_signals(void)
+static sigset_t block_signals(void)
 {
 	sigset_t signals;
 
@@ -74,7 +74,7 @@ static int follow(struct takeover *takeover, const sigset_t *signals)
 	static const struct timespec pause = { .tv_sec = 1 };
 	int status = -1;
 
-	takeover->patience = PATIENCE;
+	takeover->max_bad_rounds = MAX_BAD_ROUNDS;
 	tell_systemd_ready();
 	while (status < 0 && sigtimedwait(signals, NULL, &pause) < 0) {
 		struct state state;
@@ -85,10 +85,10 @@ static int follow(struct takeover *takeover, const sigset_t *signals)
 			status = EXIT_FINE;
 		} else if (!state.instance) {
 			note("the module has been unloaded");
-			release(&state);
+			takeover_release(&state);
 			status = EXIT_ERROR;
 		} else {
-			take_over(takeover, &state);
+			takeover_round(takeover, &state);
 		}
 		state_close(&state);
 	}
@@ -104,13 +104,13 @@ int run_takeover(bool dry, bool following)
 
 	refuse_kdump_kernel();
 	need_watchdog();
-	begin("takeover", dry);
+	begin_changes("takeover", dry);
 	state_open(&state, dry);
-	signals = hold_signals();
-	take_over(&takeover, &state);
+	signals = block_signals();
+	takeover_round(&takeover, &state);
 	state_close(&state);
 	status = following ? follow(&takeover, &signals) : takeover.status;
-	free(takeover.verdict);
+	free(takeover.result);
 	return status;
 }
 
@@ -119,11 +119,11 @@ int run_release(bool dry)
 	int status = EXIT_FINE;
 	struct state state;
 
-	begin("release", dry);
+	begin_changes("release", dry);
 	state_open(&state, dry);
-	hold_signals();
+	block_signals();
 	if (state.exists)
-		status = release(&state);
+		status = takeover_release(&state);
 	else
 		puts("Nothing has been taken over.");
 	state_close(&state);
@@ -134,7 +134,7 @@ int run_shadow(void)
 {
 	refuse_kdump_kernel();
 	need_watchdog();
-	begin("shadow", false);
+	begin_changes("shadow", false);
 	if (!module_instance()) {
 		load_in_shadow();
 	} else if (module_was_loaded_to_profile() && !knob_read("nmi_watchdog")) {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Keeps the state as JSON in /run, under a lock. */
 #include <errno.h>
 #include <fcntl.h>
 #include <json-c/json.h>

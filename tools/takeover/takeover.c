@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Decides in each round whether the module or the kernel's detector is in charge.
+ *
  * One detector is in charge at a time. While the kernel's is, the module gets its threshold
- * and CPUs, which the proof needs, but neither leaves shadow mode nor is told to panic.
+ * and CPUs, which the selftest needs, but neither leaves shadow mode nor is told to panic.
  */
 #include <fcntl.h>
 #include <stdlib.h>
@@ -22,22 +24,23 @@
 #define COUNTER_TRIES	150
 #define COUNTER_US	100000
 
-/* Failed proofs are from 2 s to over half an hour apart. */
+/* Failed selftests are from 2 s to over half an hour apart. */
 #define MAX_DOUBLINGS	11
 
-#define NO_RIVAL	"The kernel's hard-lockup detector is not running."
+#define NOT_RUNNING	"The kernel's hard-lockup detector is not running."
+#define REPLACED	"nmiwatch has replaced the kernel's hard-lockup detector."
 #define STAYS_ON	"The kernel's hard-lockup detector stays in charge: "
 #define TOUCHES_UNSEEN \
 	"nmiwatch cannot see touch_nmi_watchdog() on this kernel, and would panic where the kernel does not. Set nmiwatch.hardlockup_panic=0 to take over without panics."
 
-static void conclude(struct takeover *takeover, int status, const char *verdict, const char *why)
+static void set_result(struct takeover *takeover, int status, const char *result, const char *why)
 {
-	char *text = xasprintf("%s%s", verdict, why);
+	char *text = xasprintf("%s%s", result, why);
 
-	if (!takeover->verdict || strcmp(text, takeover->verdict) != 0)
+	if (!takeover->result || strcmp(text, takeover->result) != 0)
 		puts(text);
-	free(takeover->verdict);
-	takeover->verdict = text;
+	free(takeover->result);
+	takeover->result = text;
 	takeover->status = status;
 }
 
@@ -72,14 +75,14 @@ static void turn_kernel_on(struct state *state)
 
 static void arm(struct state *state, const struct kernel_settings *kernel)
 {
-	carry(state, KNOB_PANIC, kernel->panic.value, kernel->panic.origin);
-	carry(state, KNOB_SHADOW, "0", NULL);
+	carry_over(state, KNOB_PANIC, kernel->panic.value, kernel->panic.origin);
+	carry_over(state, KNOB_SHADOW, "0", NULL);
 }
 
 static void disarm(struct state *state)
 {
-	put_back(state, KNOB_SHADOW);
-	put_back(state, KNOB_PANIC);
+	restore_knob(state, KNOB_SHADOW);
+	restore_knob(state, KNOB_PANIC);
 }
 
 static bool sees_touches(void)
@@ -92,8 +95,8 @@ static bool sees_touches(void)
 	return seen;
 }
 
-/* What, beside its cover, makes the module worse than the kernel's detector. */
-static const char *objection(struct state *state, const struct kernel_settings *kernel)
+/* What, beside its coverage, makes the module worse than the kernel's detector. */
+static const char *why_not_replace(struct state *state, const struct kernel_settings *kernel)
 {
 	if (would_be_on(state, KNOB_SHADOW, "0"))
 		return "nmiwatch.shadow is set to 1.";
@@ -103,29 +106,31 @@ static const char *objection(struct state *state, const struct kernel_settings *
 }
 
 /* A CPU that has just lost its NMIs passes the selftest without them. */
-static char *prove_full_cover(const struct cpulist *cpus)
+static char *verify_coverage(const struct cpulist *cpus)
 {
-	char *why = prove(cpus);
+	char *why = selftest_cpus(cpus);
 
 	if (!why)
-		cover_of(cpus, &why);
+		worst_coverage(cpus, &why);
 	return why;
 }
 
 /* The kernel's detector may hold the last counter. The timer watches while it changes hands. */
-static char *prove_with_its_counter(struct state *state, const struct cpulist *cpus)
+static char *verify_with_kernel_counter(struct state *state, const struct cpulist *cpus)
 {
-	char *why = prove(cpus);
+	char *why = selftest_cpus(cpus);
 
 	if (why)
 		return why;
 	puts("No PMU counter is free: trying the one that the kernel's detector holds.");
 	turn_kernel_off(state);
-	for (int try = 0; cover_of(cpus, &why) != COVER_FULL && try < COUNTER_TRIES; try++) {
+	for (int try = 0; worst_coverage(cpus, &why) != COVERAGE_FULL; try++) {
+		if (try == COUNTER_TRIES)
+			return why;
 		free(why);
 		usleep(COUNTER_US);
 	}
-	return why ?: prove_full_cover(cpus);
+	return verify_coverage(cpus);
 }
 
 /* Returns why the kernel's detector has to be on, for the caller to free, or NULL. */
@@ -133,18 +138,19 @@ static char *try_to_replace(struct takeover *takeover, struct state *state,
 			    const struct cpulist *cpus, bool new_cpus)
 {
 	char *why;
-	enum cover cover = cover_of(cpus, &why);
+	enum coverage coverage = worst_coverage(cpus, &why);
 	bool on;
 
-	if (cover < COVER_NEEDS_COUNTER || (why && monotonic_ns() < takeover->retry_ns))
+	if (coverage < COVERAGE_NEEDS_COUNTER || (why && monotonic_ns() < takeover->retry_ns))
 		return why;
 	on = kernel_detector_is_on();
 	if (!on && (why || !new_cpus))
 		return why;
 	free(why);
-	why = cover == COVER_FULL ? prove_full_cover(cpus) : prove_with_its_counter(state, cpus);
+	why = coverage == COVERAGE_FULL ? verify_coverage(cpus) :
+					  verify_with_kernel_counter(state, cpus);
 	if (!why) {
-		if (on && cover == COVER_FULL)
+		if (on && coverage == COVERAGE_FULL)
 			turn_kernel_off(state);
 		takeover->failures = 0;
 		return NULL;
@@ -157,75 +163,76 @@ static char *try_to_replace(struct takeover *takeover, struct state *state,
 static void replace(struct takeover *takeover, struct state *state,
 		    const struct kernel_settings *kernel, const struct cpulist *cpus, bool new_cpus)
 {
-	const char *against = objection(state, kernel);
+	const char *obstacle = why_not_replace(state, kernel);
 	char *why;
 
-	if (!against && !state->replaced && monotonic_ns() < takeover->retry_ns)
+	if (!obstacle && !state->replaced && monotonic_ns() < takeover->retry_ns)
 		return;
-	why = against ? xstrdup(against) : try_to_replace(takeover, state, cpus, new_cpus);
+	why = obstacle ? xstrdup(obstacle) : try_to_replace(takeover, state, cpus, new_cpus);
 	if (!why) {
-		takeover->poor_rounds = 0;
+		takeover->bad_rounds = 0;
 		arm(state, kernel);
-		conclude(takeover, EXIT_FINE, "nmiwatch has replaced the kernel's hard-lockup detector.",
-			 "");
+		set_result(takeover, EXIT_FINE, REPLACED, "");
 		return;
 	}
-	if (against || !state->replaced || monotonic_ns() < takeover->retry_ns ||
-	    ++takeover->poor_rounds > takeover->patience) {
+	if (obstacle || !state->replaced || monotonic_ns() < takeover->retry_ns ||
+	    ++takeover->bad_rounds > takeover->max_bad_rounds) {
 		disarm(state);
 		if (state->replaced && wait_until_settled() < 0)
 			turn_kernel_on(state);
-		conclude(takeover, EXIT_FINDING, STAYS_ON, why);
+		set_result(takeover, EXIT_FINDING, STAYS_ON, why);
 	}
 	free(why);
 }
 
-static bool is_nil(const struct kernel_setting *setting)
+static bool is_zero(const struct kernel_setting *setting)
 {
 	return setting->value && (!*setting->value || !strcmp(setting->value, "0"));
 }
 
-/* There is nothing to be worse than. */
-static void stand_alone(struct takeover *takeover, struct state *state,
-			const struct kernel_settings *kernel, const struct cpulist *cpus)
+/* The kernel's detector is not running, so the module need not prove that it is as good. */
+static void run_without_detector(struct takeover *takeover, struct state *state,
+				 const struct kernel_settings *kernel, const struct cpulist *cpus)
 {
-	bool called_off = (is_nil(&kernel->on) && !state->knobs[KNOB_ON].kept) ||
-			  (is_nil(&kernel->thresh) && !state->knobs[KNOB_THRESH].kept);
+	bool disabled = (is_zero(&kernel->on) && !state->knobs[KNOB_ON].kept) ||
+			(is_zero(&kernel->thresh) && !state->knobs[KNOB_THRESH].kept);
 	char *why = NULL;
 
 	arm(state, kernel);
-	if (called_off)
-		conclude(takeover, EXIT_FINE, NO_RIVAL, " By the same setting, nmiwatch is off too.");
-	else if (!state->dry && cover_of(cpus, &why) == COVER_NONE)
-		conclude(takeover, EXIT_FINDING, NO_RIVAL " Not every CPU is watched: ", why);
+	if (disabled)
+		set_result(takeover, EXIT_FINE, NOT_RUNNING,
+			   " By the same setting, nmiwatch is off too.");
+	else if (!state->dry && worst_coverage(cpus, &why) == COVERAGE_NONE)
+		set_result(takeover, EXIT_FINDING, NOT_RUNNING " Not every CPU is watched: ", why);
 	else if (would_be_on(state, KNOB_SHADOW, "0"))
-		conclude(takeover, EXIT_FINE, NO_RIVAL, " nmiwatch stays in shadow mode.");
+		set_result(takeover, EXIT_FINE, NOT_RUNNING, " nmiwatch stays in shadow mode.");
 	else
-		conclude(takeover, EXIT_FINE, NO_RIVAL " nmiwatch is in charge",
-			 would_be_on(state, KNOB_PANIC, kernel->panic.value) ?
-			 ", and from now on a lockup panics this machine." : ".");
+		set_result(takeover, EXIT_FINE, NOT_RUNNING " nmiwatch is in charge",
+			   would_be_on(state, KNOB_PANIC, kernel->panic.value) ?
+			   ", and from now on a lockup panics this machine." : ".");
 	free(why);
 }
 
-/* With no stall to prove it, and no knob changed, it can tell only of what is in the way now. */
-static void foretell(struct takeover *takeover, struct state *state,
-		     const struct kernel_settings *kernel, const struct cpulist *cpus, bool changed)
+/* A dry run has no selftest and changes no knob, so it sees only what is in the way now. */
+static void predict(struct takeover *takeover, struct state *state,
+		    const struct kernel_settings *kernel, const struct cpulist *cpus, bool changed)
 {
-	const char *against = state->instance ? objection(state, kernel) : NULL;
+	const char *obstacle = state->instance ? why_not_replace(state, kernel) : NULL;
 	char *why = NULL;
 
-	if (!against && !changed && state->instance && cover_of(cpus, &why) < COVER_NEEDS_COUNTER)
-		against = why;
-	if (against) {
+	if (!obstacle && !changed && state->instance &&
+	    worst_coverage(cpus, &why) < COVERAGE_NEEDS_COUNTER)
+		obstacle = why;
+	if (obstacle) {
 		disarm(state);
 		if (state->replaced)
 			turn_kernel_on(state);
-		conclude(takeover, EXIT_FINDING, STAYS_ON, against);
+		set_result(takeover, EXIT_FINDING, STAYS_ON, obstacle);
 	} else {
 		if (!state->replaced)
 			turn_kernel_off(state);
 		arm(state, kernel);
-		conclude(takeover, EXIT_FINE, "That is, if every CPU passes the selftest.", "");
+		set_result(takeover, EXIT_FINE, "That is, if every CPU passes the selftest.", "");
 	}
 	free(why);
 }
@@ -240,10 +247,10 @@ static void load(struct state *state)
 	state_save(state);
 }
 
-void take_over(struct takeover *takeover, struct state *state)
+void takeover_round(struct takeover *takeover, struct state *state)
 {
 	struct kernel_settings kernel;
-	bool rival, new_cpus, switched;
+	bool has_detector, new_cpus, switched;
 	struct cpulist cpus;
 	int stuck;
 
@@ -252,43 +259,46 @@ void take_over(struct takeover *takeover, struct state *state)
 	else if (!state->exists && !state->dry && module_was_loaded_to_profile())
 		apply_sysctl_d();
 	kernel_settings_read(&kernel);
-	rival = state->replaced || kernel_detector_is_on();
-	new_cpus = carry_settings(state, &kernel);
-	if (!rival && is_nil(&kernel.on))
-		switched = carry(state, KNOB_ON, "0", kernel.on.origin);
+	has_detector = state->replaced || kernel_detector_is_on();
+	new_cpus = carry_over_settings(state, &kernel);
+	if (!has_detector && is_zero(&kernel.on))
+		switched = carry_over(state, KNOB_ON, "0", kernel.on.origin);
 	else
-		switched = carry(state, KNOB_ON, "1", NULL);
+		switched = carry_over(state, KNOB_ON, "1", NULL);
 	if (kernel.cpumask.value) {
-		mask_parse(&cpus, kernel.cpumask.value);
+		cpumask_parse(&cpus, kernel.cpumask.value);
 	} else {
 		char *mask = knob_text("watchdog_cpumask");
 
-		mask_parse(&cpus, mask);
+		cpumask_parse(&cpus, mask);
 		free(mask);
 	}
 
 	/* A panic that is called off must not wait for anything. */
-	if (is_nil(&kernel.panic))
-		carry(state, KNOB_PANIC, "0", kernel.panic.origin);
-	stuck = takeover->verdict && !new_cpus && !switched ? stuck_cpu() : wait_until_settled();
+	if (is_zero(&kernel.panic))
+		carry_over(state, KNOB_PANIC, "0", kernel.panic.origin);
+	stuck = takeover->result && !new_cpus && !switched ? first_stuck_cpu() :
+							     wait_until_settled();
 
-	if (!rival || is_nil(&kernel.thresh)) {
-		stand_alone(takeover, state, &kernel, &cpus);
+	if (!has_detector || is_zero(&kernel.thresh)) {
+		run_without_detector(takeover, state, &kernel, &cpus);
 	} else if (state->dry) {
-		foretell(takeover, state, &kernel, &cpus, new_cpus || switched);
+		predict(takeover, state, &kernel, &cpus, new_cpus || switched);
 	} else if (stuck < 0) {
 		replace(takeover, state, &kernel, &cpus, new_cpus);
-	} else if (state->replaced && !objection(state, &kernel)) {
+	} else if (state->replaced && !why_not_replace(state, &kernel)) {
 		arm(state, &kernel);
-		if (!takeover->verdict)
-			conclude(takeover, EXIT_FINDING, "A CPU is stuck; see nmiwatch status.", "");
-	} else if (!takeover->verdict) {
-		conclude(takeover, EXIT_FINDING, STAYS_ON, "a CPU is stuck; see nmiwatch status.");
+		if (!takeover->result)
+			set_result(takeover, EXIT_FINDING,
+				   "A CPU is stuck; see nmiwatch status.", "");
+	} else if (!takeover->result) {
+		set_result(takeover, EXIT_FINDING, STAYS_ON,
+			   "a CPU is stuck; see nmiwatch status.");
 	}
 	kernel_settings_free(&kernel);
 }
 
-int release(struct state *state)
+int takeover_release(struct state *state)
 {
 	int stuck = state->replaced || state->loaded ? wait_until_settled() : -1;
 
@@ -300,7 +310,7 @@ int release(struct state *state)
 	if (state->replaced)
 		turn_kernel_on(state);
 	for (int knob = NR_KNOBS; knob--;)
-		put_back(state, knob);
+		restore_knob(state, knob);
 	if (state->loaded && !state->dry && syscall(SYS_delete_module, "nmiwatch", O_NONBLOCK))
 		puts("module: stays loaded, because it is in use");
 	else if (state->loaded)

@@ -7,24 +7,24 @@
 
 /**
  * struct takeover - what one round leaves to the next
- * @patience: for how many rounds cover may be poor before the kernel's detector is back on
- * @poor_rounds: for how many it has been
- * @failures: proofs that have failed in a row
- * @retry_ns: a proof that failed is not tried again before this
- * @verdict: the last thing said of how it went, which is not said twice
+ * @max_bad_rounds: for how many rounds coverage may be poor before the kernel's detector is back on
+ * @bad_rounds: for how many it has been
+ * @failures: selftests that have failed in a row
+ * @retry_ns: a selftest that failed is not tried again before this
+ * @result: the last thing said of how it went, which is not said twice
  * @status: the exit status that goes with it
  */
 struct takeover {
-	unsigned int patience, poor_rounds, failures;
+	unsigned int max_bad_rounds, bad_rounds, failures;
 	uint64_t retry_ns;
-	char *verdict;
+	char *result;
 	int status;
 };
 
 /* One round: brings the module in line with the kernel's settings as they are now. */
-void take_over(struct takeover *takeover, struct state *state);
+void takeover_round(struct takeover *takeover, struct state *state);
 
 /* Returns the exit status. */
-int release(struct state *state);
+int takeover_release(struct state *state);
 
 #endif
