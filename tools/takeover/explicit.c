@@ -111,22 +111,32 @@ static void parse_sysctl_line(char *line, const char *origin)
 		add_sysctl(name + strspn(name, "-/"), trim(line), origin);
 }
 
+/* With @joins_lines, a line that ends with a backslash goes on in the next. */
 static void read_file(const char *path, bool joins_lines, void (*parse)(char *, const char *))
 {
+	char *shown = escape(path, ""), *origin = xasprintf("in %s", shown);
+	char *line = NULL, *text = xstrdup("");
 	FILE *file = fopen(path, "re");
-	char *text = NULL, *shown = escape(path, ""), *origin = xasprintf("in %s", shown);
 	size_t size;
 
 	if (!file && errno != ENOENT)
 		note("cannot read %s, and so ignore what it sets: %m", shown);
-	if (file && getdelim(&text, &size, '\0', file) > 0) {
-		for (char *at; joins_lines && (at = strstr(text, "\\\n"));)
-			memmove(at, at + 2, strlen(at + 2) + 1);
-		for (char *rest = text; rest;)
-			parse(strsep(&rest, "\n"), origin);
+	while (file && getline(&line, &size, file) > 0) {
+		bool goes_on = joins_lines && ends_with(line, "\\\n");
+		char *before = text;
+
+		text = xasprintf("%s%.*s", before, (int)strcspn(line, "\n") - goes_on, line);
+		free(before);
+		if (!goes_on) {
+			parse(text, origin);
+			*text = '\0';
+		}
 	}
+	/* The last line may have had a backslash too. */
+	parse(text, origin);
 	if (file)
 		fclose(file);
+	free(line);
 	free(text);
 	free(origin);
 	free(shown);
