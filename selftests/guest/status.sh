@@ -107,6 +107,7 @@ test_without_a_free_counter_the_timer_stands_in_until_there_is_one() {
 	wait_for grep -qs cycles counts
 	load watchdog_thresh=1
 	has '^1 +timer .* degraded +yes .*every PMU counter is taken' $STATUS
+	same "$(cell 1 fallback)" busy
 	same "$(cell 0 source)" "$(best_source 0)"
 	kill $!
 	wait_for cell_is 1 source cycles

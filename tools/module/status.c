@@ -62,6 +62,7 @@ static struct cpu_status parse_row(const char *header, char *line)
 	row.state = cell_named(header, cells, "state");
 	row.covered = cell_named(header, cells, "covered");
 	row.touches = find_cell(header, cells, "touches") ?: "unseen";
+	row.fallback = find_cell(header, cells, "fallback") ?: "none";
 	row.pulses = count_named(header, cells, "pulses");
 	row.nmis = count_named(header, cells, "nmis");
 	row.lockups = count_named(header, cells, "lockups");

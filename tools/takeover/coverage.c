@@ -27,8 +27,7 @@ static enum coverage cpu_coverage(const struct cpu_status *cpu, const struct cpu
 		return COVERAGE_NONE;
 	if (!strcmp(cpu->masked, "visible"))
 		return COVERAGE_FULL;
-	return strstr(cpu->reason, "PMU counter is taken") ? COVERAGE_NEEDS_COUNTER :
-							     COVERAGE_NO_NMI;
+	return !strcmp(cpu->fallback, "busy") ? COVERAGE_NEEDS_COUNTER : COVERAGE_NO_NMI;
 }
 
 enum coverage worst_coverage(const struct cpulist *cpus, char **why)
