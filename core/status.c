@@ -31,7 +31,7 @@ static void show_cpu(struct seq_file *seq, unsigned int cpu)
 	const char *reasons[NW_MAX_SHORTCOMINGS];
 	/* The watchdog, if there is one, says otherwise. */
 	struct nw_row row = { .reason = "nmiwatch was built without CONFIG_NMIWATCH_WATCHDOG." };
-	enum nw_fault fault = NW_FAULT_NONE;
+	enum nw_fault fault = timer ? nw_fault_of(cpu) : NW_FAULT_NONE;
 	int count = 0;
 
 	nw_for_each_user(user) {
@@ -51,7 +51,6 @@ static void show_cpu(struct seq_file *seq, unsigned int cpu)
 	} else if (row.state != NW_ROW_WATCHING) {
 		reasons[count++] = row.reason;
 	} else if (timer) {
-		fault = nw_fault_of(cpu);
 		count = nw_timer_shortcomings(fault, has_buddy, reasons);
 		if (count)
 			row.state = NW_ROW_DEGRADED;

@@ -37,8 +37,9 @@ static inline bool nw_has_switched(struct nw_task_mark *mark)
 {
 	struct nw_task_mark last = *mark;
 
-	*mark = (struct nw_task_mark) { current->pid, current->nvcsw + current->nivcsw };
-	return mark->tid != last.tid || mark->switches != last.switches;
+	WRITE_ONCE(mark->tid, current->pid);
+	mark->switches = current->nvcsw + current->nivcsw;
+	return current->pid != last.tid || mark->switches != last.switches;
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The cycles source. But for the first, all of these are about the CPU that calls them. */
+/* The cycles source. But for the first two, these are about the CPU that calls them. */
 #ifndef NW_CYCLES_H
 #define NW_CYCLES_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A session is one open device that has been set up. session.c alone writes it. */
+/* A session is one open device that has been set up. */
 #ifndef NW_SESSION_H
 #define NW_SESSION_H
 
@@ -26,6 +26,7 @@ struct nw_session_cpu {
 	struct nw_ring ring;	/* has no page if the CPU is not sampled */
 } ____cacheline_aligned;
 
+/* session.c writes it, but for the parts that have a header of their own. */
 struct nw_session {
 	u64 period_ns;		/* the mean time between samples; any CPU's pulse may double it */
 	u64 start_ns;		/* zero while it is stopped; written under the file's lock */

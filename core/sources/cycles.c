@@ -53,7 +53,7 @@ struct cycles {
 		u64 count;
 		unsigned int strikes;
 	} checkup;
-	/* The overflow's handler writes the rest. */
+	/* The overflow's handler writes the rest, which the thread only resets. */
 	bool nmi;		/* it was an NMI */
 	bool throttled;		/* by perf */
 	u64 running;		/* the period that is being counted; zero if perf loaded another */

@@ -17,7 +17,7 @@
 #define WINDOW_NS		(2 * NSEC_PER_MSEC)
 
 /*
- * Most PMUs stand still in their handler. With pulses faster than this, or fast ones,
+ * Most PMUs stand still in their handler. With pulses faster than this, or in an incident,
  * that would pass for a slower CPU, shorten the period, and end with the CPU starved.
  */
 #define MIN_FAIR_PERIOD_NS	(400 * NSEC_PER_USEC)

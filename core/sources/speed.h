@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How fast a CPU's cycle counter counts. Only for that CPU, with interrupts off. */
+/* How fast a CPU's cycle counter counts. Only for that CPU. */
 #ifndef NW_SPEED_H
 #define NW_SPEED_H
 
@@ -23,7 +23,7 @@ void nw_speed_start(struct nw_speed *speed);
 void nw_speed_overflow(struct nw_speed *speed, struct perf_event *event, bool busy, u64 period_ns,
 		       u64 handler_ns, u64 now);
 
-/* Time a counter that is active, for some microseconds. */
+/* Time a counter that is active, for some microseconds. Interrupts are off. */
 void nw_speed_measure(struct nw_speed *speed, struct perf_event *event);
 bool nw_speed_is_stale(const struct nw_speed *speed, u64 now);
 

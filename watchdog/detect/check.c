@@ -4,7 +4,6 @@
 #include "excuse.h"
 #include "knobs.h"
 #include "pulse_lock.h"
-#include "watchdog/incident/life_cycle.h"
 
 /* Between the slow path and the instruction can lie a hypervisor's wait and its callers. */
 #define WAIT_FRAMES	4
@@ -25,17 +24,21 @@ void nw_check_begin(struct nw_check *check, const struct nw_pulse *pulse)
 {
 	struct nw_activity *own = this_cpu_ptr(&nw_activities);
 	u64 now = pulse->sample->time_ns, last_ns = min(own->checked_ns ?: now, now);
+	unsigned int cpu = smp_processor_id();
 
 	nw_assert_pulse_locked();
-	check->cpu = smp_processor_id();
+	check->cpu = cpu;
 	check->now = now;
-	check->limits = nw_limits(check->cpu);
+	check->limits = nw_limits(cpu);
 	check->pulse = pulse;
 	check->sample = pulse->sample;
+	check->stall = nw_incident(cpu, NW_KIND_STALL);
+	check->storm = nw_incident(cpu, NW_KIND_STORM);
+	check->hog = nw_incident(cpu, NW_KIND_HOG);
 	check->weight_ns = pulse->weight_ns;
 	check->gap_ns = now - last_ns;
 	check->switched = nw_has_switched(&own->task);
-	check->excused = nw_was_excused(check->cpu, &own->excuses);
+	check->excused = nw_was_excused(cpu, &own->excuses);
 	check->typical = false;
 
 	own->checked_ns = now;
@@ -58,7 +61,7 @@ void nw_check_stack(struct nw_check *check)
 {
 	struct nw_activity *own = this_cpu_ptr(&nw_activities);
 	const struct nw_sample *sample = check->sample;
-	const struct nw_incident *stall, *hog;
+	const struct nw_incident *stall = check->stall, *hog = check->hog;
 	unsigned int outer;
 	bool nested;
 
@@ -66,8 +69,6 @@ void nw_check_stack(struct nw_check *check)
 		WRITE_ONCE(own->waiting_ns, 0);
 	if (!sample->nr_frames)
 		return;
-	stall = nw_incident(check->cpu, NW_KIND_STALL);
-	hog = nw_incident(check->cpu, NW_KIND_HOG);
 	if (!nw_has_reached(stall, NW_OPEN) && (!nw_has_reached(hog, NW_OPEN) || check->switched))
 		return;
 

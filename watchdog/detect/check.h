@@ -9,6 +9,7 @@
 #include "clock.h"
 #include "limits.h"
 #include "pulse.h"
+#include "watchdog/incident/life_cycle.h"
 
 struct nw_check {
 	unsigned int cpu;
@@ -16,6 +17,7 @@ struct nw_check {
 	struct nw_limits limits;
 	const struct nw_pulse *pulse;
 	const struct nw_sample *sample;
+	const struct nw_incident *stall, *storm, *hog;
 	u64 weight_ns;	/* the pulse's, and that of the NMIs that were skipped before it */
 	u64 gap_ns;	/* since the last check */
 	bool switched;	/* there was a context switch in that time */

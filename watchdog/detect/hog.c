@@ -15,7 +15,6 @@
 #include "system.h"
 #include "test_stall.h"
 #include "thread.h"
-#include "watchdog/incident/life_cycle.h"
 
 struct hog {
 	struct irq_work wake;
@@ -33,13 +32,11 @@ static void wake_thread(struct irq_work *work)
 
 static void judge(const struct nw_check *check, struct hog *hog, const struct nw_incident *incident)
 {
-	const struct nw_incident *stall = nw_incident(check->cpu, NW_KIND_STALL);
-	const struct nw_incident *storm = nw_incident(check->cpu, NW_KIND_STORM);
 	const struct nw_limits *limits = &check->limits;
 	u64 length_ns = incident->length.ns;
 
 	if (length_ns >= limits->thresh_ns / 4 && !hog->woken &&
-	    !nw_has_reached(storm, NW_CONFIRMED)) {
+	    !nw_has_reached(check->storm, NW_CONFIRMED)) {
 		hog->woken = true;
 		irq_work_queue(&hog->wake);
 	}
@@ -55,7 +52,8 @@ static void judge(const struct nw_check *check, struct hog *hog, const struct nw
 	     length_ns < nw_overlong_ns(limits)))
 		return;
 	/* A stall that is most of it may yet become a lockup. */
-	if (nw_has_reached(stall, NW_CONFIRMED) && stall->length.ns > limits->thresh_ns / 2)
+	if (nw_has_reached(check->stall, NW_CONFIRMED) &&
+	    check->stall->length.ns > limits->thresh_ns / 2)
 		return;
 	/* The report should show the hog, not an interrupt that it happens to take. */
 	if (check->typical)
@@ -64,15 +62,14 @@ static void judge(const struct nw_check *check, struct hog *hog, const struct nw
 
 static noinline void follow(const struct nw_check *check, const struct nw_incident *incident)
 {
-	const struct nw_incident *stall = nw_incident(check->cpu, NW_KIND_STALL);
-	const struct nw_incident *storm = nw_incident(check->cpu, NW_KIND_STORM);
 	const struct nw_sample *sample = check->sample;
 	struct hog *hog = this_cpu_ptr(hogs);
 
 	nw_incident_advance(incident, check->limits.period_ns, check->now, check->excused);
 	/* What has a report of its own counts for nothing here. */
 	if (!nw_has_reached(incident, NW_REPORTED) &&
-	    (nw_has_reached(stall, NW_REPORTED) || nw_has_reached(storm, NW_REPORTED))) {
+	    (nw_has_reached(check->stall, NW_REPORTED) ||
+	     nw_has_reached(check->storm, NW_REPORTED))) {
 		nw_incident_shorten(incident, incident->length.ns);
 		hog->outranked_ns = 0;
 	}
@@ -87,7 +84,7 @@ static noinline void follow(const struct nw_check *check, const struct nw_incide
 	nw_incident_set_task(incident, sample->tid, sample->comm);
 	/* A slow interrupt's fast samples would outvote the code that it interrupted. */
 	nw_incident_sample(incident, check->pulse,
-			   !nw_has_reached(stall, NW_CONFIRMED) ||
+			   !nw_has_reached(check->stall, NW_CONFIRMED) ||
 			   sample->context != NMIWATCH_CONTEXT_HARDIRQ);
 	judge(check, hog, incident);
 }
@@ -103,7 +100,7 @@ static bool is_selftest(const struct nw_check *check)
 
 void nw_hog_check(const struct nw_check *check)
 {
-	const struct nw_incident *incident = nw_incident(check->cpu, NW_KIND_HOG);
+	const struct nw_incident *incident = check->hog;
 	bool counts = nw_is_in_kernel(check->sample) && check->limits.thresh_ns &&
 		      !is_selftest(check);
 

@@ -7,13 +7,13 @@
  *	what the look finds				hard		slow
  *	the code touched the watchdog			0		0
  *	the hypervisor has preempted the vCPU		unchanged	unchanged
- *	its own NMI, with interrupts on			0		+ dt
+ *	its counter's NMI, with interrupts on		0		+ dt
  *	silence, or a grace				unchanged	+ dt
- *	its own NMI, with interrupts off		+ dt		+ dt
+ *	any other NMI of its own: the probe stands	+ dt		+ dt
  *
  * It is a lockup once hard >= threshold, or slow >= max(threshold, 10 s): a healthy machine can
  * look like the middle rows, but not for long. nw_verdict() decides that, and stall.c and
- * silence.c then call nw_incident_lockup().
+ * silence.c then call nw_incident_lockup(). From there on, the third row leaves hard unchanged.
  */
 #ifndef NW_LOCKUP_CLOCK_H
 #define NW_LOCKUP_CLOCK_H

@@ -20,6 +20,7 @@
 #include "silence.h"
 #include "test_stall.h"
 #include "watchdog/incident/life_cycle.h"
+#include "watchdog/incident/pending.h"
 
 /* How often a buddy looks at an overdue CPU, which also bounds a report's delay. */
 #define LOOKS_PER_PERIOD	4
@@ -38,7 +39,7 @@ struct silence {
 	/* The rest starts afresh with each pulse. */
 	u64 quiet_ns;
 	struct nw_clocks clocks;
-	int searched;		/* the verdict for which its task was last looked for, or -1 */
+	bool searched;		/* its task has been looked for */
 	struct nw_stack wait;
 };
 
@@ -64,7 +65,7 @@ static void restart(struct silence *silence)
 {
 	WRITE_ONCE(silence->quiet_ns, 0);
 	silence->clocks = (struct nw_clocks) {};
-	silence->searched = -1;
+	silence->searched = false;
 	WRITE_ONCE(silence->wait.nr_frames, 0);
 }
 
@@ -138,6 +139,16 @@ static void find_task(struct silence *silence, const struct nw_incident *inciden
 		wait.nr_frames = nw_find_waiter(task, cpu, wait.frames, NW_STACK_DEPTH);
 	rcu_read_unlock();
 	silence->wait = wait;
+	silence->searched = true;
+}
+
+static bool can_announce(unsigned int cpu, enum nw_verdict verdict)
+{
+	enum nw_severity severity = verdict == NW_VERDICT_OVERLONG ? NW_SOFT : NW_HARD;
+	const struct nw_pending *pending = nw_pending(cpu, severity);
+
+	return !nw_pending_has(pending, NW_CLAIMED) &&
+	       (verdict == NW_VERDICT_SILENT || !nw_pending_has(pending, NW_DUE_END));
 }
 
 static enum nw_verdict judge(struct silence *silence, const struct nw_incident *incident,
@@ -146,17 +157,15 @@ static enum nw_verdict judge(struct silence *silence, const struct nw_incident *
 	u64 unexcused_ns = min(silence->quiet_ns, nw_unexcused_ns(incident));
 	enum nw_verdict verdict = nw_verdict(&silence->clocks, limits, silence->quiet_ns,
 					     unexcused_ns);
-	bool news = nw_is_news(verdict, nw_state_in(incident->passed));
 	unsigned int cpu = incident->cpu;
+	bool news = nw_is_news(verdict, nw_state_in(incident->passed)) &&
+		    can_announce(cpu, verdict);
 
 	if ((verdict || silence->quiet_ns >= CONFIRM_NS) && !nw_has_reached(incident, NW_CONFIRMED))
 		nw_incident_confirm(incident);
 	/* The search is slow, so it is made only for a report: its own, or one on another CPU. */
-	if (silence->searched < (int)verdict &&
-	    (news || (nw_is_silent(cpu) && nw_source(cpu) == NW_SOURCE_CYCLES))) {
-		silence->searched = verdict;
+	if (news || (!silence->searched && nw_is_silent(cpu) && nw_source(cpu) == NW_SOURCE_CYCLES))
 		find_task(silence, incident);
-	}
 
 	if (nw_has_reached(incident, NW_LOCKUP))
 		nw_incident_remind(incident);

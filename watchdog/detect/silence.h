@@ -7,7 +7,7 @@
 
 /*
  * In a buddy's heartbeat. Returns how soon to look again, or zero. If it sets @panic, the
- * silence stays locked, so that it cannot end before the caller has reported it.
+ * silence stays locked for good, so that it cannot end before the caller has reported it.
  */
 u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic);
 

@@ -18,7 +18,6 @@
 #include "system.h"
 #include "test_stall.h"
 #include "thread.h"
-#include "watchdog/incident/life_cycle.h"
 
 /* Even a kernel thread's stack has more. */
 #define STUMP_FRAMES	2
@@ -151,7 +150,7 @@ static noinline void follow(const struct nw_check *check, const struct nw_incide
 
 void nw_stall_check(const struct nw_check *check)
 {
-	const struct nw_incident *incident = nw_incident(check->cpu, NW_KIND_STALL);
+	const struct nw_incident *incident = check->stall;
 
 	/* Any other pulse is itself an interrupt that the CPU took. */
 	if (!nw_is_nmi(check))
@@ -180,7 +179,7 @@ static bool pass_over(const struct nw_check *check, struct stall *stall)
 
 enum nw_verdict nw_stall_judge(const struct nw_check *check)
 {
-	const struct nw_incident *incident = nw_incident(check->cpu, NW_KIND_STALL);
+	const struct nw_incident *incident = check->stall;
 	const struct nw_limits *limits = &check->limits;
 	struct stall *stall = this_cpu_ptr(stalls);
 	enum nw_verdict verdict;

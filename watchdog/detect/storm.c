@@ -16,7 +16,6 @@
 #include "storm.h"
 #include "storm_state.h"
 #include "system.h"
-#include "watchdog/incident/life_cycle.h"
 
 /* More than one in this time, besides ticks and heartbeats, is many. */
 #define BUSY_INTERRUPT_NS	(5 * NSEC_PER_MSEC)
@@ -95,7 +94,6 @@ static void dismiss(const struct nw_check *check, struct storm *storm,
 static void judge(const struct nw_check *check, struct storm *storm,
 		  const struct nw_incident *incident, bool hit)
 {
-	const struct nw_incident *stall = nw_incident(check->cpu, NW_KIND_STALL);
 	const struct nw_limits *limits = &check->limits;
 	bool confirmed = nw_has_reached(incident, NW_CONFIRMED);
 	enum nw_storm_state state = nw_storm_state(limits, incident->length.ns, storm->samples,
@@ -111,7 +109,8 @@ static void judge(const struct nw_check *check, struct storm *storm,
 	if (state != NW_STORM_YES || !is_in_interrupt(check->sample) || nw_system_in_transition())
 		return;
 	/* One long handler is a stall. */
-	if (!nw_has_reached(stall, NW_TRACKED) || stall->length.ns < limits->stall_ns / 2)
+	if (!nw_has_reached(check->stall, NW_TRACKED) ||
+	    check->stall->length.ns < limits->stall_ns / 2)
 		nw_incident_report(incident, check->pulse, limits->stall_ns);
 }
 
@@ -134,7 +133,7 @@ static noinline void follow(const struct nw_check *check, struct storm *storm,
 
 void nw_storm_check(const struct nw_check *check)
 {
-	const struct nw_incident *incident = nw_incident(check->cpu, NW_KIND_STORM);
+	const struct nw_incident *incident = check->storm;
 	const struct nw_limits *limits = &check->limits;
 	struct storm *storm = this_cpu_ptr(storms);
 	unsigned int interrupts = nw_interrupt_count() - storm->interrupts;

@@ -22,7 +22,10 @@ enum nw_kind {
 	NW_KIND_LOCKUP,		/* a stall or a silence, once its state is NW_LOCKUP */
 };
 
-/* An incident only ever moves down this list, skipping some, until it is closed. */
+/*
+ * An incident moves down this list, skipping some, until it is closed. Only a storm that the
+ * heartbeat has opened is confirmed before it is tracked: until then it gets no NMI.
+ */
 enum nw_state {
 	NW_CLOSED,
 	NW_OPEN,	/* it has been seen once; most get no further */

@@ -40,14 +40,14 @@ static struct nw_profile *profile_of(const struct nw_incident *incident)
 	return samples_of(incident) ? &samples_of(incident)->profile : NULL;
 }
 
-/* Every write goes through here. It has to be in state @least, or further. */
-static struct nw_incident *writable(const struct nw_incident *incident, enum nw_state least)
+/* Every write goes through here. @state must have been passed, unless it is NW_CLOSED. */
+static struct nw_incident *writable(const struct nw_incident *incident, enum nw_state state)
 {
 	lockdep_assert_irqs_disabled();
 	lockdep_assert_once(origin_of(incident) == NW_KIND_SILENCE ?
 			    test_bit(0, &owner_of(incident)->silence_lock) :
 			    incident->cpu == smp_processor_id() && nw_pulse_is_locked());
-	lockdep_assert_once(nw_state_in(incident->passed) >= least);
+	lockdep_assert_once(!state || nw_has_passed(incident->passed, state));
 	return (struct nw_incident *)incident;
 }
 

@@ -16,7 +16,7 @@
  *	drops NW_CLAIMED (release)		prints the end, then clears NW_DUE_END (release)
  *
  * No claim succeeds while NW_DUE_END is set, so the report stands still until then. Every
- * heartbeat looks at the flag. Only pending.c writes any of this. It is all for any context.
+ * heartbeat looks at the flag. Only pending.c writes any of this.
  */
 #ifndef NW_PENDING_H
 #define NW_PENDING_H
@@ -63,7 +63,7 @@ static inline bool nw_pending_has(const struct nw_pending *pending, enum nw_pend
 	return test_bit(bit, &pending->bits);
 }
 
-/* For the incident. @samples and @pulse are NULL for a silence. */
+/* For the incident, in any context. @samples and @pulse are NULL for a silence. */
 bool nw_pending_claim(struct nw_pending *pending);
 void nw_pending_fill(struct nw_pending *pending, const struct nw_incident *incident,
 		     const struct nw_samples *samples, const struct nw_pulse *pulse, u64 thresh_ns);
@@ -78,7 +78,7 @@ void nw_post_line(unsigned int cpu, u64 id);
 /* Once this CPU takes an interrupt, have a healthy one look at the flag. */
 void nw_kick_printer(void);
 
-/* For the printer. The flag is also raised for what is in the log but not on the console. */
+/* For the printer, in any context. The flag also stands for text that no console has yet. */
 bool nw_needs_attention(void);
 void nw_set_attention(bool needed);
 bool nw_pending_take(struct nw_pending *pending, enum nw_pending_bit due);

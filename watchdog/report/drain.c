@@ -261,8 +261,8 @@ static void say_progress(struct nw_text *text, unsigned int cpu, enum nw_severit
 	/* Pairs with the first barrier in post(). */
 	unsigned long bits = smp_load_acquire(&pending->bits);
 	struct said *said = &all_said[cpu][severity];
-	enum nw_kind kind = pending->incident.kind;
 	bool hard = severity == NW_HARD;
+	enum nw_kind kind;
 
 	/* Neither may overtake what was posted before it, which the next turn will print. */
 	if (bits & (BIT(NW_DUE_SILENT) | BIT(NW_DUE_REPORT)))
@@ -274,6 +274,7 @@ static void say_progress(struct nw_text *text, unsigned int cpu, enum nw_severit
 	}
 	if (!(bits & BIT(NW_DUE_END)))
 		return;
+	kind = pending->incident.kind;
 	nw_incident_log_update(said->id, &pending->latest, true);
 	if (!said->folded || ((hard || !is_rate_limited(kind)) && take(&ends_left)))
 		nw_line(text, "nmiwatch: cpu %u %s after %llu ms", cpu,

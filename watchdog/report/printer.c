@@ -129,7 +129,7 @@ static void print_from_nmi(struct nw_pending *pending, bool posted, u64 waited_n
 
 void nw_print_if_unaided(const struct nw_check *check, enum nw_verdict verdict)
 {
-	const struct nw_incident *stall = nw_incident(check->cpu, NW_KIND_STALL);
+	const struct nw_incident *stall = check->stall;
 	struct nw_pending *hard = nw_pending(check->cpu, NW_HARD);
 	struct nw_pending *soft = nw_pending(check->cpu, NW_SOFT);
 	u64 now = check->now;
