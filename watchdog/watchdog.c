@@ -45,22 +45,22 @@ static bool enabled;
 
 static noinline void check_cpu(const struct nw_pulse *pulse)
 {
-	enum nw_verdict verdict;
-	struct nw_check check;
+	const struct nw_check *check = nw_check_begin(pulse, nw_take_skipped_ns());
 
-	nw_check_begin(&check, pulse);
-	nw_pace_begin(&check);
-	nw_stall_check(&check);
-	nw_check_stack(&check);
-	if (check.typical)
+	/* Any other pulse is itself an interrupt that the CPU took. */
+	if (nw_is_nmi(check)) {
+		nw_pace_note_lag(check);
+		nw_stall_check(check);
+	}
+	nw_check_stack();
+	if (check->typical)
 		nw_take_snapshot(pulse);
-	nw_storm_check(&check);
-	nw_hog_check(&check);
-	nw_pace_end(&check);
+	nw_storm_check(check);
+	nw_hog_check(check);
+	nw_pace_end(check);
 	/* Last, so that a report that is made here finds everything up to date. */
-	verdict = nw_stall_judge(&check);
-	if (verdict)
-		nw_print_if_unaided(&check, verdict);
+	if (nw_is_nmi(check) && nw_has_reached(check->stall, NW_CONFIRMED))
+		nw_print_if_unaided(check, nw_stall_judge(check));
 }
 
 static void watchdog_pulse(const struct nw_pulse *pulse)
@@ -184,9 +184,9 @@ int nw_watchdog_setup(void)
 {
 	/* Until the last of these, there is nothing but memory to take back. */
 	int err = nw_life_cycle_setup() ?: nw_pending_setup() ?: nw_incident_log_setup() ?:
-		  nw_stats_setup() ?: nw_stall_setup(nw_call_printer) ?: nw_silence_setup() ?:
-		  nw_storm_setup() ?: nw_hog_setup() ?: nw_snapshot_setup() ?: nw_printer_setup() ?:
-		  nw_incidents_setup();
+		  nw_stats_setup() ?: nw_check_setup() ?: nw_stall_setup(nw_call_printer) ?:
+		  nw_silence_setup() ?: nw_storm_setup() ?: nw_hog_setup() ?: nw_snapshot_setup() ?:
+		  nw_printer_setup() ?: nw_incidents_setup();
 
 	if (err)
 		return err;

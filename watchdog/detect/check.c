@@ -3,6 +3,7 @@
 #include "check.h"
 #include "excuse.h"
 #include "knobs.h"
+#include "memory.h"
 #include "pulse_lock.h"
 
 /* Between the slow path and the instruction can lie a hypervisor's wait and its callers. */
@@ -11,7 +12,12 @@
 /* A waiter with interrupts on is now and then found on its way into one. */
 #define MAX_STRAYS	2
 
-DEFINE_PER_CPU(struct nw_activity, nw_activities);
+static struct nw_check __percpu *checks __read_mostly;
+
+const struct nw_check *nw_last_check(unsigned int cpu)
+{
+	return per_cpu_ptr(checks, cpu);
+}
 
 static bool may_hold_lock(const struct nw_sample *sample)
 {
@@ -20,32 +26,25 @@ static bool may_hold_lock(const struct nw_sample *sample)
 					   preempt_count() & (PREEMPT_MASK | SOFTIRQ_MASK));
 }
 
-void nw_check_begin(struct nw_check *check, const struct nw_pulse *pulse)
+const struct nw_check *nw_check_begin(const struct nw_pulse *pulse, u64 skipped_ns)
 {
-	struct nw_activity *own = this_cpu_ptr(&nw_activities);
-	u64 now = pulse->sample->time_ns, last_ns = min(own->checked_ns ?: now, now);
-	unsigned int cpu = smp_processor_id();
+	struct nw_check *check = this_cpu_ptr(checks);
+	u64 now = pulse->sample->time_ns, last_ns = min(check->now ?: now, now);
 
 	nw_assert_pulse_locked();
-	check->cpu = cpu;
-	check->now = now;
-	check->limits = nw_limits(cpu);
 	check->pulse = pulse;
 	check->sample = pulse->sample;
-	check->stall = nw_incident(cpu, NW_KIND_STALL);
-	check->storm = nw_incident(cpu, NW_KIND_STORM);
-	check->hog = nw_incident(cpu, NW_KIND_HOG);
-	check->weight_ns = pulse->weight_ns;
+	check->now = now;
+	check->weight_ns = pulse->weight_ns + skipped_ns;
 	check->gap_ns = now - last_ns;
-	check->switched = nw_has_switched(&own->task);
-	check->excused = nw_was_excused(cpu, &own->excuses);
-	check->typical = false;
-
-	own->checked_ns = now;
-	if (!may_hold_lock(pulse->sample))
-		WRITE_ONCE(own->free_ns, now);
+	check->switched = nw_has_switched(&check->task);
+	if (!may_hold_lock(check->sample))
+		WRITE_ONCE(check->free_ns, now);
 	else if (check->switched)
-		WRITE_ONCE(own->free_ns, last_ns);
+		WRITE_ONCE(check->free_ns, last_ns);
+	check->excused = nw_was_excused(check->cpu, &check->excuses);
+	check->limits = nw_limits(check->cpu);
+	return check;
 }
 
 static bool is_in_lock(const struct nw_sample *sample, unsigned int first)
@@ -57,31 +56,50 @@ static bool is_in_lock(const struct nw_sample *sample, unsigned int first)
 	return false;
 }
 
-void nw_check_stack(struct nw_check *check)
+static noinline void read_stack(struct nw_check *check)
 {
-	struct nw_activity *own = this_cpu_ptr(&nw_activities);
 	const struct nw_sample *sample = check->sample;
-	const struct nw_incident *stall = check->stall, *hog = check->hog;
-	unsigned int outer;
-	bool nested;
+	unsigned int outer = nw_interrupted_frame(sample->frames, sample->nr_frames);
+	bool nested = outer < sample->nr_frames;
 
-	if (check->switched || !sample->nr_frames || sample->context == NMIWATCH_CONTEXT_IDLE)
-		WRITE_ONCE(own->waiting_ns, 0);
-	if (!sample->nr_frames)
-		return;
-	if (!nw_has_reached(stall, NW_OPEN) && (!nw_has_reached(hog, NW_OPEN) || check->switched))
-		return;
-
-	outer = nw_interrupted_frame(sample->frames, sample->nr_frames);
-	nested = outer < sample->nr_frames;
-	check->typical = nw_has_reached(stall, NW_CONFIRMED) ||
-			 (nw_has_reached(hog, NW_TRACKED) && (!nested || own->was_nested));
-	own->was_nested = nested;
-
-	if (is_in_lock(sample, 0) || (own->waiting_ns && is_in_lock(sample, outer))) {
-		own->strays = 0;
-		WRITE_ONCE(own->waiting_ns, own->waiting_ns ?: check->now);
-	} else if (++own->strays > MAX_STRAYS) {
-		WRITE_ONCE(own->waiting_ns, 0);
+	check->typical = nw_has_reached(check->stall, NW_CONFIRMED) ||
+			 (nw_has_reached(check->hog, NW_TRACKED) && (!nested || check->was_nested));
+	check->was_nested = nested;
+	if (is_in_lock(sample, 0) || (check->waiting_ns && is_in_lock(sample, outer))) {
+		check->strays = 0;
+		WRITE_ONCE(check->waiting_ns, check->waiting_ns ?: check->now);
+	} else if (++check->strays > MAX_STRAYS) {
+		WRITE_ONCE(check->waiting_ns, 0);
 	}
+}
+
+void nw_check_stack(void)
+{
+	struct nw_check *check = this_cpu_ptr(checks);
+	const struct nw_sample *sample = check->sample;
+
+	check->typical = false;
+	if (check->switched || !sample->nr_frames || sample->context == NMIWATCH_CONTEXT_IDLE)
+		WRITE_ONCE(check->waiting_ns, 0);
+	if (sample->nr_frames && (nw_has_reached(check->stall, NW_OPEN) ||
+				  (nw_has_reached(check->hog, NW_OPEN) && !check->switched)))
+		read_stack(check);
+}
+
+int nw_check_setup(void)
+{
+	unsigned int cpu;
+
+	checks = nw_alloc_percpu(struct nw_check);
+	if (!checks)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu) {
+		*per_cpu_ptr(checks, cpu) = (struct nw_check) {
+			.cpu = cpu,
+			.stall = nw_incident(cpu, NW_KIND_STALL),
+			.storm = nw_incident(cpu, NW_KIND_STORM),
+			.hog = nw_incident(cpu, NW_KIND_HOG),
+		};
+	}
+	return 0;
 }

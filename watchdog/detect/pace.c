@@ -27,15 +27,11 @@ static __always_inline bool any_reached(enum nw_state stall, enum nw_state storm
 }
 
 /* A counter stands still in its handler, so slow handlers show as pulses that are all late. */
-void nw_pace_begin(struct nw_check *check)
+void nw_pace_note_lag(const struct nw_check *check)
 {
 	struct nw_check_pace *pace = this_cpu_ptr(&nw_check_paces);
 	u64 late_ns = 0;
 
-	check->weight_ns += pace->skipped_ns;
-	pace->skipped_ns = 0;
-	if (!nw_is_nmi(check))
-		return;
 	if (check->sample->flags & NMIWATCH_SAMPLE_CYCLES &&
 	    any_reached(NW_OPEN, NW_CONFIRMED, NW_CONFIRMED))
 		late_ns = nw_cycles_lag_ns();

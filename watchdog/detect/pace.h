@@ -28,13 +28,22 @@ static inline bool nw_skip_pulse(const struct nw_pulse *pulse)
 	return true;
 }
 
+static inline u64 nw_take_skipped_ns(void)
+{
+	struct nw_check_pace *pace = this_cpu_ptr(&nw_check_paces);
+	u64 skipped_ns = pace->skipped_ns;
+
+	pace->skipped_ns = 0;
+	return skipped_ns;
+}
+
 static inline bool nw_is_starved(unsigned int cpu)
 {
 	return READ_ONCE(per_cpu(nw_check_paces, cpu).starved);
 }
 
-/* Before the detectors, and after them. The first adds the skipped weight to the check's. */
-void nw_pace_begin(struct nw_check *check);
+/* Before the detectors, in an NMI; and after them. */
+void nw_pace_note_lag(const struct nw_check *check);
 void nw_pace_end(const struct nw_check *check);
 
 /* Outside a check, after an incident of this CPU's has changed. */

@@ -78,7 +78,7 @@ static void begin(struct silence *silence, const struct nw_incident *incident, u
 	silence->spared = false;
 	nw_was_excused(incident->cpu, &silence->excuses);
 	nw_incident_open(incident, now, now - min(heard_ns ?: deadline_ns, deadline_ns));
-	nw_incident_set_task(incident, READ_ONCE(nw_activity(incident->cpu)->task.tid), unknown);
+	nw_incident_set_task(incident, READ_ONCE(nw_last_check(incident->cpu)->task.tid), unknown);
 	nw_incident_track(incident, NULL);
 	WRITE_ONCE(silence->deadline_ns, deadline_ns);
 }

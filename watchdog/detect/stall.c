@@ -97,8 +97,7 @@ static struct nw_facts find_facts(const struct nw_check *check, struct stall *st
 		.doubtful = nw_grace_applies() || nw_is_starved(check->cpu),
 	};
 
-	if (facts.touched || facts.irqs_on || facts.doubtful || !confirmed ||
-	    !nw_activity(check->cpu)->waiting_ns)
+	if (facts.touched || facts.irqs_on || facts.doubtful || !confirmed || !check->waiting_ns)
 		return facts;
 	if (check->now >= stall->surveyed_ns + check->limits.period_ns / 2) {
 		stall->surveyed_ns = check->now;
@@ -152,9 +151,6 @@ void nw_stall_check(const struct nw_check *check)
 {
 	const struct nw_incident *incident = check->stall;
 
-	/* Any other pulse is itself an interrupt that the CPU took. */
-	if (!nw_is_nmi(check))
-		return;
 	if (nw_has_reached(incident, NW_OPEN))
 		follow(check, incident);
 	else if (deserves_probe(check, incident))
@@ -184,7 +180,7 @@ enum nw_verdict nw_stall_judge(const struct nw_check *check)
 	struct stall *stall = this_cpu_ptr(stalls);
 	enum nw_verdict verdict;
 
-	if (!nw_has_reached(incident, NW_CONFIRMED) || !nw_is_nmi(check) || nw_system_in_panic())
+	if (nw_system_in_panic())
 		return NW_VERDICT_NONE;
 	verdict = nw_verdict(&stall->clocks, limits, incident->length.ns,
 			     nw_unexcused_ns(incident));

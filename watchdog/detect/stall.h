@@ -6,10 +6,10 @@
 #include "check.h"
 #include "lockup_clock.h"
 
-/* The first in a check: opens the stall, or runs its clocks. */
+/* The first in an NMI's check: opens the stall, or runs its clocks. */
 void nw_stall_check(const struct nw_check *check);
 
-/* The last in a check: makes it a lockup if it is one. Returns what the printer should know. */
+/* The last, for a confirmed stall: makes it a lockup if it is one. */
 enum nw_verdict nw_stall_judge(const struct nw_check *check);
 
 /* Whether this CPU's irq probe has yet to run to its end. */

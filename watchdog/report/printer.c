@@ -135,6 +135,8 @@ void nw_print_if_unaided(const struct nw_check *check, enum nw_verdict verdict)
 	u64 now = check->now;
 
 	lockdep_assert_once(in_nmi());
+	if (!verdict)
+		return;
 	if (verdict == NW_VERDICT_PANIC && nw_pending_has(hard, NW_CLAIMED))
 		nw_panic(stall, check->pulse->regs);
 	else if (nw_has_reached(stall, NW_LOCKUP))

@@ -36,7 +36,7 @@ static noinline_for_stack void look_under_interrupt(struct nw_stuck *s,
 /* A CPU can have come to wait for a lock long after its incident began. */
 static void look_for_lock(struct nw_stuck *s, const struct nw_snapshot *snap)
 {
-	u64 waiting_ns = READ_ONCE(nw_activity(s->node.cpu)->waiting_ns);
+	u64 waiting_ns = READ_ONCE(nw_last_check(s->node.cpu)->waiting_ns);
 	struct nw_diagnosis latest = nw_diagnose_stack(&snap->stack);
 	struct nw_limits limits = nw_limits(s->node.cpu);
 	bool lasting = waiting_ns && snap->time_ns >= waiting_ns + limits.period_ns / 2;
@@ -87,7 +87,7 @@ static void add_what_is_live(struct nw_stuck *s, u64 now, struct nw_snapshot *sn
 {
 	const struct nw_incident *hog = nw_incident(s->node.cpu, NW_KIND_HOG);
 
-	s->node.live.free_ns = READ_ONCE(nw_activity(s->node.cpu)->free_ns);
+	s->node.live.free_ns = READ_ONCE(nw_last_check(s->node.cpu)->free_ns);
 	if (!s->stack.nr_frames) {
 		add_silent_wait(s);
 		return;
