@@ -77,7 +77,7 @@ static u64 count_of(struct perf_event *event, u64 now)
 	return local64_read(&event->count);
 }
 
-static noinline void read_slots(struct cpu_counters *own, bool wanted)
+static noinline const struct nw_reading *read_slots(struct cpu_counters *own, bool wanted)
 {
 	struct nw_reading *reading = &own->reading;
 
@@ -106,6 +106,7 @@ static noinline void read_slots(struct cpu_counters *own, bool wanted)
 		counter->count = count;
 		counter->off_ns = off_ns;
 	}
+	return reading;
 }
 
 const struct nw_reading *nw_counters_read(u64 now)
@@ -117,9 +118,7 @@ const struct nw_reading *nw_counters_read(u64 now)
 	nw_assert_pulse_locked();
 	own->reading.time_ns = now;
 	/* Once more after the last has gone, to mark the gap. */
-	if (wanted || own->were_wanted)
-		read_slots(own, wanted);
-	return &own->reading;
+	return wanted || own->were_wanted ? read_slots(own, wanted) : &own->reading;
 }
 
 static struct perf_event *create(const struct nmiwatch_counter *what, unsigned int cpu,

@@ -65,19 +65,22 @@ unsigned long nw_take_sample(struct nw_sample *sample, struct pt_regs *regs)
 void nw_pulse(struct pt_regs *regs, u64 now, u64 period_ns, u64 weight_ns, u8 flags)
 {
 	struct nw_pulse pulse = { .regs = regs, .period_ns = period_ns, .weight_ns = weight_ns };
-	struct nw_history *history = this_cpu_ptr(nw_histories);
-	struct nw_weighed *weighed = this_cpu_ptr(&nw_weighed);
+	struct nw_history *history;
+	struct nw_weighed *weighed;
 	struct nw_sample *sample;
 
 	lockdep_assert_once(in_hardirq() || in_nmi());
 	if (!period_ns || nw_pulse_is_locked())
 		return;
 	nw_pulse_lock();
+	pulse.reading = nw_counters_read(now);
+	history = this_cpu_ptr(nw_histories);
 	sample = nw_history_begin(history);
 	pulse.sample = sample;
-	pulse.reading = nw_counters_read(now);
 	take_sample(sample, regs, now, flags, &pulse.outer_regs);
 	nw_history_commit(history, now);
+
+	weighed = this_cpu_ptr(&nw_weighed);
 	if (weight_ns)
 		weighed->until_ns = now;
 	if (sample->context == NMIWATCH_CONTEXT_IDLE)

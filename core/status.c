@@ -60,7 +60,7 @@ static void show_cpu(struct seq_file *seq, unsigned int cpu)
 		   nw_source_name(source), nw_takes_nmis(cpu) ? "visible" : "unseen",
 		   state_names[row.state], covered ? "yes" : row.exempt ? "exempt" : "no",
 		   READ_ONCE(history->pulses), READ_ONCE(history->nmis), row.lockups, row.stalls,
-		   row.sees_touches ? "seen" : "unseen", nw_fault_name(fault));
+		   row.sees_touches ? "seen" : "unseen", nw_fault_words[fault].name);
 	for (int i = 0; i < count; i++)
 		seq_printf(seq, " %s", reasons[i]);
 	seq_putc(seq, '\n');

@@ -22,47 +22,36 @@ enum nw_fault nw_fault_of(unsigned int cpu)
 	return READ_ONCE(per_cpu(fallbacks, cpu).fault);
 }
 
-const char *nw_fault_name(enum nw_fault fault)
-{
-	static const char *const names[] = {
-		[NW_FAULT_NONE] = "none",
-		[NW_FAULT_NO_PERF] = "no-perf",
-		[NW_FAULT_NO_PMU] = "no-pmu",
-		[NW_FAULT_NOT_NMI] = "not-nmi",
-		[NW_FAULT_NO_MEMORY] = "no-memory",
-		[NW_FAULT_POSTPONED] = "postponed",
-		[NW_FAULT_BUSY] = "busy",
-		[NW_FAULT_THROTTLED] = "throttled",
-		[NW_FAULT_SILENT] = "silent",
-		[NW_FAULT_STOPPED] = "stopped",
-	};
-
-	return names[fault];
-}
-
-const char *nw_fault_text(enum nw_fault fault)
-{
-	static const char *const texts[] = {
-		[NW_FAULT_NO_PERF] = "this kernel lacks CONFIG_PERF_EVENTS; using the timer.",
-		[NW_FAULT_NO_PMU] = "this machine has no cycle counter; using the timer.",
-		[NW_FAULT_NOT_NMI] =
-			"the cycle counter's overflow is not an NMI; using the timer. NMIs need CONFIG_ARM64_PSEUDO_NMI and irqchip.gicv3_pseudo_nmi=1.",
-		[NW_FAULT_NO_MEMORY] =
-			"no memory for a cycle counter; using the timer until there is.",
-		[NW_FAULT_POSTPONED] =
-			"making a counter could hang on a stuck CPU; using the timer until it recovers.",
-		[NW_FAULT_BUSY] =
-			"every PMU counter is taken; using the timer. Free one to get the cycle counter back.",
-		[NW_FAULT_THROTTLED] =
-			"perf throttles the cycle counter; using the timer. Raise kernel.perf_event_max_sample_rate to get it back.",
-		[NW_FAULT_SILENT] =
-			"the cycle counter never overflows; using the timer. Check the hypervisor's PMU.",
-		[NW_FAULT_STOPPED] =
-			"the cycle counter has stopped overflowing; using the timer until it works again. Look for firmware, a hypervisor or a tool that resets the PMU.",
-	};
-
-	return texts[fault];
-}
+const struct nw_fault_words nw_fault_words[] = {
+	[NW_FAULT_NONE] = { "none" },
+	[NW_FAULT_NO_PERF] = { "no-perf",
+		"this kernel lacks CONFIG_PERF_EVENTS; using the timer."
+	},
+	[NW_FAULT_NO_PMU] = { "no-pmu",
+		"this machine has no cycle counter; using the timer."
+	},
+	[NW_FAULT_NOT_NMI] = { "not-nmi",
+		"the cycle counter's overflow is not an NMI; using the timer. NMIs need CONFIG_ARM64_PSEUDO_NMI and irqchip.gicv3_pseudo_nmi=1."
+	},
+	[NW_FAULT_NO_MEMORY] = { "no-memory",
+		"no memory for a cycle counter; using the timer until there is."
+	},
+	[NW_FAULT_POSTPONED] = { "postponed",
+		"making a counter could hang on a stuck CPU; using the timer until it recovers."
+	},
+	[NW_FAULT_BUSY] = { "busy",
+		"every PMU counter is taken; using the timer. Free one to get the cycle counter back."
+	},
+	[NW_FAULT_THROTTLED] = { "throttled",
+		"perf throttles the cycle counter; using the timer. Raise kernel.perf_event_max_sample_rate to get it back."
+	},
+	[NW_FAULT_SILENT] = { "silent",
+		"the cycle counter never overflows; using the timer. Check the hypervisor's PMU."
+	},
+	[NW_FAULT_STOPPED] = { "stopped",
+		"the cycle counter has stopped overflowing; using the timer until it works again. Look for firmware, a hypervisor or a tool that resets the PMU."
+	},
+};
 
 static u64 retry_time_ns(enum nw_fault fault, unsigned int failures)
 {
@@ -103,7 +92,7 @@ bool nw_try_counter(void)
 	own->failures = fault == NW_FAULT_SILENT ? own->failures + 1 : 0;
 	if (own->retry_ns && fault != own->fault)
 		nw_log_ratelimited(KERN_WARNING, "cpu %u: degraded: %s", smp_processor_id(),
-				   nw_fault_text(fault));
+				   nw_fault_words[fault].text);
 	/* Built in, we start before the PMU's driver, and perf announces no new PMU. */
 	if (fault == NW_FAULT_NO_PMU && booting)
 		WRITE_ONCE(own->retry_ns, nw_now() + BOOT_RETRY_NS);

@@ -14,8 +14,9 @@ bool nw_retry_is_due(u64 now);
 
 enum nw_fault nw_fault_of(unsigned int cpu);
 
-/* A word for programs, and sentences for people. */
-const char *nw_fault_name(enum nw_fault fault);
-const char *nw_fault_text(enum nw_fault fault);
+extern const struct nw_fault_words {
+	const char *name;	/* for programs */
+	const char *text;	/* for people */
+} nw_fault_words[];
 
 #endif

@@ -135,7 +135,7 @@ int nw_timer_shortcomings(enum nw_fault fault, bool has_buddy, const char **reas
 
 	/* Where a buddy's NMI does the job, having no PMU is how things should be. */
 	if (fault && (count || fault != NW_FAULT_NO_PMU || chosen == CHOOSE_CYCLES))
-		reasons[count++] = nw_fault_text(fault);
+		reasons[count++] = nw_fault_words[fault].text;
 	else if (count && chosen == CHOOSE_TIMER)
 		reasons[count++] = "source is timer; set it to auto to try the cycle counter.";
 	return count;
