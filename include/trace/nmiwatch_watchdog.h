@@ -10,8 +10,9 @@
 #define NW_TRACE_CALLERS 8
 
 DECLARE_EVENT_CLASS(nw_incident,
-	TP_PROTO(const struct nw_incident *incident, const struct nw_profile *profile),
-	TP_ARGS(incident, profile),
+	TP_PROTO(const struct nw_incident *incident, const struct nw_profile *profile,
+		 bool lockup),
+	TP_ARGS(incident, profile, lockup),
 
 	TP_STRUCT__entry(
 		__field(unsigned int, stuck_cpu)
@@ -30,7 +31,8 @@ DECLARE_EVENT_CLASS(nw_incident,
 		__entry->stuck_cpu = incident->cpu;
 		__entry->pid = incident->tid;
 		memcpy(__entry->comm, incident->comm, NW_COMM_LEN);
-		strscpy_pad(__entry->kind, nw_kind_name(incident->kind), sizeof(__entry->kind));
+		strscpy_pad(__entry->kind, nw_kind_name(incident->kind, lockup),
+			    sizeof(__entry->kind));
 		__entry->start_real_ns = incident->real_ns;
 		__entry->length_ns = incident->length.ns;
 		__entry->uncertainty_ns = nw_uncertainty_ns(incident);
@@ -48,19 +50,22 @@ DECLARE_EVENT_CLASS(nw_incident,
 
 /* At the end of any incident but a lockup. */
 DEFINE_EVENT(nw_incident, stall,
-	TP_PROTO(const struct nw_incident *incident, const struct nw_profile *profile),
-	TP_ARGS(incident, profile)
+	TP_PROTO(const struct nw_incident *incident, const struct nw_profile *profile,
+		 bool lockup),
+	TP_ARGS(incident, profile, lockup)
 );
 
 DEFINE_EVENT(nw_incident, lockup,
-	TP_PROTO(const struct nw_incident *incident, const struct nw_profile *profile),
-	TP_ARGS(incident, profile)
+	TP_PROTO(const struct nw_incident *incident, const struct nw_profile *profile,
+		 bool lockup),
+	TP_ARGS(incident, profile, lockup)
 );
 
 /* At the end of a lockup. */
 DEFINE_EVENT(nw_incident, recover,
-	TP_PROTO(const struct nw_incident *incident, const struct nw_profile *profile),
-	TP_ARGS(incident, profile)
+	TP_PROTO(const struct nw_incident *incident, const struct nw_profile *profile,
+		 bool lockup),
+	TP_ARGS(incident, profile, lockup)
 );
 
 #endif

@@ -13,13 +13,13 @@
 #define NW_PRELUDE_LEN		3
 #define NW_PRELUDE_DEPTH	6
 
-/* Each but the last has a file in ../detect/. */
+/* Each has a file in ../detect/. */
 enum nw_kind {
 	NW_KIND_STALL,		/* its own NMIs find that the CPU takes no interrupts */
 	NW_KIND_STORM,		/* it does nothing but take interrupts */
 	NW_KIND_HOG,		/* it takes interrupts, but stays in the kernel unscheduled */
 	NW_KIND_SILENCE,	/* its buddy hears nothing from it, not even an NMI */
-	NW_KIND_LOCKUP,		/* a stall or a silence, once its state is NW_LOCKUP */
+	NW_KINDS
 };
 
 /*
@@ -89,17 +89,22 @@ struct nw_samples {
 	struct nw_profile profile;
 };
 
-static inline const char *nw_kind_name(enum nw_kind kind)
+static inline bool nw_is_lockup(const struct nw_incident *incident)
+{
+	return nw_has_passed(incident->passed, NW_LOCKUP);
+}
+
+/* Users know a lockup as a kind of its own. */
+static inline const char *nw_kind_name(enum nw_kind kind, bool lockup)
 {
 	static const char *const names[] = {
 		[NW_KIND_STALL] = "stall",
 		[NW_KIND_STORM] = "storm",
 		[NW_KIND_HOG] = "hog",
 		[NW_KIND_SILENCE] = "silence",
-		[NW_KIND_LOCKUP] = "lockup",
 	};
 
-	return names[kind];
+	return lockup ? "lockup" : names[kind];
 }
 
 static inline unsigned int nw_nr_counts(const struct nw_incident *incident)

@@ -36,7 +36,7 @@ static void end_write(struct slot *slot)
 u64 nw_incident_log_add(const struct nw_incident *incident, const struct nw_profile *profile,
 			u64 culprit, bool ended)
 {
-	bool lockup = incident->kind == NW_KIND_LOCKUP || incident->kind == NW_KIND_HOG;
+	bool lockup = nw_is_lockup(incident) || incident->kind == NW_KIND_HOG;
 	enum nw_log_ring ring = lockup ? NW_LOG_LOCKUPS : NW_LOG_STALLS;
 	u64 turn = atomic64_fetch_inc(&stored[ring]), id;
 	struct slot *slot = slots + (lockup ? turn % NW_LOCKUP_SLOTS :

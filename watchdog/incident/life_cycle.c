@@ -22,17 +22,11 @@ static struct nw_cpu_incidents *owner_of(const struct nw_incident *incident)
 	return per_cpu_ptr(nw_incidents, incident->cpu);
 }
 
-/* What it was opened as, also once it is a lockup. */
-static enum nw_kind origin_of(const struct nw_incident *incident)
-{
-	return incident - owner_of(incident)->of;
-}
-
 static struct nw_samples *samples_of(const struct nw_incident *incident)
 {
-	enum nw_kind kind = origin_of(incident);
-
-	return kind == NW_KIND_SILENCE ? NULL : &owner_of(incident)->samples[kind];
+	if (incident->kind == NW_KIND_SILENCE)
+		return NULL;
+	return &owner_of(incident)->samples[incident->kind];
 }
 
 static struct nw_profile *profile_of(const struct nw_incident *incident)
@@ -44,7 +38,7 @@ static struct nw_profile *profile_of(const struct nw_incident *incident)
 static struct nw_incident *writable(const struct nw_incident *incident, enum nw_state state)
 {
 	lockdep_assert_irqs_disabled();
-	lockdep_assert_once(origin_of(incident) == NW_KIND_SILENCE ?
+	lockdep_assert_once(incident->kind == NW_KIND_SILENCE ?
 			    test_bit(0, &owner_of(incident)->silence_lock) :
 			    incident->cpu == smp_processor_id() && nw_pulse_is_locked());
 	lockdep_assert_once(!state || nw_has_passed(incident->passed, state));
@@ -112,7 +106,7 @@ void nw_incident_track(const struct nw_incident *open, const struct nw_pulse *pu
 		read_history(samples_of(incident), incident->start_ns);
 		nw_copy_counted(&incident->counters);
 		incident->counts = (struct nmiwatch_counts) {};
-		owner_of(incident)->first_readings[origin_of(incident)] = *pulse->reading;
+		owner_of(incident)->first_readings[incident->kind] = *pulse->reading;
 	}
 	enter(incident, NW_TRACKED);
 }
@@ -164,13 +158,12 @@ void nw_incident_lockup(const struct nw_incident *confirmed, const struct nw_pul
 
 	if (!nw_pending_claim(pending))
 		return;
-	incident->kind = NW_KIND_LOCKUP;
 	incident->reported_ns = incident->length.last_ns;
 	/* A silence is far past the threshold by now. */
 	incident->remind_ns = nw_next_reminder_ns(pulse ? thresh_ns : incident->length.ns);
 	enter(incident, NW_LOCKUP);
 	nw_count_lockup(incident->cpu);
-	trace_lockup(incident, profile_of(incident));
+	trace_lockup(incident, profile_of(incident), true);
 	nw_pending_fill(pending, incident, samples_of(incident), pulse, thresh_ns);
 	if (!panic)
 		nw_post_report(pending);
@@ -184,12 +177,12 @@ static noinline void announce_end(const struct nw_incident *incident, unsigned i
 	bool lockup = nw_has_passed(passed, NW_LOCKUP);
 	u64 id = 0;
 
-	if (origin_of(incident) == NW_KIND_STALL)
+	if (incident->kind == NW_KIND_STALL)
 		nw_count_stall(incident->cpu, incident->length.ns, lockup);
 	if (lockup)
-		trace_recover(incident, profile);
+		trace_recover(incident, profile, true);
 	else
-		trace_stall(incident, profile);
+		trace_stall(incident, profile, false);
 
 	/* The printer logs those that have a report, with their culprit. */
 	if (nw_state_in(passed) < NW_REPORTED)
@@ -212,7 +205,6 @@ void nw_incident_close(const struct nw_incident *any, bool log)
 		return;
 	if (log || nw_state_in(passed) >= NW_WARNED)
 		announce_end(incident, passed);
-	incident->kind = origin_of(incident);
 	/* Unloading waits for every pulse, heartbeat, irq_work and thread: this may be the last. */
 	if (incident->pinned)
 		module_put(THIS_MODULE);
@@ -243,7 +235,7 @@ void nw_incident_sample(const struct nw_incident *tracked, const struct nw_pulse
 			bool profile)
 {
 	struct nw_incident *incident = writable(tracked, NW_TRACKED);
-	const struct nw_reading *first = &owner_of(incident)->first_readings[origin_of(incident)];
+	const struct nw_reading *first = &owner_of(incident)->first_readings[incident->kind];
 
 	incident->counts = nw_counts_between(&incident->counters.set, first, pulse->reading);
 	if (profile)
@@ -293,7 +285,7 @@ int nw_life_cycle_setup(void)
 	for_each_possible_cpu(cpu) {
 		struct nw_incident *of = per_cpu_ptr(nw_incidents, cpu)->of;
 
-		for (enum nw_kind kind = 0; kind <= NW_KIND_SILENCE; kind++)
+		for (enum nw_kind kind = 0; kind < NW_KINDS; kind++)
 			of[kind] = (struct nw_incident) { .kind = kind, .cpu = cpu };
 	}
 	return 0;

@@ -26,7 +26,7 @@
 #include "pulse.h"
 
 struct nw_cpu_incidents {
-	struct nw_incident of[NW_KIND_SILENCE + 1];
+	struct nw_incident of[NW_KINDS];
 	unsigned long silence_lock;
 	/* A silence has no pulses. */
 	struct nw_samples samples[NW_KIND_SILENCE];

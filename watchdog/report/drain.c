@@ -141,16 +141,16 @@ static void say_report(struct nw_report_buffer *buf)
 	if (last->diagnosis.symptom == NW_SYMPTOM_CONSOLE)
 		nw_find_flood(&report->machine, &buf->flood);
 	nw_say_report(&buf->text, report);
-	if (report->incident->kind == NW_KIND_LOCKUP && READ_ONCE(nw_all_cpu_backtrace))
+	if (nw_is_lockup(report->incident) && READ_ONCE(nw_all_cpu_backtrace))
 		say_every_cpu(buf);
 	WRITE_ONCE(mentions_left, MENTION_LINES);
 	WRITE_ONCE(ends_left, END_LINES);
 }
 
 /* Storms and excused stalls stand alone, so a report on one stands in for no other. */
-static bool is_rate_limited(enum nw_kind kind)
+static bool is_rate_limited(const struct nw_incident *incident)
 {
-	return kind != NW_KIND_LOCKUP && kind != NW_KIND_HOG;
+	return !nw_is_lockup(incident) && incident->kind != NW_KIND_HOG;
 }
 
 static bool passes_rate_limit(const struct nw_pending *pending)
@@ -169,7 +169,7 @@ static void report_or_fold(struct nw_report_buffer *buf, struct nw_pending *pend
 {
 	const struct nw_profile *profile = &pending->samples.profile;
 	const struct nw_incident *incident = &pending->incident;
-	bool limited = is_rate_limited(incident->kind);
+	bool limited = is_rate_limited(incident);
 	struct nw_report *report = &buf->report;
 
 	said->folded = !limited && READ_ONCE(said->start_ns) == incident->start_ns;
@@ -276,7 +276,7 @@ static void say_progress(struct nw_text *text, unsigned int cpu, enum nw_severit
 		return;
 	kind = pending->incident.kind;
 	nw_incident_log_update(said->id, &pending->latest, true);
-	if (!said->folded || ((hard || !is_rate_limited(kind)) && take(&ends_left)))
+	if (!said->folded || ((hard || kind == NW_KIND_HOG) && take(&ends_left)))
 		nw_line(text, "nmiwatch: cpu %u %s after %llu ms", cpu,
 			hard ? "recovered" : kind == NW_KIND_HOG ? "hog ended" :
 			kind == NW_KIND_STORM ? "storm ended" : "excused stall ended",

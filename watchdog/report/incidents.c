@@ -108,8 +108,8 @@ static void show_entry(struct seq_file *seq, const struct nw_entry *entry, const
 
 	nw_add_escaped(text, incident->comm, NW_COMM_LEN - 1, " ");
 	seq_printf(seq, "incident id=%llu kind=%s cpu=%u pid=%u comm=%.*s time=%llu.%06llu",
-		   entry->id, nw_kind_name(incident->kind), incident->cpu, incident->tid,
-		   (int)text->len, text->line, incident->real_ns / NSEC_PER_SEC,
+		   entry->id, nw_kind_name(incident->kind, nw_is_lockup(incident)), incident->cpu,
+		   incident->tid, (int)text->len, text->line, incident->real_ns / NSEC_PER_SEC,
 		   incident->real_ns % NSEC_PER_SEC / NSEC_PER_USEC);
 	text->len = 0;
 	seq_printf(seq, " length_us=%llu uncertainty_us=%llu ended=%d samples=%u excused=%d%s",

@@ -36,7 +36,7 @@ static void say_headline(struct nw_text *text, const struct nw_report *report)
 		nw_line(text, "nmiwatch: hog on cpu %u", cpu);
 		nw_add(text, "nmiwatch: cpu %u in the kernel for %llu ms with interrupts on and no context switch",
 		       cpu, ms);
-	} else if (incident->kind != NW_KIND_LOCKUP) {
+	} else if (!nw_is_lockup(incident)) {
 		nw_line(text, "nmiwatch: long excused stall on cpu %u", cpu);
 		nw_add(text, "nmiwatch: cpu %u excused for %llu ms with interrupts off", cpu, ms);
 	} else {

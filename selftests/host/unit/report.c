@@ -123,7 +123,7 @@ static const char *report(void)
 	static struct nw_text text = { .emit = keep_line };
 	static struct nw_sample sample;
 	static struct nw_report all;
-	static struct nw_incident incident = { NW_KIND_LOCKUP, .length.ns = 10000 * MS };
+	static struct nw_incident incident = { .passed = 1 << NW_LOCKUP, .length.ns = 10000 * MS };
 	static struct nw_samples samples;
 
 	for (int i = 0; i < NMIWATCH_MAX_STACK; i++)
