@@ -47,14 +47,16 @@ enum nw_role {
 	NW_ROLE_NMI_MARK	= 1 << 17,
 };
 
+struct nw_role_names {
+	enum nw_role role;
+	const char *names;
+};
+
 /* Whether @name is one of @patterns, which spaces separate. A final '*' matches any ending. */
 bool nw_name_is(const char *name, const char *patterns);
 
 /* The one role of a function of the running kernel. */
 enum nw_role nw_role_of(const char *name);
-
-/* That role and any others, for a function in the log of any kernel from 3.10 on. */
-unsigned int nw_roles_in_log(const char *name);
 
 /* Waits for an rwlock, first in the spinlock that is its queue. */
 bool nw_is_rwlock_wait(const char *name);
@@ -64,11 +66,5 @@ bool nw_is_syscall_entry(const char *name);
 
 /* x86 code that makes no frame, and is reached by a jump or an exception. */
 bool nw_is_frameless(const char *name);
-
-/* Like strcmp(), but the compiler's clones, such as NAME.isra.0, count as NAME. */
-int nw_compare_names(const char *a, const char *b);
-
-/* Whether their first words are the same, and likely a subsystem's name. */
-bool nw_names_begin_alike(const char *a, const char *b);
 
 #endif

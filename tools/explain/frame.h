@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "analysis/names.h"
+#include "analysis/log_names.h"
 
 /**
  * struct frame - a place in the kernel's code
