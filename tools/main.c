@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cmd/commands.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "version.h"
 
 static const struct command *const commands[] = {

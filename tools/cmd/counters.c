@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nmiwatch counters: the events that reports show. */
 #include "commands.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "module/counters.h"
 
 static int parse_and_run(int argc, char **argv)

@@ -4,7 +4,7 @@
 
 #include "commands.h"
 #include "explain/logs.h"
-#include "lib/util.h"
+#include "lib/message.h"
 
 enum { OPT_JSON = OPT_LONG_ONLY, OPT_VMLINUX, OPT_MODULE };
 

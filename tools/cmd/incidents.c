@@ -6,7 +6,8 @@
 
 #include "commands.h"
 #include "incidents/show.h"
-#include "lib/util.h"
+#include "lib/alloc.h"
+#include "lib/message.h"
 #include "profile/output.h"
 
 enum { OPT_JSON = OPT_LONG_ONLY, OPT_SEEN, OPT_SINCE };

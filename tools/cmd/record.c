@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "commands.h"
-#include "lib/util.h"
+#include "lib/alloc.h"
+#include "lib/message.h"
+#include "lib/number.h"
 #include "perf/parse.h"
 #include "record/run.h"
 

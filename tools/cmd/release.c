@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nmiwatch release: gives the kernel's detector its place back. */
 #include "commands.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "takeover/run.h"
 
 static const struct command_option options[] = {

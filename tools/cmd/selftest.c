@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nmiwatch selftest: a short stall on each CPU in turn, which the watchdog must see. */
 #include "commands.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "status/selftest.h"
 
 static int parse_and_run(int argc, char **argv)

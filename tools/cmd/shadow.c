@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nmiwatch shadow: loads the module beside the kernel's detector. */
 #include "commands.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "takeover/run.h"
 
 static int parse_and_run(int argc, char **argv)

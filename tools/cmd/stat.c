@@ -4,7 +4,8 @@
 
 #include "commands.h"
 #include "lib/clock.h"
-#include "lib/util.h"
+#include "lib/message.h"
+#include "lib/number.h"
 #include "perf/parse.h"
 #include "stat/run.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nmiwatch status: who is watched and how, for people, scripts and Prometheus. */
 #include "commands.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "status/show.h"
 
 enum { OPT_JSON = OPT_LONG_ONLY, OPT_PROMETHEUS };

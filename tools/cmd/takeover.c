@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nmiwatch takeover: puts the module in the place of the kernel's detector. */
 #include "commands.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "takeover/run.h"
 
 static const struct command_option options[] = {

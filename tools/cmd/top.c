@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nmiwatch top: a session's samples, shown interval by interval. */
 #include "commands.h"
-#include "lib/util.h"
+#include "lib/message.h"
+#include "lib/number.h"
 #include "top/run.h"
 
 enum { OPT_IRQS_OFF = OPT_LONG_ONLY };

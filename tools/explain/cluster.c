@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cluster.h"
-#include "lib/util.h"
+#include "lib/alloc.h"
 
 /* Dumps that begin this close to each other may be printed at once. */
 #define OVERLAP_S	1

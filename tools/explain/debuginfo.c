@@ -12,8 +12,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/util.h"
 #include "debuginfo.h"
+#include "lib/alloc.h"
+#include "lib/message.h"
 
 /* An offset that has been looked up. */
 struct line {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "dump.h"
-#include "lib/util.h"
+#include "lib/alloc.h"
 
 #define MAX_FRAMES	192
 #define KERNEL_COMM_LEN	15

@@ -13,8 +13,8 @@
 #include <string.h>
 
 #include "event.h"
+#include "lib/compiler.h"
 #include "lib/cpulist.h"
-#include "lib/util.h"
 
 /* Where several match, the first wins. */
 static const struct pattern {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "frame.h"
-#include "lib/util.h"
+#include "lib/compiler.h"
 
 #define CACHE_SLOTS 1024
 

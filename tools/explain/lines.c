@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "lib/util.h"
+#include "lib/compiler.h"
 #include "lines.h"
 
 #define ESC		0x1b

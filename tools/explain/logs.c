@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/message.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "logs.h"
 #include "pipeline.h"
 

@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "lib/util.h"
+#include "lib/compiler.h"
 #include "message.h"
 #include "prefix.h"
 #include "lines.h"

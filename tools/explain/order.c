@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/util.h"
+#include "lib/alloc.h"
 #include "order.h"
 
 #define MAX_EVENTS	16384

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
 #include "lib/signature.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "output.h"
 #include "sentences.h"
 

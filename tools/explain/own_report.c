@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "own_report.h"
 
 /* A report's lines are no further apart than this, even on a slow console. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "kernel_report.h"
-#include "lib/util.h"
+#include "lib/alloc.h"
 #include "message.h"
 #include "own_report.h"
 #include "pipeline.h"

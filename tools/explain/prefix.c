@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/util.h"
+#include "lib/message.h"
 #include "prefix.h"
 
 #define DIGITS		"0123456789"

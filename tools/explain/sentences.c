@@ -2,7 +2,7 @@
 /* What a CPU was doing, why, and what to try next, in English. */
 #include <stdio.h>
 
-#include "lib/util.h"
+#include "lib/message.h"
 #include "sentences.h"
 
 #define NOT_IN_LOG "the culprit is not in this log"

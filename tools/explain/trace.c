@@ -5,7 +5,7 @@
  */
 #include <stdlib.h>
 
-#include "lib/util.h"
+#include "lib/alloc.h"
 #include "trace.h"
 
 #define MARKS (NW_ROLE_IRQ_MARK | NW_ROLE_NMI_MARK)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "analysis/log_rules.h"
-#include "lib/util.h"
+#include "lib/alloc.h"
 #include "repeat.h"
 #include "trace.h"
 #include "verdict.h"

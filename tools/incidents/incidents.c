@@ -6,8 +6,9 @@
 #include <string.h>
 
 #include "incidents.h"
+#include "lib/alloc.h"
+#include "lib/message.h"
 #include "lib/signature.h"
-#include "lib/util.h"
 
 #define INCIDENTS_PATH	"/proc/nmiwatch/incidents"
 #define MAX_FIELDS	64

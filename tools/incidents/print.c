@@ -6,9 +6,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "lib/alloc.h"
 #include "lib/cpulist.h"
 #include "lib/json_put.h"
-#include "lib/util.h"
 #include "print.h"
 
 #define SHOWN_FRAMES 8

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/util.h"
+#include "lib/alloc.h"
 #include "profile.h"
 
 static const struct function *function_of(struct profile *profile, const char *line)

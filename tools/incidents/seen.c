@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
 #include "lib/atomic_file.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "seen.h"
 
 #define HEADER "nmiwatch incidents seen\n"

@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "lib/alloc.h"
 #include "lib/clock.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "module/advice.h"
 #include "module/status.h"
 #include "print.h"

@@ -8,9 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "alloc.h"
 #include "atomic_file.h"
 #include "clock.h"
-#include "util.h"
+#include "message.h"
 
 static char *beside(const char *path, const char *name)
 {

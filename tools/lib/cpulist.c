@@ -7,7 +7,7 @@
 
 #include "cpulist.h"
 #include "line.h"
-#include "util.h"
+#include "message.h"
 
 #define CPU_DIR "/sys/devices/system/cpu"
 

@@ -7,8 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "alloc.h"
 #include "line.h"
-#include "util.h"
+#include "message.h"
 
 /* Some sysctls give all they have to the first read, and nothing to the next. */
 #define READ_BYTES 65536

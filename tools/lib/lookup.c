@@ -3,7 +3,7 @@
 #include <search.h>
 
 #include "lookup.h"
-#include "util.h"
+#include "message.h"
 
 void tree_add(void *item, void **tree, int (*compare)(const void *, const void *))
 {

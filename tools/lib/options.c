@@ -5,8 +5,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "alloc.h"
+#include "message.h"
 #include "options.h"
-#include "util.h"
 
 #define USAGE_COLUMNS	80
 

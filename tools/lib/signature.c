@@ -5,8 +5,8 @@
  */
 #include <string.h>
 
+#include "alloc.h"
 #include "signature.h"
-#include "util.h"
 
 static int stem_len(const char *function)
 {

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "alloc.h"
 #include "suggest.h"
 #include "text.h"
-#include "util.h"
 
 #define MAX_EDITS	2
 #define MIN_PART	4

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "alloc.h"
 #include "text.h"
-#include "util.h"
 
 char *escape(const char *text, const char *also)
 {

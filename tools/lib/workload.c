@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "clock.h"
+#include "message.h"
 #include "rlimits.h"
-#include "util.h"
 #include "workload.h"
 
 #define MIN_WAKE_NS (5 * NSEC_PER_MSEC)

@@ -11,9 +11,9 @@
 
 #include "advice.h"
 #include "kmod.h"
+#include "lib/alloc.h"
 #include "lib/cmdline.h"
 #include "lib/line.h"
-#include "lib/util.h"
 
 #define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 #define SEE_SIGNING	"See \"Secure Boot\" in the manual's deploying.rst."

@@ -9,8 +9,9 @@
 
 #include "advice.h"
 #include "counters.h"
+#include "lib/alloc.h"
+#include "lib/message.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "perf/event.h"
 #include "perf/open.h"
 #include "perf/parse.h"

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "kmod.h"
-#include "lib/util.h"
+#include "lib/alloc.h"
+#include "lib/message.h"
 
 static struct kmod_ctx *context(void)
 {

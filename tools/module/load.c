@@ -10,7 +10,7 @@
 #include "advice.h"
 #include "kmod.h"
 #include "lib/line.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "load.h"
 
 #define MARK "loaded-to-profile"

@@ -5,8 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/alloc.h"
 #include "lib/cpulist.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "selftest.h"
 
 /* A host can take a vCPU, or its buddy, away for the whole of so short a stall. */

@@ -9,8 +9,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "lib/alloc.h"
 #include "lib/clock.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "load.h"
 #include "perf/open.h"
 #include "session.h"

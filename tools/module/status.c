@@ -7,9 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/alloc.h"
 #include "lib/cpulist.h"
 #include "lib/line.h"
-#include "lib/util.h"
+#include "lib/message.h"
+#include "lib/number.h"
 #include "status.h"
 
 #define STATUS_PATH	"/proc/nmiwatch/status"

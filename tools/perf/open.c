@@ -5,7 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "lib/util.h"
+#include "lib/message.h"
 #include "open.h"
 #include "pmu.h"
 

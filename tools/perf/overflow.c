@@ -9,7 +9,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "lib/util.h"
+#include "lib/alloc.h"
 #include "overflow.h"
 
 /* Not PERF_SAMPLE_PERIOD, with which a software event samples every time. */

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
+#include "lib/message.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "parse.h"
 #include "pmu.h"
 #include "watchpoint.h"

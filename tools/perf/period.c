@@ -4,7 +4,7 @@
 
 #include "lib/clock.h"
 #include "lib/line.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "period.h"
 
 /* perf's timer goes no faster, whatever it is asked. */

@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
 #include "lib/line.h"
+#include "lib/message.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "pmu.h"
 
 #ifndef PMU_DIR

@@ -7,9 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
 #include "lib/kallsyms.h"
+#include "lib/message.h"
 #include "lib/suggest.h"
-#include "lib/util.h"
 #include "watchpoint.h"
 
 #define DEFAULT_BYTES 4

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #include "counts.h"
-#include "lib/util.h"
+#include "lib/alloc.h"
 
 #define MIN_WIDTH 14
 

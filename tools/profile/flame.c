@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "flame.h"
-#include "lib/util.h"
+#include "lib/alloc.h"
 
 /* A box that has been found, with its stacks. */
 struct span {

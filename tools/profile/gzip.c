@@ -6,7 +6,8 @@
 #include <zlib.h>
 
 #include "gzip.h"
-#include "lib/util.h"
+#include "lib/alloc.h"
+#include "lib/message.h"
 
 /* zlib's way to ask for a gzip header, and its default for the memory to use. */
 #define WINDOW_BITS	(MAX_WBITS + 16)

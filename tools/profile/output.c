@@ -2,8 +2,8 @@
 /* Chooses a format by the ending of a file's name, and writes the file. */
 #include "folded.h"
 #include "lib/atomic_file.h"
+#include "lib/message.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "output.h"
 #include "pprof.h"
 #include "svg.h"

@@ -11,9 +11,9 @@
 
 #include "counts.h"
 #include "gzip.h"
+#include "lib/alloc.h"
 #include "lib/clock.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "pprof.h"
 #include "pprof.pb-c.h"
 #include "summary.h"

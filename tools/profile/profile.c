@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
 #include "lib/lookup.h"
-#include "lib/util.h"
 #include "profile.h"
 
 /* What the allocator, a tree's node and a list's entry add to each item. */

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "counts.h"
+#include "lib/alloc.h"
 #include "lib/clock.h"
-#include "lib/util.h"
 #include "summary.h"
 
 static double masked_percent(const struct profile *profile)

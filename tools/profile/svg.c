@@ -10,8 +10,8 @@
 #include <stdlib.h>
 
 #include "flame.h"
+#include "lib/compiler.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "summary.h"
 #include "svg.h"
 

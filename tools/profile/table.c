@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "counts.h"
+#include "lib/alloc.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "table.h"
 
 #define MIN_IMAGE_WIDTH	16

@@ -12,8 +12,9 @@
 #include <unistd.h>
 
 #include "event_sampler.h"
+#include "lib/alloc.h"
 #include "lib/clock.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "module/stuck_cpus.h"
 #include "perf/open.h"
 #include "perf/overflow.h"

@@ -10,11 +10,12 @@
 
 #include "event_sampler.h"
 #include "events.h"
+#include "lib/alloc.h"
 #include "lib/atomic_file.h"
 #include "lib/clock.h"
+#include "lib/message.h"
 #include "lib/rlimits.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "lib/workload.h"
 #include "profile/pprof.h"
 #include "profile/summary.h"

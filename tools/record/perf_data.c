@@ -20,9 +20,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/alloc.h"
 #include "lib/atomic_file.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "module/kmod.h"
 #include "perf_data.h"
 

@@ -3,9 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
 #include "lib/clock.h"
+#include "lib/message.h"
+#include "lib/number.h"
 #include "lib/rlimits.h"
-#include "lib/util.h"
 #include "module/session.h"
 #include "recorder.h"
 #include "symbols/names.h"

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "lib/cpulist.h"
+#include "lib/message.h"
 #include "perf/event.h"
 #include "symbols/frame.h"
 

@@ -3,9 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "lib/alloc.h"
 #include "lib/atomic_file.h"
+#include "lib/message.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "perf_data.h"
 #include "profile/output.h"
 #include "recording.h"

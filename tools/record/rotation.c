@@ -12,8 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
 #include "lib/clock.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "profile/summary.h"
 #include "rotation.h"
 

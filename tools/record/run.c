@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Polls a recorder until the workload ends, and then writes the files and the table. */
 #include "events.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "lib/workload.h"
 #include "profile/summary.h"
 #include "profile/table.h"

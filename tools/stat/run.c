@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Settles which events to count, and chooses between totals and a series. */
-#include "lib/util.h"
+#include "lib/message.h"
 #include "perf/open.h"
 #include "perf/parse.h"
 #include "run.h"

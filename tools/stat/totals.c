@@ -5,9 +5,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "lib/alloc.h"
 #include "lib/clock.h"
+#include "lib/message.h"
 #include "lib/rlimits.h"
-#include "lib/util.h"
 #include "lib/workload.h"
 #include "perf/open.h"
 #include "totals.h"

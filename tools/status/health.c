@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "health.h"
-#include "lib/util.h"
+#include "lib/message.h"
 
 #define HISTOGRAM_PATH "/proc/nmiwatch/histogram"
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/compiler.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "prometheus.h"
 
 #define HISTOGRAM "stall_duration_seconds"

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/util.h"
+#include "lib/message.h"
 #include "module/advice.h"
 #include "module/selftest.h"
 #include "module/status.h"

@@ -3,7 +3,7 @@
 #include "health.h"
 #include "json.h"
 #include "lib/atomic_file.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "prometheus.h"
 #include "show.h"
 #include "text.h"

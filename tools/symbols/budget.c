@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counts the memory that symbols take. */
 #include "budget.h"
-#include "lib/util.h"
+#include "lib/message.h"
 
 static size_t taken;
 

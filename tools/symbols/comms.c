@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "comms.h"
-#include "lib/util.h"
+#include "lib/alloc.h"
 
 #define NR_SLOTS 65536
 

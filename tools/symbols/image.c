@@ -10,9 +10,9 @@
 
 #include "files.h"
 #include "image.h"
+#include "lib/alloc.h"
 #include "lib/lookup.h"
 #include "lib/text.h"
-#include "lib/util.h"
 
 #define DELETED " (deleted)"
 

@@ -11,7 +11,8 @@
 #include "demangle.h"
 #include "files.h"
 #include "jit.h"
-#include "lib/util.h"
+#include "lib/alloc.h"
+#include "lib/message.h"
 #include "procfs.h"
 #include "spans.h"
 

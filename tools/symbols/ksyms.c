@@ -6,9 +6,10 @@
 #include <string.h>
 
 #include "ksyms.h"
+#include "lib/alloc.h"
 #include "lib/kallsyms.h"
 #include "lib/lookup.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "spans.h"
 
 /* kallsyms has no sizes. No function is larger, so an address beyond is someone else's. */

@@ -6,8 +6,8 @@
 
 #include "comms.h"
 #include "ksyms.h"
+#include "lib/alloc.h"
 #include "lib/clock.h"
-#include "lib/util.h"
 #include "names.h"
 #include "sideband.h"
 #include "usyms.h"

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
 #include "lib/clock.h"
 #include "lib/lookup.h"
-#include "lib/util.h"
 #include "process.h"
 #include "procfs.h"
 

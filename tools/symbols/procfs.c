@@ -9,7 +9,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "lib/util.h"
+#include "lib/alloc.h"
+#include "lib/message.h"
 #include "procfs.h"
 
 static FILE *open_entry(pid_t pid, const char *name)

@@ -18,7 +18,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/util.h"
+#include "lib/alloc.h"
+#include "lib/message.h"
 #include "module/stuck_cpus.h"
 #include "sideband.h"
 

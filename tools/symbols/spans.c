@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "budget.h"
+#include "lib/alloc.h"
 #include "lib/lookup.h"
-#include "lib/util.h"
 #include "spans.h"
 
 /* What the allocator and a tree's node add to each span. */

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "lib/alloc.h"
 #include "lib/clock.h"
 #include "lib/lookup.h"
-#include "lib/util.h"
 #include "symtab.h"
 
 /* Call frame information is a program. One that often runs this long is not asked again. */

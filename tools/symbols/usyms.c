@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "demangle.h"
+#include "lib/alloc.h"
 #include "lib/clock.h"
-#include "lib/util.h"
 #include "usyms.h"
 
 #define CACHE_BITS	15

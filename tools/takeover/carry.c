@@ -7,8 +7,9 @@
 #include "carry.h"
 #include "coverage.h"
 #include "explicit.h"
+#include "lib/alloc.h"
 #include "lib/line.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "module/load.h"
 #include "module/status.h"
 

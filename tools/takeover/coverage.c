@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "coverage.h"
-#include "lib/util.h"
+#include "lib/alloc.h"
 #include "module/selftest.h"
 
 #define SETTLE_TRIES	250

@@ -8,10 +8,11 @@
 #include <string.h>
 
 #include "explicit.h"
+#include "lib/alloc.h"
 #include "lib/cmdline.h"
 #include "lib/line.h"
+#include "lib/message.h"
 #include "lib/text.h"
-#include "lib/util.h"
 #include "module/load.h"
 #include "module/status.h"
 

@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "kernel.h"
+#include "lib/alloc.h"
 #include "lib/cmdline.h"
 #include "lib/line.h"
-#include "lib/util.h"
+#include "lib/message.h"
 
 #define SYSCTL_PATH	"/proc/sys/kernel"
 #define MAX_THRESH	60

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "explicit.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "module/load.h"
 #include "module/status.h"
 #include "run.h"

@@ -9,9 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/alloc.h"
 #include "lib/atomic_file.h"
 #include "lib/json_put.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "module/load.h"
 #include "module/status.h"
 #include "state.h"

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/alloc.h"
 #include "lib/clock.h"
-#include "lib/util.h"
+#include "lib/message.h"
 #include "lib/workload.h"
 #include "module/status.h"
 #include "run.h"

@@ -12,6 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "lib/message.h"
 #include "lib/text.h"
 #include "screen.h"
 

@@ -3,6 +3,7 @@
 #ifndef TOP_SCREEN_H
 #define TOP_SCREEN_H
 
+#include "lib/message.h"
 #include "textbuf.h"
 
 enum { SCREEN_NO_KEY = -1, SCREEN_RESIZED = -2 };

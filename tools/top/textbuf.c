@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
+#include "lib/message.h"
 #include "textbuf.h"
 
 void textbuf_add(struct textbuf *buf, enum line_style style, const char *fmt, ...)

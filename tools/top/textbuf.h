@@ -3,7 +3,7 @@
 #ifndef TOP_TEXTBUF_H
 #define TOP_TEXTBUF_H
 
-#include "lib/util.h"
+#include "lib/compiler.h"
 
 enum line_style { LINE_PLAIN, LINE_HEADING, LINE_ALERT };
 

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/alloc.h"
+#include "lib/message.h"
 #include "profile/summary.h"
 #include "profile/table.h"
 #include "top.h"

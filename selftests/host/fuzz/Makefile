@@ -29,7 +29,7 @@ $(O)/perf_map: $(call tools,$(addprefix symbols/,budget demangle files jit procf
 $(O)/perf_map: LDLIBS := -liberty
 $(O)/perf_map: LDFLAGS += -Wl,--wrap=file_locate
 
-$(targets): %: %.o $(O)/fuzz.o $(call tools,lib/clock lib/lookup lib/text lib/util)
+$(targets): %: %.o $(O)/fuzz.o $(call tools,$(addprefix lib/,alloc clock lookup message number text))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(O)/fuzz.o: CFLAGS := -std=gnu11 -g -O1 -Wall -Werror

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "fuzz.h"
+#include "lib/message.h"
 
 static jmp_buf refused;
 

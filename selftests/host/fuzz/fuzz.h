@@ -3,7 +3,7 @@
 #ifndef FUZZ_H
 #define FUZZ_H
 
-#include "lib/util.h"
+#include "lib/message.h"
 
 /* Each target has this. It may die(), if that is a fit answer to its input. */
 void fuzz(const uint8_t *data, size_t size);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "fuzz.h"
+#include "lib/alloc.h"
 #include "symbols/demangle.h"
 #include "symbols/jit.h"
 

@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "fuzz.h"
+#include "lib/alloc.h"
+#include "lib/message.h"
 #include "module/load.h"
 #include "module/session.h"
 #include "profile/folded.h"

@@ -21,7 +21,8 @@ $(O)/report: $(addprefix $(top)/watchdog/,snapshot/diagnose.c snapshot/stuck.c \
 	report/others.c report/samples.c) $(addprefix $(top)/analysis/,graph.c live_rules.c names.c)
 
 $(command_tests): CPPFLAGS += -I$(top)/tools
-$(command_tests): $(call tools,lib/clock lib/lookup lib/text lib/util) $(wildcard $(top)/tools/*/*.h)
+$(command_tests): $(call tools,$(addprefix lib/,alloc clock lookup message number text)) \
+	$(wildcard $(top)/tools/*/*.h)
 $(O)/profile: $(call tools,lib/cpulist lib/line profile/folded)
 $(O)/views: $(call tools,profile/flame profile/gzip profile/summary profile/svg \
 	top/textbuf top/top) $(top)/tools/profile/flamegraph.js
