@@ -18,8 +18,8 @@ endif
 
 obj-$(CONFIG_NMIWATCH) += nmiwatch.o
 
-nmiwatch-y := $(addprefix core/, main.o health.o history.o hotplug.o knob.o memory.o pulse.o \
-	pulse_lock.o rate.o stack.o status.o system.o thread.o user.o compat/log.o \
+nmiwatch-y := $(addprefix core/, main.o client.o health.o history.o hotplug.o knob.o memory.o \
+	pulse.o pulse_lock.o rate.o stack.o status.o system.o thread.o compat/log.o \
 	$(addprefix sources/, buddy.o fallback.o ipi.o source.o timer.o) \
 	$(if $(CONFIG_PERF_EVENTS), counters.o $(addprefix sources/, cycles.o idle.o speed.o) \
 		$(if $(CONFIG_KPROBES), compat/perf_limit.o)))
@@ -27,10 +27,10 @@ nmiwatch-$(CONFIG_ARM64) += $(addprefix core/arch/arm64_, dump.o inspect.o unwin
 nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o unwind.o)
 
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o selftest.o \
-	$(addprefix detect/, check.o excuse.o grace.o hog.o knobs.o lockup_clock.o pace.o \
+	$(addprefix detect/, check.o check_rate.o excuse.o grace.o hog.o knobs.o lockup_clock.o \
 		silence.o stall.o storm.o test_stall.o) \
-	$(addprefix incident/, counted.o incident_log.o life_cycle.o pending.o profile.o stats.o \
-		symbol.o $(if $(CONFIG_PERF_EVENTS), pmu.o)) \
+	$(addprefix incident/, counters_knob.o incident_log.o life_cycle.o pending.o profile.o \
+		stats.o symbol.o $(if $(CONFIG_PERF_EVENTS), pmu.o)) \
 	$(addprefix snapshot/, collect.o cpu.o diagnose.o flood.o lock.o machine.o oops.o stuck.o) \
 	$(addprefix report/, cause.o drain.o incidents.o others.o printer.o report.o samples.o \
 		text.o))

@@ -3,6 +3,7 @@
 #include <linux/cpuhotplug.h>
 
 #include "arch/nmi.h"
+#include "client.h"
 #include "compat/perf_limit.h"
 #include "counters.h"
 #include "health.h"
@@ -13,7 +14,6 @@
 #include "sources/source.h"
 #include "system.h"
 #include "thread.h"
-#include "user.h"
 
 /* Orders a CPU's thread with its hotplug callbacks. It covers nw_set_online() and the sources. */
 static DEFINE_PER_CPU(struct mutex, locks);

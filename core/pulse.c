@@ -4,13 +4,13 @@
 
 #include "arch/inspect.h"
 #include "arch/unwind.h"
+#include "client.h"
 #include "clock.h"
 #include "counters.h"
 #include "history.h"
 #include "pulse.h"
 #include "pulse_lock.h"
 #include "stack.h"
-#include "user.h"
 
 /* A longer gap between timed pulses is a paused VM, not work of this CPU's. */
 #define MAX_GAP_PERIODS	4

@@ -3,6 +3,7 @@
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 
+#include "client.h"
 #include "clock.h"
 #include "health.h"
 #include "history.h"
@@ -10,7 +11,6 @@
 #include "sources/source.h"
 #include "status.h"
 #include "thread.h"
-#include "user.h"
 
 static const char *const state_names[] = {
 	[NW_ROW_OFF] = "off",

@@ -3,10 +3,10 @@
 #include <linux/delay.h>
 #include <linux/smpboot.h>
 
+#include "client.h"
 #include "clock.h"
 #include "health.h"
 #include "thread.h"
-#include "user.h"
 
 enum { TODO_APPLY, TODO_WORK };
 

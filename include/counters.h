@@ -5,7 +5,7 @@
 
 #include <linux/percpu.h>
 
-#include "counts.h"
+#include "reading.h"
 
 #ifdef CONFIG_PERF_EVENTS
 /**

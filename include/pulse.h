@@ -5,8 +5,8 @@
 
 #include <linux/ptrace.h>
 
-#include "counts.h"
 #include "rate.h"
+#include "reading.h"
 #include "sample.h"
 
 /* A gap between pulses is this CPU's own work, and no paused VM, up to this length at least. */

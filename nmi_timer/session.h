@@ -6,10 +6,10 @@
 #include <linux/cache.h>
 #include <linux/cpumask.h>
 
+#include "client.h"
 #include "modules.h"
 #include "pace.h"
 #include "ring.h"
-#include "user.h"
 
 /* Whether a CPU keeps up with a session's rate. */
 struct nw_overload {

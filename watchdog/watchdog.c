@@ -14,15 +14,16 @@
 #include <linux/tick.h>
 #include <asm/irq_regs.h>
 
+#include "client.h"
 #include "compat/touch.h"
+#include "detect/check_rate.h"
 #include "detect/grace.h"
 #include "detect/hog.h"
 #include "detect/knobs.h"
-#include "detect/pace.h"
 #include "detect/silence.h"
 #include "detect/stall.h"
 #include "detect/storm.h"
-#include "incident/counted.h"
+#include "incident/counters_knob.h"
 #include "incident/incident_log.h"
 #include "incident/life_cycle.h"
 #include "incident/pending.h"
@@ -37,7 +38,6 @@
 #include "snapshot/machine.h"
 #include "snapshot/oops.h"
 #include "thread.h"
-#include "user.h"
 
 #define BEATS_PER_THRESHOLD 4
 

@@ -18,12 +18,12 @@
  */
 #include "arch/nmi.h"
 #include "buddy.h"
+#include "client.h"
 #include "clock.h"
 #include "health.h"
 #include "ipi.h"
 #include "system.h"
 #include "thread.h"
-#include "user.h"
 
 /* However many CPUs are stuck, their buddy keeps most of its time for itself. */
 #define REST_PER_VISIT_NS (20 * NSEC_PER_USEC)

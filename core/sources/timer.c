@@ -9,6 +9,7 @@
 #include "arch/nmi.h"
 #include "arch/waiter.h"
 #include "buddy.h"
+#include "client.h"
 #include "clock.h"
 #include "fallback.h"
 #include "health.h"
@@ -17,7 +18,6 @@
 #include "pulse.h"
 #include "thread.h"
 #include "timer.h"
-#include "user.h"
 
 struct heartbeat {
 	struct hrtimer timer;

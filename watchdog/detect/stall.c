@@ -8,11 +8,11 @@
  */
 #include <linux/irq_work.h>
 
+#include "check_rate.h"
 #include "grace.h"
 #include "health.h"
 #include "knobs.h"
 #include "memory.h"
-#include "pace.h"
 #include "pulse_lock.h"
 #include "stall.h"
 #include "system.h"

@@ -9,10 +9,10 @@
  * All of it runs on that CPU, under its pulse lock.
  */
 #include "arch/inspect.h"
+#include "check_rate.h"
 #include "health.h"
 #include "knobs.h"
 #include "memory.h"
-#include "pace.h"
 #include "storm.h"
 #include "storm_state.h"
 #include "system.h"

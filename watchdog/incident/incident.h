@@ -6,9 +6,9 @@
 #ifndef NW_INCIDENT_H
 #define NW_INCIDENT_H
 
-#include "counts.h"
 #include "length.h"
 #include "profile.h"
+#include "reading.h"
 
 #define NW_PRELUDE_LEN		3
 #define NW_PRELUDE_DEPTH	6

@@ -3,7 +3,7 @@
 #include <linux/module.h>
 
 #include "clock.h"
-#include "counted.h"
+#include "counters_knob.h"
 #include "history.h"
 #include "incident_log.h"
 #include "life_cycle.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* How often a CPU is checked: seldom while nothing is amiss, and fast during an incident. */
-#ifndef NW_DETECT_PACE_H
-#define NW_DETECT_PACE_H
+#ifndef NW_CHECK_RATE_H
+#define NW_CHECK_RATE_H
 
 #include "check.h"
 

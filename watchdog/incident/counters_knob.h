@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The counters knob: which events are counted during an incident. */
-#ifndef NW_COUNTED_H
-#define NW_COUNTED_H
+#ifndef NW_COUNTERS_KNOB_H
+#define NW_COUNTERS_KNOB_H
 
-#include "counts.h"
+#include "reading.h"
 
 void nw_counted_setup(void);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The users of the core: the watchdog and the sampler. */
-#ifndef NW_USER_H
-#define NW_USER_H
+#ifndef NW_CLIENT_H
+#define NW_CLIENT_H
 
 #include "rate.h"
 

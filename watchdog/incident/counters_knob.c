@@ -5,8 +5,8 @@
 #include <linux/perf_event.h>
 
 #include "analysis/names.h"
-#include "counted.h"
 #include "counters.h"
+#include "counters_knob.h"
 #include "knob.h"
 #include "log.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The users of the core. */
-#include "user.h"
+#include "client.h"
 
 #define MAX_USERS 2
 

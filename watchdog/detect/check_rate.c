@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How often a CPU is checked. It all runs on that CPU, under its pulse lock. */
+#include "check_rate.h"
 #include "cycles.h"
 #include "health.h"
 #include "knobs.h"
-#include "pace.h"
 #include "watchdog/incident/life_cycle.h"
 
 /* While nothing is amiss. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the counters read at a pulse. Plain data, also compiled on the host. */
-#ifndef NW_COUNTS_H
-#define NW_COUNTS_H
+#ifndef NW_READING_H
+#define NW_READING_H
 
 #include <linux/types.h>
 
