@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The users of the core. */
+/* The clients of the core. */
 #include "client.h"
 
-#define MAX_USERS 2
+#define MAX_CLIENTS 2
 
-const struct nw_user *nw_users[MAX_USERS + 1] __read_mostly;
+const struct nw_client *nw_clients[MAX_CLIENTS + 1] __read_mostly;
 
-void nw_add_user(const struct nw_user *user)
+void nw_add_client(const struct nw_client *client)
 {
 	static unsigned int count;
 
-	if (!WARN_ON(count == MAX_USERS))
-		WRITE_ONCE(nw_users[count++], user);
+	if (!WARN_ON(count == MAX_CLIENTS))
+		WRITE_ONCE(nw_clients[count++], client);
 }

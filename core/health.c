@@ -60,7 +60,7 @@ bool nw_takes_nmis(unsigned int cpu)
 	return NW_CAN_SEND_NMI && has_nmi_sender(cpu, nw_now());
 }
 
-bool nw_is_deaf(unsigned int cpu, u64 now)
+bool nw_misses_nmis(unsigned int cpu, u64 now)
 {
 	return nw_is_overdue(cpu, now) && nw_misses_pulses(cpu, now) && nw_takes_nmis(cpu);
 }

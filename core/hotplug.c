@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each CPU applies the users' demands to itself: after a kick, and as it comes and goes. */
+/* Each CPU applies the clients' demands to itself: after a kick, and as it comes and goes. */
 #include <linux/cpuhotplug.h>
 
 #include "arch/nmi.h"
@@ -28,11 +28,11 @@ static void apply(unsigned int cpu)
 	if (nw_is_online(cpu)) {
 		local_irq_disable();
 		nw_pulse_lock();
-		nw_for_each_user(user)
-			user->demand(&demand);
+		nw_for_each_client(client)
+			client->demand(&demand);
 		nw_pulse_unlock();
 		local_irq_enable();
-		nw_source_meet(&demand);
+		nw_source_apply(&demand);
 	}
 	mutex_unlock(&per_cpu(locks, cpu));
 }
@@ -55,11 +55,11 @@ static int take_down(unsigned int cpu)
 
 	mutex_lock(&per_cpu(locks, cpu));
 	nw_set_online(false);
-	nw_source_meet(&nothing);
+	nw_source_apply(&nothing);
 	mutex_unlock(&per_cpu(locks, cpu));
-	nw_for_each_user(user) {
-		if (user->stop)
-			user->stop();
+	nw_for_each_client(client) {
+		if (client->stop)
+			client->stop();
 	}
 	return 0;
 }

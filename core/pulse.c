@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Taking a pulse: from registers to a sample in the history, and on to the users. */
+/* Taking a pulse: from registers to a sample in the history, and on to the clients. */
 #include <linux/string.h>
 
 #include "arch/inspect.h"
@@ -15,7 +15,7 @@
 /* A longer gap between timed pulses is a paused VM, not work of this CPU's. */
 #define MAX_GAP_PERIODS	4
 
-DEFINE_PER_CPU(struct nw_weighed, nw_weighed);
+DEFINE_PER_CPU(struct nw_sampled_time, nw_sampled_time);
 
 static inline enum nmiwatch_context kernel_context(bool masked)
 {
@@ -66,7 +66,7 @@ void nw_pulse(struct pt_regs *regs, u64 now, u64 period_ns, u64 weight_ns, u8 fl
 {
 	struct nw_pulse pulse = { .regs = regs, .period_ns = period_ns, .weight_ns = weight_ns };
 	struct nw_history *history;
-	struct nw_weighed *weighed;
+	struct nw_sampled_time *weighed;
 	struct nw_sample *sample;
 
 	lockdep_assert_once(in_hardirq() || in_nmi());
@@ -80,21 +80,22 @@ void nw_pulse(struct pt_regs *regs, u64 now, u64 period_ns, u64 weight_ns, u8 fl
 	take_sample(sample, regs, now, flags, &pulse.outer_regs);
 	nw_history_commit(history, now);
 
-	weighed = this_cpu_ptr(&nw_weighed);
+	weighed = this_cpu_ptr(&nw_sampled_time);
 	if (weight_ns)
 		weighed->until_ns = now;
 	if (sample->context == NMIWATCH_CONTEXT_IDLE)
 		WRITE_ONCE(weighed->idle_ns, weighed->idle_ns + weight_ns);
 
-	nw_for_each_user(user)
-		user->pulse(&pulse);
+	nw_for_each_client(client)
+		client->pulse(&pulse);
 	nw_pulse_unlock();
 }
 
 /* A pulse that a timer caused, here or on a buddy, stands for the time since the last. */
 void nw_pulse_timed(struct pt_regs *regs, u64 now)
 {
-	u64 period_ns = nw_period_ns(nw_own_rates()), last_ns = this_cpu_ptr(&nw_weighed)->until_ns;
+	u64 period_ns = nw_period_ns(nw_own_rates());
+	u64 last_ns = this_cpu_ptr(&nw_sampled_time)->until_ns;
 	s64 max_gap_ns = max_t(u64, MAX_GAP_PERIODS * period_ns, NW_MIN_PAUSE_NS);
 
 	nw_pulse(regs, now, period_ns, clamp_t(s64, now - last_ns, 1, max_gap_ns), 0);

@@ -23,20 +23,22 @@ static const char *const state_names[] = {
 static void show_cpu(struct seq_file *seq, unsigned int cpu)
 {
 	const struct nw_history *history = nw_history_of(cpu);
-	bool pending = nw_is_pending(cpu);
+	bool pending = nw_is_kicked(cpu);
 	enum nw_source source = nw_source(cpu);
 	bool timer = source == NW_SOURCE_TIMER;
-	bool has_buddy = nw_has_buddy(cpu, nw_now()) || (timer && nw_takes_nmis(cpu));
+	bool has_buddy = nw_other_is_healthy(cpu, nw_now()) || (timer && nw_takes_nmis(cpu));
 	bool covered = READ_ONCE(nw_rates(cpu)->watch_ns) && (!timer || has_buddy);
 	const char *reasons[NW_MAX_SHORTCOMINGS];
 	/* The watchdog, if there is one, says otherwise. */
-	struct nw_row row = { .reason = "nmiwatch was built without CONFIG_NMIWATCH_WATCHDOG." };
+	struct nw_status_row row = {
+		.reason = "nmiwatch was built without CONFIG_NMIWATCH_WATCHDOG."
+	};
 	enum nw_fault fault = timer ? nw_fault_of(cpu) : NW_FAULT_NONE;
 	int count = 0;
 
-	nw_for_each_user(user) {
-		if (user->describe)
-			user->describe(cpu, &row);
+	nw_for_each_client(client) {
+		if (client->describe)
+			client->describe(cpu, &row);
 	}
 
 	if (!nw_is_online(cpu)) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* /proc/nmiwatch, and its file status. Shutting down takes the users' files along. */
+/* /proc/nmiwatch, and its file status. Shutting down takes the clients' files along. */
 #ifndef NW_STATUS_H
 #define NW_STATUS_H
 

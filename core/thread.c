@@ -25,7 +25,7 @@ bool nw_has_work(unsigned int cpu)
 	return READ_ONCE(per_cpu(requests, cpu).todo);
 }
 
-void nw_catch_up(void)
+void nw_wake_thread(void)
 {
 	lockdep_assert_irqs_disabled();
 	lockdep_assert_once(!in_nmi());
@@ -38,7 +38,7 @@ void nw_catch_up(void)
 void nw_queue_work(void)
 {
 	set_bit(TODO_WORK, &this_cpu_ptr(&requests)->todo);
-	nw_catch_up();
+	nw_wake_thread();
 }
 
 void nw_kick(unsigned int cpu)
@@ -49,7 +49,7 @@ void nw_kick(unsigned int cpu)
 	/* Fully ordered; pairs with the acquire in thread_run(). */
 	atomic_inc_return(&its->wanted);
 	set_bit(TODO_APPLY, &its->todo);
-	/* Pairs with the smp_mb() in nw_catch_up(). */
+	/* Pairs with the smp_mb() in nw_wake_thread(). */
 	smp_mb__after_atomic();
 	if (nw_is_healthy(cpu, nw_now()))
 		wake_up_process(per_cpu(threads, cpu));
@@ -75,7 +75,7 @@ void nw_kick_healthy_other(void)
 		nw_kick(other);
 }
 
-bool nw_is_pending(unsigned int cpu)
+bool nw_is_kicked(unsigned int cpu)
 {
 	struct requests *its = per_cpu_ptr(&requests, cpu);
 
@@ -86,7 +86,7 @@ bool nw_is_pending(unsigned int cpu)
 static void wait_until_applied(unsigned int cpu, u64 until_ns)
 {
 	might_sleep();
-	while (nw_is_pending(cpu) && nw_now() < until_ns)
+	while (nw_is_kicked(cpu) && nw_now() < until_ns)
 		usleep_range(500, 1000);
 }
 
@@ -125,9 +125,9 @@ static void thread_run(unsigned int cpu)
 	struct requests *own = per_cpu_ptr(&requests, cpu);
 
 	if (test_and_clear_bit(TODO_WORK, &own->todo)) {
-		nw_for_each_user(user) {
-			if (user->work)
-				user->work();
+		nw_for_each_client(client) {
+			if (client->work)
+				client->work();
 		}
 	}
 	if (test_and_clear_bit(TODO_APPLY, &own->todo)) {
@@ -135,7 +135,7 @@ static void thread_run(unsigned int cpu)
 		int wanted = atomic_read_acquire(&own->wanted);
 
 		apply_kick(cpu);
-		/* Pairs with the acquire in nw_is_pending(). */
+		/* Pairs with the acquire in nw_is_kicked(). */
 		smp_store_release(&own->applied, wanted);
 	}
 }

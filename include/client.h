@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The users of the core: the watchdog and the sampler. */
+/* The clients of the core: the watchdog and the sampler. */
 #ifndef NW_CLIENT_H
 #define NW_CLIENT_H
 
@@ -7,8 +7,8 @@
 
 struct nw_pulse;
 
-/* A row of /proc/nmiwatch/status, as far as the users fill it in. */
-struct nw_row {
+/* A row of /proc/nmiwatch/status, as far as the clients fill it in. */
+struct nw_status_row {
 	enum nw_row_state {
 		NW_ROW_OFF, NW_ROW_PENDING, NW_ROW_WATCHING, NW_ROW_DEGRADED, NW_ROW_STALLED
 	} state;
@@ -19,7 +19,7 @@ struct nw_row {
 };
 
 /**
- * struct nw_user - the watchdog or the sampler; all but @demand and @pulse may be NULL
+ * struct nw_client - the watchdog or the sampler; all but @demand and @pulse may be NULL
  * @demand: lower the fields to what this CPU should do. Under the pulse lock.
  * @pulse: NMI or hard interrupt, under the pulse lock, on the CPU that was looked at
  * @beat: this CPU's heartbeat ran or was stopped. Interrupts are off.
@@ -30,22 +30,23 @@ struct nw_row {
  *	On that CPU. May sleep.
  * @describe: fill in the row for @cpu. Any CPU; must not wait for @cpu.
  */
-struct nw_user {
+struct nw_client {
 	void (*demand)(struct nw_demand *demand);
 	void (*pulse)(const struct nw_pulse *pulse);
 	void (*beat)(void);
 	u64 (*overdue)(unsigned int cpu, u64 now);
 	void (*work)(void);
 	void (*stop)(void);
-	void (*describe)(unsigned int cpu, struct nw_row *row);
+	void (*describe)(unsigned int cpu, struct nw_status_row *row);
 };
 
-extern const struct nw_user *nw_users[];
+extern const struct nw_client *nw_clients[];
 
-#define nw_for_each_user(user) \
-	for (const struct nw_user **next_ = nw_users, *user; (user = READ_ONCE(*next_)); next_++)
+#define nw_for_each_client(client) \
+	for (const struct nw_client **next_ = nw_clients, *client; \
+	     (client = READ_ONCE(*next_)); next_++)
 
 /* From the module's init, for good. Pulses may be running. */
-void nw_add_user(const struct nw_user *user);
+void nw_add_client(const struct nw_client *client);
 
 #endif

@@ -52,7 +52,7 @@ bool nw_misses_pulses(unsigned int cpu, u64 now);
 bool nw_takes_nmis(unsigned int cpu);
 
 /* It is overdue, and takes no NMI though it should. */
-bool nw_is_deaf(unsigned int cpu, u64 now);
+bool nw_misses_nmis(unsigned int cpu, u64 now);
 
 /* Some CPU is overdue by more than a busy host usually explains. */
 bool nw_any_cpu_stuck(u64 now);
@@ -64,7 +64,7 @@ unsigned int nw_healthy_other(unsigned int cpu, u64 now);
 /* The one before it in the ring, or itself if there is no other. */
 unsigned int nw_buddy_of(unsigned int cpu);
 
-static inline bool nw_has_buddy(unsigned int cpu, u64 now)
+static inline bool nw_other_is_healthy(unsigned int cpu, u64 now)
 {
 	return nw_healthy_other(cpu, now) < nr_cpu_ids;
 }
@@ -83,7 +83,7 @@ static inline void nw_set_overflow_time(u64 now)
 void nw_set_online(bool online);
 void nw_set_in_ring(bool in_ring);
 
-/* Under the pulse lock. Nobody wakes its thread meanwhile: follow the end with nw_catch_up(). */
+/* Under the pulse lock. Nobody wakes its thread meanwhile: follow the end with nw_wake_thread(). */
 void nw_set_stuck(bool stuck);
 
 #endif

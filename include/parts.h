@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The two users of the core, as the module's entry sees them. All of these may sleep. */
+/* The two clients of the core, as the module's entry sees them. All of these may sleep. */
 #ifndef NW_PARTS_H
 #define NW_PARTS_H
 

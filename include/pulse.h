@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A pulse is one look at one CPU. A source causes it, and each user gets it. */
+/* A pulse is one look at one CPU. A source causes it, and each client gets it. */
 #ifndef NW_PULSE_H
 #define NW_PULSE_H
 
@@ -27,12 +27,12 @@ void nw_pulse_timed(struct pt_regs *regs, u64 now);
 void nw_pulse_unweighted(struct pt_regs *regs, u64 now);
 
 /* What this CPU's pulses have stood for so far. Only they write it. */
-struct nw_weighed {
+struct nw_sampled_time {
 	u64 until_ns;	/* time of the last that had a weight */
 	u64 idle_ns;	/* the weights of all that found it idle */
 };
 
-DECLARE_PER_CPU(struct nw_weighed, nw_weighed);
+DECLARE_PER_CPU(struct nw_sampled_time, nw_sampled_time);
 
 /* On the way from the exception that saved @regs. Returns the same as in outer_regs. */
 unsigned long nw_take_sample(struct nw_sample *sample, struct pt_regs *regs);

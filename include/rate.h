@@ -8,7 +8,7 @@
 
 enum nw_source { NW_SOURCE_NONE, NW_SOURCE_CYCLES, NW_SOURCE_TIMER };
 
-/* What the users ask of one CPU. Zero asks for nothing. */
+/* What the clients ask of one CPU. Zero asks for nothing. */
 struct nw_demand {
 	u64 watch_ns;	/* a pulse this often, by an NMI only where that is free or needed */
 	u64 sample_ns;	/* a pulse this often, jittered, and by an NMI wherever possible */

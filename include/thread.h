@@ -4,7 +4,7 @@
  *
  * From a knob to a CPU: whatever waits for a stuck CPU hangs with it, be it a perf call, a grace
  * period, the hotplug lock or a shared worker. So a knob or a session only stores what it wants,
- * and kicks. Each CPU then asks the users again, and applies the answer to itself:
+ * and kicks. Each CPU then asks the clients again, and applies the answer to itself:
  *
  *	nw_kick(), on any CPU			the thread
  *	counts a request (full barrier)		reads the count (acquire)
@@ -12,7 +12,7 @@
  *	wakes the thread, if it is healthy	stores the count as applied (release)
  *
  * A stuck CPU may hold its runqueue's lock, so its thread is not woken. It does that itself, in
- * nw_catch_up(), once it is healthy: either the kick sees that it is, or it sees the bit.
+ * nw_wake_thread(), once it is healthy: either the kick sees that it is, or it sees the bit.
  */
 #ifndef NW_THREAD_H
 #define NW_THREAD_H
@@ -32,15 +32,15 @@ void nw_settle(void);
 /* Both, for this CPU and its buddy alone. The caller must not migrate. */
 void nw_kick_and_settle_here(void);
 
-/* Run the users' work() in this CPU's thread. Interrupts are off, but not in an NMI. */
+/* Run the clients' work() in this CPU's thread. Interrupts are off, but not in an NMI. */
 void nw_queue_work(void);
 
 /* Wake this CPU's thread if it has anything to do. Likewise. */
-void nw_catch_up(void);
+void nw_wake_thread(void);
 
 /* Whether its thread has anything to do, and whether that is a kick. Any context. */
 bool nw_has_work(unsigned int cpu);
-bool nw_is_pending(unsigned int cpu);
+bool nw_is_kicked(unsigned int cpu);
 
 /* Each thread calls @apply after a kick. */
 int nw_threads_setup(void (*apply)(unsigned int cpu));

@@ -212,7 +212,7 @@ int nw_sampler_setup(void)
 {
 	int err;
 
-	nw_add_user(&nw_sampler_user);
+	nw_add_client(&nw_sampler_client);
 	err = misc_register(&device);
 	if (err)
 		return err;

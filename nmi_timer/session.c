@@ -146,7 +146,7 @@ static void sampler_pulse(const struct nw_pulse *pulse)
 		nw_tracer_pulse(pulse);
 }
 
-const struct nw_user nw_sampler_user = {
+const struct nw_client nw_sampler_client = {
 	.demand = sampler_demand,
 	.pulse = sampler_pulse,
 	.beat = sampler_beat,

@@ -36,7 +36,7 @@ struct nw_session {
 	struct nw_session_cpu cpus[];
 };
 
-extern const struct nw_user nw_sampler_user;
+extern const struct nw_client nw_sampler_client;
 
 /* These may sleep, but none waits for a stuck CPU. */
 struct nw_session *nw_session_setup(const struct nmiwatch_setup *setup, const struct cpumask *cpus,

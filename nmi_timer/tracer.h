@@ -10,7 +10,7 @@
 void nw_tracer_setup(void);
 void nw_tracer_shutdown(void);
 
-/* As for the same members of struct nw_user. */
+/* As for the same members of struct nw_client. */
 void nw_tracer_demand(struct nw_demand *demand);
 void nw_tracer_pulse(const struct nw_pulse *pulse);
 #else

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The watchdog, as a user of the core. This file only passes its calls on:
+ * The watchdog, as a client of the core. This file takes each of its calls to the right place:
  *
  *	detect/		decides when a CPU has a stall, a silence, a storm or a hog
  *	incident/	takes each through one life cycle, and posts what is to be said
@@ -41,6 +41,7 @@
 
 #define BEATS_PER_THRESHOLD 4
 
+/* Written as the module comes and goes. */
 static bool enabled;
 
 static noinline void check_cpu(const struct nw_pulse *pulse)
@@ -49,18 +50,18 @@ static noinline void check_cpu(const struct nw_pulse *pulse)
 
 	/* Any other pulse is itself an interrupt that the CPU took. */
 	if (nw_is_nmi(check)) {
-		nw_pace_note_lag(check);
+		nw_note_lag(check);
 		nw_stall_check(check);
 	}
 	nw_check_stack();
-	if (check->typical)
+	if (check->lingers)
 		nw_take_snapshot(pulse);
 	nw_storm_check(check);
 	nw_hog_check(check);
-	nw_pace_end(check);
+	nw_plan_next_check(check);
 	/* Last, so that a report that is made here finds everything up to date. */
 	if (nw_is_nmi(check) && nw_has_reached(check->stall, NW_CONFIRMED))
-		nw_print_if_unaided(check, nw_stall_judge(check));
+		nw_act_in_nmi(check, nw_stall_judge(check));
 }
 
 static void watchdog_pulse(const struct nw_pulse *pulse)
@@ -75,7 +76,7 @@ static void close_hog(bool storm_too)
 	nw_incident_close(nw_incident(smp_processor_id(), NW_KIND_HOG), false);
 	if (storm_too)
 		nw_incident_close(nw_incident(smp_processor_id(), NW_KIND_STORM), false);
-	nw_pace_update();
+	nw_update_fast_rate();
 }
 
 static void lock_and_close_hog(bool storm_too)
@@ -98,7 +99,7 @@ static void watchdog_demand(struct nw_demand *demand)
 	struct nw_limits limits = nw_limits(smp_processor_id());
 
 	close_hog(!limits.stall_ns);
-	nw_pace_end_rest();
+	nw_check_next_pulse();
 	if (!READ_ONCE(enabled))
 		return;
 	demand->beat_ns = min_not_zero(demand->beat_ns,
@@ -146,7 +147,7 @@ static void watchdog_stop(void)
 	lock_and_close_hog(true);
 }
 
-static void watchdog_describe(unsigned int cpu, struct nw_row *row)
+static void watchdog_describe(unsigned int cpu, struct nw_status_row *row)
 {
 	row->lockups = READ_ONCE(nw_stats(cpu)->lockups);
 	row->stalls = READ_ONCE(nw_stats(cpu)->stalls);
@@ -170,7 +171,7 @@ static void watchdog_describe(unsigned int cpu, struct nw_row *row)
 	}
 }
 
-static const struct nw_user user = {
+static const struct nw_client client = {
 	.demand = watchdog_demand,
 	.pulse = watchdog_pulse,
 	.beat = watchdog_beat,
@@ -199,8 +200,8 @@ int nw_watchdog_setup(void)
 	nw_machine_setup();
 	nw_touch_setup();
 	nw_watchdog_knobs_setup();
-	nw_counted_setup();
-	nw_add_user(&user);
+	nw_counters_knob_setup();
+	nw_add_client(&client);
 	return 0;
 }
 

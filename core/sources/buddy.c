@@ -8,7 +8,7 @@
  * 1. The watched CPU publishes when its next heartbeat is due (health.h).
  * 2. Half a beat after that, the buddy sends it NMIs, unless its counter does. Each is a pulse,
  *    which the watched CPU takes itself. If no NMI can be sent, it gets an IPI.
- * 3. The buddy tells the users, who may find that it does not answer at all.
+ * 3. The buddy tells the clients, who may find that it does not answer at all.
  *
  * A watched CPU cannot finish going offline during a walk, because that takes stop_machine().
  * While the ring changes, two CPUs can be the buddy of one.
@@ -71,8 +71,8 @@ static u64 visit(unsigned int cpu, u64 overdue_ns, u32 *seed, u64 now)
 	/* If only its timer is dead, nothing else wakes its thread or takes its pulse. */
 	if (nw_has_work(cpu) || (!NW_CAN_SEND_NMI && nw_misses_pulses(cpu, now)))
 		nw_send_ipi(cpu);
-	nw_for_each_user(user) {
-		u64 again_ns = user->overdue ? user->overdue(cpu, now) : 0;
+	nw_for_each_client(client) {
+		u64 again_ns = client->overdue ? client->overdue(cpu, now) : 0;
 
 		if (again_ns)
 			next_ns = min(next_ns, now + again_ns);

@@ -112,7 +112,7 @@ static bool has_stayed(struct cycles *cy)
 static u64 weigh(struct cycles *cy, u64 counted, bool stayed, u64 now)
 {
 	u64 counted_ns = div_u64(counted * NSEC_PER_MSEC, cy->speed.khz);
-	u64 gap_ns = now - min(now, this_cpu_ptr(&nw_weighed)->until_ns);
+	u64 gap_ns = now - min(now, this_cpu_ptr(&nw_sampled_time)->until_ns);
 	u64 longest_ns = MAX_SLOWDOWN * counted_ns;
 
 	cy->late_ns = stayed ? gap_ns - min(gap_ns, longest_ns) : 0;
@@ -238,7 +238,7 @@ static enum nw_fault probe(struct cycles *cy)
 		if (!last_overflow_ns())
 			usleep_range(800, 1000);
 	}
-	return NW_FAULT_SILENT;
+	return NW_FAULT_NO_OVERFLOW;
 }
 
 static enum nw_fault create(struct cycles *cy, unsigned int cpu)

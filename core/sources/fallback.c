@@ -45,7 +45,7 @@ const struct nw_fault_words nw_fault_words[] = {
 	[NW_FAULT_THROTTLED] = { "throttled",
 		"perf throttles the cycle counter; using the timer. Raise kernel.perf_event_max_sample_rate to get it back."
 	},
-	[NW_FAULT_SILENT] = { "silent",
+	[NW_FAULT_NO_OVERFLOW] = { "silent",
 		"the cycle counter never overflows; using the timer. Check the hypervisor's PMU."
 	},
 	[NW_FAULT_STOPPED] = { "stopped",
@@ -62,7 +62,7 @@ static u64 retry_time_ns(enum nw_fault fault, unsigned int failures)
 	case NW_FAULT_THROTTLED:
 	case NW_FAULT_STOPPED:
 		return nw_now() + RETRY_NS;
-	case NW_FAULT_SILENT:
+	case NW_FAULT_NO_OVERFLOW:
 		/* Each such try costs a tenth of a second. */
 		return nw_now() + (RETRY_NS << min(failures, MAX_RETRY_DOUBLINGS));
 	default:
@@ -89,7 +89,7 @@ bool nw_try_counter(void)
 	WRITE_ONCE(own->retry_ns, 0);
 	fault = nw_cycles_start();
 	WRITE_ONCE(own->retry_ns, retry_time_ns(fault, own->failures));
-	own->failures = fault == NW_FAULT_SILENT ? own->failures + 1 : 0;
+	own->failures = fault == NW_FAULT_NO_OVERFLOW ? own->failures + 1 : 0;
 	if (own->retry_ns && fault != own->fault)
 		nw_log_ratelimited(KERN_WARNING, "cpu %u: degraded: %s", smp_processor_id(),
 				   nw_fault_words[fault].text);

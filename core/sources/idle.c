@@ -37,7 +37,7 @@ static u64 idle_time_ns(unsigned int cpu)
 
 static u64 weighed_ns(void)
 {
-	return READ_ONCE(this_cpu_ptr(&nw_weighed)->idle_ns);
+	return READ_ONCE(this_cpu_ptr(&nw_sampled_time)->idle_ns);
 }
 
 void nw_idle_start(void)

@@ -22,7 +22,7 @@ static void receive(void *unused)
 	atomic_set_release(&this_cpu_ptr(&ipis)->sent, 0);
 	if (in_hardirq() && get_irq_regs())
 		nw_pulse_unweighted(get_irq_regs(), nw_now());
-	nw_catch_up();
+	nw_wake_thread();
 }
 
 void nw_send_ipi(unsigned int cpu)

@@ -95,7 +95,7 @@ static u64 beat_period_ns(unsigned int cpu, const struct nw_demand *demand)
 	return 0;
 }
 
-void nw_source_meet(const struct nw_demand *demand)
+void nw_source_apply(const struct nw_demand *demand)
 {
 	unsigned int cpu = smp_processor_id(), buddy;
 	bool changed;

@@ -11,7 +11,7 @@
 int nw_sources_setup(void);
 
 /* Start, change or stop this CPU's source and heartbeat. May sleep, but waits for no other CPU. */
-void nw_source_meet(const struct nw_demand *demand);
+void nw_source_apply(const struct nw_demand *demand);
 
 /* What keeps a watched CPU that runs on the timer from its best. Returns how many things. */
 int nw_timer_shortcomings(enum nw_fault fault, bool has_buddy, const char **reasons);

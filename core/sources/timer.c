@@ -27,13 +27,13 @@ struct heartbeat {
 
 static struct heartbeat __percpu *heartbeats;
 
-static void tell_users(u64 deadline_ns)
+static void tell_clients(u64 deadline_ns)
 {
 	lockdep_assert_irqs_disabled();
 	nw_set_deadline(deadline_ns);
-	nw_for_each_user(user) {
-		if (user->beat)
-			user->beat();
+	nw_for_each_client(client) {
+		if (client->beat)
+			client->beat();
 	}
 }
 
@@ -81,8 +81,8 @@ static enum hrtimer_restart heartbeat(struct hrtimer *timer)
 	if (nw_cycles_check(now) || nw_retry_is_due(now))
 		nw_kick(smp_processor_id());
 
-	tell_users(next_ns);
-	nw_catch_up();
+	tell_clients(next_ns);
+	nw_wake_thread();
 	hrtimer_set_expires(timer, ns_to_ktime(next_ns));
 	return HRTIMER_RESTART;
 }
@@ -93,7 +93,7 @@ void nw_timer_start(void)
 
 	local_irq_disable();
 	now = nw_now();
-	tell_users(now);
+	tell_clients(now);
 	hrtimer_start(&this_cpu_ptr(heartbeats)->timer, ns_to_ktime(now),
 		      HRTIMER_MODE_ABS_PINNED_HARD);
 	local_irq_enable();
@@ -104,7 +104,7 @@ void nw_timer_stop(void)
 	/* Or we could be preempted with a deadline that no timer is going to meet. */
 	local_irq_disable();
 	hrtimer_cancel(&this_cpu_ptr(heartbeats)->timer);
-	tell_users(0);
+	tell_clients(0);
 	local_irq_enable();
 }
 

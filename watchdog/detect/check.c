@@ -62,7 +62,7 @@ static noinline void read_stack(struct nw_check *check)
 	unsigned int outer = nw_interrupted_frame(sample->frames, sample->nr_frames);
 	bool nested = outer < sample->nr_frames;
 
-	check->typical = nw_has_reached(check->stall, NW_CONFIRMED) ||
+	check->lingers = nw_has_reached(check->stall, NW_CONFIRMED) ||
 			 (nw_has_reached(check->hog, NW_TRACKED) && (!nested || check->was_nested));
 	check->was_nested = nested;
 	if (is_in_lock(sample, 0) || (check->waiting_ns && is_in_lock(sample, outer))) {
@@ -78,7 +78,7 @@ void nw_check_stack(void)
 	struct nw_check *check = this_cpu_ptr(checks);
 	const struct nw_sample *sample = check->sample;
 
-	check->typical = false;
+	check->lingers = false;
 	if (check->switched || !sample->nr_frames || sample->context == NMIWATCH_CONTEXT_IDLE)
 		WRITE_ONCE(check->waiting_ns, 0);
 	if (sample->nr_frames && (nw_has_reached(check->stall, NW_OPEN) ||

@@ -22,7 +22,7 @@ struct nw_check {
 	u64 gap_ns;		/* since the last check */
 	bool switched;		/* there was a context switch in that time */
 	bool excused;		/* or an excuse */
-	bool typical;		/* the stack is where the CPU lingers, not a passing interrupt */
+	bool lingers;		/* the stack is where the CPU lingers, not a passing interrupt */
 
 	/* These last, and anyone reads the first three. */
 	struct nw_task_mark task;
@@ -49,7 +49,7 @@ static inline bool nw_is_in_kernel(const struct nw_sample *sample)
 
 const struct nw_check *nw_check_begin(const struct nw_pulse *pulse, u64 skipped_ns);
 
-/* Once a stall has been looked for: follows waits for a lock, and sets @typical. */
+/* Once a stall has been looked for: follows waits for a lock, and sets @lingers. */
 void nw_check_stack(void);
 
 /* After the incidents' own setup. */

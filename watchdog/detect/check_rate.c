@@ -15,7 +15,7 @@
 /* In fast periods. */
 #define STARVING_LAG		8
 
-DEFINE_PER_CPU(struct nw_check_pace, nw_check_paces);
+DEFINE_PER_CPU(struct nw_check_rate, nw_check_rates);
 
 /* Whether any of this CPU's incidents has reached the state that is given for its kind. */
 static __always_inline bool any_reached(enum nw_state stall, enum nw_state storm, enum nw_state hog)
@@ -27,20 +27,20 @@ static __always_inline bool any_reached(enum nw_state stall, enum nw_state storm
 }
 
 /* A counter stands still in its handler, so slow handlers show as pulses that are all late. */
-void nw_pace_note_lag(const struct nw_check *check)
+void nw_note_lag(const struct nw_check *check)
 {
-	struct nw_check_pace *pace = this_cpu_ptr(&nw_check_paces);
+	struct nw_check_rate *rate = this_cpu_ptr(&nw_check_rates);
 	u64 late_ns = 0;
 
 	if (check->sample->flags & NMIWATCH_SAMPLE_CYCLES &&
 	    any_reached(NW_OPEN, NW_CONFIRMED, NW_CONFIRMED))
 		late_ns = nw_cycles_lag_ns();
-	pace->lag_ns = min(late_ns, pace->late_ns);
-	pace->late_ns = late_ns;
-	WRITE_ONCE(pace->starved, pace->lag_ns > STARVING_LAG * nw_fast_period_ns(&check->limits));
+	rate->lag_ns = min(late_ns, rate->late_ns);
+	rate->late_ns = late_ns;
+	WRITE_ONCE(rate->starved, rate->lag_ns > STARVING_LAG * nw_fast_period_ns(&check->limits));
 }
 
-void nw_pace_update(void)
+void nw_update_fast_rate(void)
 {
 	struct nw_limits limits;
 	u64 period_ns;
@@ -50,12 +50,12 @@ void nw_pace_update(void)
 		return;
 	}
 	limits = nw_limits(smp_processor_id());
-	period_ns = SLACK_PER_LAG * this_cpu_ptr(&nw_check_paces)->lag_ns;
+	period_ns = SLACK_PER_LAG * this_cpu_ptr(&nw_check_rates)->lag_ns;
 	period_ns = max(period_ns, nw_fast_period_ns(&limits));
 	nw_set_fast(period_ns < limits.period_ns ? period_ns : 0);
 }
 
-void nw_pace_end(const struct nw_check *check)
+void nw_plan_next_check(const struct nw_check *check)
 {
 	u64 until_ns = 0;
 
@@ -63,14 +63,14 @@ void nw_pace_end(const struct nw_check *check)
 	if (!any_reached(NW_OPEN, NW_OPEN, NW_TRACKED))
 		until_ns = min(check->now + check->limits.period_ns / MAX_CHECKS_PER_PERIOD,
 			       nw_deadline_ns(check->cpu));
-	this_cpu_ptr(&nw_check_paces)->rest_until_ns = until_ns;
+	this_cpu_ptr(&nw_check_rates)->rest_until_ns = until_ns;
 	if (until_ns)
 		nw_set_fast(0);
 	else
-		nw_pace_update();
+		nw_update_fast_rate();
 }
 
-void nw_pace_end_rest(void)
+void nw_check_next_pulse(void)
 {
-	this_cpu_ptr(&nw_check_paces)->rest_until_ns = 0;
+	this_cpu_ptr(&nw_check_rates)->rest_until_ns = 0;
 }

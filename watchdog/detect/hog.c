@@ -56,7 +56,7 @@ static void judge(const struct nw_check *check, struct hog *hog, const struct nw
 	    check->stall->length.ns > limits->thresh_ns / 2)
 		return;
 	/* The report should show the hog, not an interrupt that it happens to take. */
-	if (check->typical)
+	if (check->lingers)
 		nw_incident_report(incident, check->pulse, nw_hog_thresh_ns(limits));
 }
 

@@ -20,7 +20,7 @@ void nw_clocks_run(struct nw_clocks *clocks, const struct nw_limits *limits, enu
 
 	clocks->slow_ns += dt_ns;
 	clocks->gapless_ns += min(dt_ns, nw_fast_period_ns(limits));
-	if (!facts.irqs_on && !facts.doubtful)
+	if (!facts.irqs_on && !facts.unproven)
 		clocks->hard_ns += dt_ns;
 	/* A lockup that has been reported is not taken back. */
 	if (facts.irqs_on && state != NW_LOCKUP) {

@@ -38,7 +38,7 @@ struct nw_facts {
 	bool touched;
 	bool preempted;
 	bool irqs_on;
-	bool doubtful;
+	bool unproven;
 };
 
 /* In rising order. Each stands for a state that the incident should be in. */

@@ -35,7 +35,7 @@ struct silence {
 	u64 heard_ns;		/* the CPU's last pulse, when we last looked */
 	unsigned int answers;	/* how many pulses in a row found it taking interrupts */
 	unsigned int excuses;	/* for nw_was_excused() */
-	bool spared;		/* but for an excuse it would have been announced */
+	bool overlooked;		/* but for an excuse it would have been announced */
 	/* The rest starts afresh with each pulse. */
 	u64 quiet_ns;
 	struct nw_clocks clocks;
@@ -75,7 +75,7 @@ static void begin(struct silence *silence, const struct nw_incident *incident, u
 	static const char unknown[NW_COMM_LEN];
 
 	restart(silence);
-	silence->spared = false;
+	silence->overlooked = false;
 	nw_was_excused(incident->cpu, &silence->excuses);
 	nw_incident_open(incident, now, now - min(heard_ns ?: deadline_ns, deadline_ns));
 	nw_incident_set_task(incident, READ_ONCE(nw_last_check(incident->cpu)->task.tid), unknown);
@@ -86,7 +86,7 @@ static void begin(struct silence *silence, const struct nw_incident *incident, u
 static void end(const struct silence *silence, const struct nw_incident *incident)
 {
 	nw_incident_advance(incident, nw_limits(incident->cpu).period_ns, nw_now(), false);
-	nw_incident_close(incident, silence->spared);
+	nw_incident_close(incident, silence->overlooked);
 }
 
 static bool is_over(const struct silence *silence, unsigned int cpu)
@@ -115,7 +115,7 @@ static void note_answer(struct silence *silence, const struct nw_incident *incid
 	silence->heard_ns = heard_ns;
 	restart(silence);
 	if (stalled)
-		silence->spared = false;
+		silence->overlooked = false;
 	if (answers >= DEAD_TIMER_ANSWERS) {
 		end(silence, incident);
 		begin(silence, incident, silence->deadline_ns, heard_ns, now);
@@ -199,7 +199,7 @@ u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic)
 	u64 deadline_ns = nw_deadline_ns(cpu), heard_ns = nw_last_pulse_ns(cpu), dt_ns;
 	struct silence *silence = per_cpu_ptr(silences, cpu);
 	struct nw_limits limits = nw_limits(cpu);
-	struct nw_facts facts = { .doubtful = true };
+	struct nw_facts facts = { .unproven = true };
 
 	if (!limits.thresh_ns || !deadline_ns || deadline_ns > now)
 		return 0;
@@ -216,7 +216,7 @@ u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic)
 	dt_ns = nw_incident_advance(incident, limits.period_ns, now, facts.touched);
 	nw_clocks_run(&silence->clocks, &limits, nw_state_in(incident->passed), facts, dt_ns);
 	WRITE_ONCE(silence->quiet_ns, silence->quiet_ns + dt_ns);
-	silence->spared |= incident->excused && silence->quiet_ns >= limits.thresh_ns;
+	silence->overlooked |= incident->excused && silence->quiet_ns >= limits.thresh_ns;
 	if (heard_ns != silence->heard_ns)
 		note_answer(silence, incident, heard_ns, now);
 

@@ -20,17 +20,17 @@
 #include "thread.h"
 
 /* Even a kernel thread's stack has more. */
-#define STUMP_FRAMES	2
+#define SHORT_STACK	2
 #define MAX_PASSED_OVER	8
 
 /* Ordinary work is often masked too, but not for so many pulses in a row. */
-#define RELAPSE_PULSES	32
+#define REMASK_PULSES	32
 
 struct stall {
 	struct irq_work probe;
 	struct nw_clocks clocks;
 	unsigned int passed_over;	/* pulses that were due a report, but had a poor stack */
-	unsigned int respite;		/* how many masked pulses until the stall counts again */
+	unsigned int to_remask;		/* how many masked pulses until the stall counts again */
 	u64 unmasked_ns;		/* how much of it had interrupts on */
 	struct nw_facts holders;	/* of the CPUs that may hold the lock which it waits for */
 	u64 surveyed_ns;		/* when they were last looked at */
@@ -79,10 +79,10 @@ static struct nw_facts survey_holders(u64 now)
 
 	for_each_online_cpu(cpu) {
 		bool stalled = nw_has_reached(nw_incident(cpu, NW_KIND_STALL), NW_OPEN);
-		bool deaf = nw_is_deaf(cpu, now);
+		bool silent = nw_misses_nmis(cpu, now);
 
-		facts.preempted |= deaf && vcpu_is_preempted(cpu);
-		facts.doubtful |= deaf || (stalled && nw_is_starved(cpu));
+		facts.preempted |= silent && vcpu_is_preempted(cpu);
+		facts.unproven |= silent || (stalled && nw_is_starved(cpu));
 	}
 	return facts;
 }
@@ -94,10 +94,10 @@ static struct nw_facts find_facts(const struct nw_check *check, struct stall *st
 		/* The probe's interrupt is lost, or the counter's own NMIs leave no room for it. */
 		.irqs_on = check->sample->flags & NMIWATCH_SAMPLE_CYCLES &&
 			   !(check->sample->flags & NMIWATCH_SAMPLE_MASKED),
-		.doubtful = nw_grace_applies() || nw_is_starved(check->cpu),
+		.unproven = nw_grace_applies() || nw_is_starved(check->cpu),
 	};
 
-	if (facts.touched || facts.irqs_on || facts.doubtful || !confirmed || !check->waiting_ns)
+	if (facts.touched || facts.irqs_on || facts.unproven || !confirmed || !check->waiting_ns)
 		return facts;
 	if (check->now >= stall->surveyed_ns + check->limits.period_ns / 2) {
 		stall->surveyed_ns = check->now;
@@ -125,19 +125,19 @@ static noinline void follow(const struct nw_check *check, const struct nw_incide
 	if (state == NW_OPEN) {
 		stall->clocks = (struct nw_clocks) {};
 		stall->passed_over = 0;
-		stall->respite = 0;
+		stall->to_remask = 0;
 		stall->unmasked_ns = 0;
 		nw_incident_track(incident, check->pulse);
 	}
 	nw_clocks_run(&stall->clocks, limits, state, facts, dt_ns);
 
-	stall->respite = facts.irqs_on ? RELAPSE_PULSES : stall->respite - !!stall->respite;
-	if (stall->respite)
+	stall->to_remask = facts.irqs_on ? REMASK_PULSES : stall->to_remask - !!stall->to_remask;
+	if (stall->to_remask)
 		stall->unmasked_ns += dt_ns;
 	if (outlives_excuse(incident, limits->thresh_ns, dt_ns))
 		nw_incident_clear_profile(incident);
 	nw_incident_sample(incident, check->pulse,
-			   !nw_profile(check->cpu, NW_KIND_STALL)->nr_stacks || !stall->respite ||
+			   !nw_profile(check->cpu, NW_KIND_STALL)->nr_stacks || !stall->to_remask ||
 			   nw_is_overdue(check->cpu, check->now));
 
 	/* A session's pulses come so fast that two in one masked section mean nothing. */
@@ -162,10 +162,10 @@ static bool pass_over(const struct nw_check *check, struct stall *stall)
 {
 	const struct nw_profile *profile = nw_profile(check->cpu, NW_KIND_STALL);
 
-	if (check->sample->nr_frames > STUMP_FRAMES || stall->passed_over >= MAX_PASSED_OVER)
+	if (check->sample->nr_frames > SHORT_STACK || stall->passed_over >= MAX_PASSED_OVER)
 		return false;
 	for (unsigned int i = 0; i < profile->nr_stacks; i++) {
-		if (profile->stacks[i].stack.nr_frames > STUMP_FRAMES) {
+		if (profile->stacks[i].stack.nr_frames > SHORT_STACK) {
 			stall->passed_over++;
 			return true;
 		}
@@ -227,7 +227,7 @@ static noinline void end(const struct stall *stall, const struct nw_incident *in
 	if (test)
 		nw_test_stall_seen(incident->length.ns, nw_profile(incident->cpu, NW_KIND_STALL));
 	nw_incident_close(incident, !test && deserves_log(incident, &limits));
-	nw_pace_update();
+	nw_update_fast_rate();
 }
 
 static void answer_probe(struct irq_work *work)
@@ -243,7 +243,7 @@ static void answer_probe(struct irq_work *work)
 		nw_incident_close(incident, false);
 	nw_pulse_unlock();
 	if (tracked) {
-		nw_catch_up();
+		nw_wake_thread();
 		on_end();
 	}
 }

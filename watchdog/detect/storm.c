@@ -184,7 +184,7 @@ void nw_storm_count_interrupts(void)
 		/* Only fast pulses are NMIs here, so it is confirmed before it can be tracked. */
 		begin(storm, incident, now, 2 * span_ns);
 		nw_incident_confirm(incident);
-		nw_pace_update();
+		nw_update_fast_rate();
 	}
 	last->ns = now;
 	last->interrupts = nw_interrupt_count();

@@ -140,12 +140,12 @@ static int get_counters(const struct nw_knob *knob, char *buf)
 NW_KNOB(counters, "up to 4 event names, comma-separated", "Events to count during incidents",
 	.set = set_counters, .get = get_counters);
 
-void nw_counted_setup(void)
+void nw_counters_knob_setup(void)
 {
 	nw_add_knob(&counters_knob);
 }
 
-void nw_copy_counted(struct nw_named_set *to)
+void nw_copy_chosen_counters(struct nw_named_set *to)
 {
 	/* Every field stays in range, and every name ends, however it is torn. */
 	data_race(*to = chosen);

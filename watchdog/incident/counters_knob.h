@@ -5,9 +5,9 @@
 
 #include "reading.h"
 
-void nw_counted_setup(void);
+void nw_counters_knob_setup(void);
 
 /* Any context. While the knob changes, the copy may be torn; its counts then have a gap. */
-void nw_copy_counted(struct nw_named_set *to);
+void nw_copy_chosen_counters(struct nw_named_set *to);
 
 #endif

@@ -17,8 +17,8 @@ struct slot {
 
 static struct slot *slots;
 static atomic64_t last_id;
-static atomic64_t stored[NW_LOG_RINGS];
-static atomic64_t dropped[NW_LOG_RINGS];
+static atomic64_t stored[NW_LOGS];
+static atomic64_t dropped[NW_LOGS];
 
 static bool begin_write(struct slot *slot)
 {
@@ -37,17 +37,17 @@ u64 nw_incident_log_add(const struct nw_incident *incident, const struct nw_prof
 			u64 culprit, bool ended)
 {
 	bool lockup = nw_is_lockup(incident) || incident->kind == NW_KIND_HOG;
-	enum nw_log_ring ring = lockup ? NW_LOG_LOCKUPS : NW_LOG_STALLS;
-	u64 turn = atomic64_fetch_inc(&stored[ring]), id;
+	enum nw_which_log log = lockup ? NW_LOCKUP_LOG : NW_STALL_LOG;
+	u64 turn = atomic64_fetch_inc(&stored[log]), id;
 	struct slot *slot = slots + (lockup ? turn % NW_LOCKUP_SLOTS :
 					      NW_LOCKUP_SLOTS + turn % NW_STALL_SLOTS);
 
 	if (!begin_write(slot)) {
-		atomic64_inc(&dropped[ring]);
+		atomic64_inc(&dropped[log]);
 		return 0;
 	}
 	if (slot->entry.id)
-		atomic64_inc(&dropped[ring]);
+		atomic64_inc(&dropped[log]);
 	id = atomic64_inc_return(&last_id);
 	WRITE_ONCE(slot->entry.id, id);
 	slot->entry.ended = ended;
@@ -106,9 +106,9 @@ bool nw_incident_log_find(u64 id, struct nw_entry *entry)
 	return slot && nw_incident_log_read(slot - slots, entry) && entry->id == id;
 }
 
-u64 nw_incident_log_dropped(enum nw_log_ring ring)
+u64 nw_incident_log_dropped(enum nw_which_log log)
 {
-	return atomic64_read(&dropped[ring]);
+	return atomic64_read(&dropped[log]);
 }
 
 int nw_incident_log_setup(void)

@@ -6,7 +6,7 @@
 #include "incident.h"
 
 /* Lockups and hogs have a ring of their own, which no flood of stalls can clear. */
-enum nw_log_ring { NW_LOG_LOCKUPS, NW_LOG_STALLS, NW_LOG_RINGS };
+enum nw_which_log { NW_LOCKUP_LOG, NW_STALL_LOG, NW_LOGS };
 
 #define NW_LOCKUP_SLOTS	16
 #define NW_STALL_SLOTS	64
@@ -32,6 +32,6 @@ bool nw_incident_log_read(unsigned int slot, struct nw_entry *entry);
 bool nw_incident_log_find(u64 id, struct nw_entry *entry);
 
 /* How many incidents were stored there, and are not any more. */
-u64 nw_incident_log_dropped(enum nw_log_ring ring);
+u64 nw_incident_log_dropped(enum nw_which_log log);
 
 #endif

@@ -104,7 +104,7 @@ void nw_incident_track(const struct nw_incident *open, const struct nw_pulse *pu
 	incident->real_ns = ktime_get_real_fast_ns() - (nw_now() - incident->start_ns);
 	if (pulse) {
 		read_history(samples_of(incident), incident->start_ns);
-		nw_copy_counted(&incident->counters);
+		nw_copy_chosen_counters(&incident->counters);
 		incident->counts = (struct nmiwatch_counts) {};
 		owner_of(incident)->first_readings[incident->kind] = *pulse->reading;
 	}

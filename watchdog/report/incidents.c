@@ -130,7 +130,7 @@ static int show_incidents(struct seq_file *seq, void *unused)
 	if (mutex_lock_killable(&lock))
 		return -EINTR;
 	seq_printf(seq, "dropped lockups=%llu stalls=%llu\n",
-		   nw_incident_log_dropped(NW_LOG_LOCKUPS), nw_incident_log_dropped(NW_LOG_STALLS));
+		   nw_incident_log_dropped(NW_LOCKUP_LOG), nw_incident_log_dropped(NW_STALL_LOG));
 	for (unsigned int slot = 0; slot < NW_SLOTS && !seq_has_overflowed(seq); slot++) {
 		if (read_slot(slot))
 			show_entry(seq, &room->entry, room->names[slot].text);

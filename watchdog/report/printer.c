@@ -111,7 +111,7 @@ static void print_from_nmi(struct nw_pending *pending, bool posted, u64 waited_n
 	unsigned long due = BIT(NW_DUE_REPORT) | BIT(NW_DUE_END);
 	enum printer printer;
 
-	if (!nw_has_buddy(smp_processor_id(), now))
+	if (!nw_other_is_healthy(smp_processor_id(), now))
 		due |= BIT(NW_DUE_REMINDER);
 	else if (waited_ns < NMI_WAITS_NS)
 		return;
@@ -127,7 +127,7 @@ static void print_from_nmi(struct nw_pending *pending, bool posted, u64 waited_n
 	nw_set_attention(true);
 }
 
-void nw_print_if_unaided(const struct nw_check *check, enum nw_verdict verdict)
+void nw_act_in_nmi(const struct nw_check *check, enum nw_verdict verdict)
 {
 	const struct nw_incident *stall = check->stall;
 	struct nw_pending *hard = nw_pending(check->cpu, NW_HARD);

@@ -13,7 +13,7 @@ void nw_call_printer(void);
 void nw_print_pending(void);
 
 /* In the NMI of a stall that has this @verdict: panic, or log what no other CPU is going to. */
-void nw_print_if_unaided(const struct nw_check *check, enum nw_verdict verdict);
+void nw_act_in_nmi(const struct nw_check *check, enum nw_verdict verdict);
 
 /* Report the lockup, and panic. Returns only if another CPU got there first. */
 void nw_panic(const struct nw_incident *incident, struct pt_regs *regs);

@@ -7,7 +7,7 @@
 
 #define MASKED		((struct nw_facts) {})
 #define UNMASKED	((struct nw_facts) { .irqs_on = true })
-#define SILENT		((struct nw_facts) { .doubtful = true })
+#define SILENT		((struct nw_facts) { .unproven = true })
 #define PREEMPTED	((struct nw_facts) { .preempted = true })
 #define TOUCHED		((struct nw_facts) { .touched = true })
 
