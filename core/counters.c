@@ -47,17 +47,20 @@ struct cpu_counters {
 
 static void update(struct work_struct *work);
 
+/* It covers writes to these four. Pulses read a slot's generation, and @any_wanted, without it. */
 static DEFINE_MUTEX(lock);
 static struct slot slots[NMIWATCH_MAX_COUNTERS] __read_mostly;
 static bool any_wanted __read_mostly;
 static u32 last_generation;
 static bool running;
+
+/* Built in, an initcall sets it. */
 static bool pmus_are_there = __is_defined(MODULE);
 
 static struct cpu_counters __percpu *counters __read_mostly;
 static DECLARE_DELAYED_WORK(updating, update);
-static atomic_t changes;
-static int changes_made;
+static atomic_t changes;	/* raised under the lock */
+static int changes_made;	/* the value of that which the worker has caught up with */
 
 static bool is_counting(const struct counter *counter, const struct perf_event *event,
 			u32 generation)
@@ -150,7 +153,6 @@ static bool is_safe_in_nmi(struct perf_event *event)
 	       (pmu->name && (!strcmp(pmu->name, "msr") || strstarts(pmu->name, "cstate_")));
 }
 
-/* Context: May sleep, but waits for no CPU. */
 static int probe(const struct nmiwatch_counter *what)
 {
 	struct perf_event *event;

@@ -12,6 +12,7 @@
 
 DEFINE_PER_CPU(struct nw_health, nw_cpu_health);
 
+/* Each CPU writes its own bit, atomically. */
 static struct cpumask ring __read_mostly;
 
 u64 nw_overdue_at_ns(unsigned int cpu)

@@ -15,7 +15,8 @@
  * @count: how many, NMIWATCH_MAX_COUNTERS at most; zero cannot fail
  * @refused: on failure, the index of the event that it is about
  *
- * Context: May sleep, but waits for no CPU. They count a moment later.
+ * Context: May sleep. Trying out a hardware event can call every CPU, so it is refused once
+ * any has been overdue for a second. They count a moment later.
  * Return: Zero, or -ENOENT if the machine lacks it, -EOPNOTSUPP if an NMI cannot read
  * it, -EEXIST if it is there twice, -ENOSPC if no slot is left, or -EAGAIN beside a
  * stuck CPU.

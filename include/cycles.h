@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The cycles source. But for the first two, these are about the CPU that calls them. */
+/* The cycles source. Once it is set up, each function is about the CPU that calls it. */
 #ifndef NW_CYCLES_H
 #define NW_CYCLES_H
 
@@ -30,8 +30,10 @@ enum nw_fault nw_cycles_start(void);
 void nw_cycles_set_period(void);
 void nw_cycles_stop(void);
 
-/* In the heartbeat. The first returns when to be called again; the second, a new fault. */
+/* In the heartbeat. Returns when to be called again. */
 u64 nw_cycles_sample_idle(struct pt_regs *regs, u32 *seed, u64 now);
+
+/* In the heartbeat. Returns what has gone wrong with a counter that worked, if anything. */
 enum nw_fault nw_cycles_check(u64 now);
 
 /* In the counter's pulse. How long its NMIs seem to keep this CPU, each. */

@@ -2,7 +2,8 @@
 /*
  * Each CPU's signs of life, and what others make of them.
  *
- * A CPU writes only its own. Anyone reads them, in any context, one word at a time.
+ * A CPU writes only its own, through the setters below. Anyone reads them, in any context,
+ * one word at a time.
  */
 #ifndef NW_HEALTH_H
 #define NW_HEALTH_H
@@ -10,10 +11,10 @@
 #include <linux/percpu.h>
 
 struct nw_health {
-	bool online;		/* between our hotplug callbacks */
-	unsigned int stuck_seq;	/* odd while its own NMIs find that it takes no interrupts */
-	u64 deadline_ns;	/* when its next heartbeat is due; zero when there is none */
-	u64 overflow_ns;	/* when its cycle counter last overflowed */
+	bool online;		/* by the hotplug callbacks: it is between them */
+	unsigned int stuck_seq;	/* by the stall detector: odd while it takes no interrupts */
+	u64 deadline_ns;	/* by the heartbeat: when the next is due; zero if none is */
+	u64 overflow_ns;	/* by the cycles source: when its counter last overflowed */
 };
 
 DECLARE_PER_CPU(struct nw_health, nw_cpu_health);
@@ -83,7 +84,7 @@ static inline void nw_set_overflow_time(u64 now)
 void nw_set_online(bool online);
 void nw_set_in_ring(bool in_ring);
 
-/* Under the pulse lock. Nobody wakes its thread meanwhile: follow the end with nw_wake_thread(). */
+/* Under the pulse lock. Nobody else wakes its thread meanwhile: call nw_wake_thread() after. */
 void nw_set_stuck(bool stuck);
 
 #endif

@@ -28,7 +28,7 @@ static inline u64 nw_last_pulse_ns(unsigned int cpu)
 	return READ_ONCE(nw_history_of(cpu)->last_ns);
 }
 
-/* A pulse fills in the sample that the first returns, and then calls the second. */
+/* A pulse fills in the sample that this returns, and then commits it. */
 static inline struct nw_sample *nw_history_begin(struct nw_history *history)
 {
 	return &history->samples[history->pulses % NW_HISTORY_LEN];

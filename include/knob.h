@@ -16,8 +16,8 @@
  * @max: the most
  * @may_be_zero: it takes zero besides
  *
- * One mutex serialises every @set and @get. They must not wait for a CPU: after a change, each
- * is kicked, and applies it to itself (thread.h).
+ * One mutex serialises every @set and @get. They only store a value, and must not wait for a
+ * CPU. thread.h says how it gets there.
  */
 struct nw_knob {
 	const char *name;
@@ -44,7 +44,7 @@ extern const struct kernel_param_ops nw_knob_ops;
 int nw_knob_parse_number(const struct nw_knob *knob, const char *text, unsigned int *value);
 int nw_knob_set_number(const struct nw_knob *knob, const char *text);
 
-/* Likewise. Whether values still come from the kernel's or modprobe's command line. */
+/* For a knob's @set: whether the value comes from the kernel's or modprobe's command line. */
 bool nw_knobs_loading(void);
 
 /* The knobs that have been added by then become sysctls. */

@@ -13,6 +13,9 @@
  *
  * A stuck CPU may hold its runqueue's lock, so its thread is not woken. It does that itself, in
  * nw_wake_thread(), once it is healthy: either the kick sees that it is, or it sees the bit.
+ *
+ * Only the source and its rates wait for that. Every pulse reads the thresholds, the panic
+ * settings and the CPU mask afresh, so those hold at once, also for a CPU that is stuck.
  */
 #ifndef NW_THREAD_H
 #define NW_THREAD_H
@@ -29,17 +32,19 @@ void nw_kick_healthy_other(void);
 /* Give the CPUs that respond a moment to apply a kick. Sleeps for a second at most. */
 void nw_settle(void);
 
-/* Both, for this CPU and its buddy alone. The caller must not migrate. */
+/* A kick and that wait, for this CPU and its buddy alone. The caller must not migrate. */
 void nw_kick_and_settle_here(void);
 
 /* Run the clients' work() in this CPU's thread. Interrupts are off, but not in an NMI. */
 void nw_queue_work(void);
 
-/* Wake this CPU's thread if it has anything to do. Likewise. */
+/* Wake this CPU's thread if it has anything to do. Interrupts are off, but not in an NMI. */
 void nw_wake_thread(void);
 
-/* Whether its thread has anything to do, and whether that is a kick. Any context. */
+/* Whether its thread has anything to do. Any context. */
 bool nw_has_work(unsigned int cpu);
+
+/* Whether it has yet to apply a kick. Any context. */
 bool nw_is_kicked(unsigned int cpu);
 
 /* Each thread calls @apply after a kick. */

@@ -32,7 +32,7 @@ struct nw_ring {
 int nw_ring_alloc(struct nw_ring *ring, u32 size);
 void nw_ring_free(struct nw_ring *ring);
 
-/* In a pulse on the ring's CPU. The first sets the counters' zero. */
+/* In a pulse on the ring's CPU. Priming sets the counters' zero. */
 void nw_ring_prime(struct nw_ring *ring, const struct nw_pulse *pulse);
 void nw_ring_set_rate(struct nw_ring *ring, u64 period_ns);
 void nw_ring_write(struct nw_ring *ring, const struct nw_ring_format *format,

@@ -18,8 +18,8 @@
 #define MAX_OVERLOAD	200
 
 /*
- * Until there is any, just two samples in a row of this many are checked: that reads the clock.
- * The first only seems late, and the second takes that back unless it really is.
+ * Measuring a sample's cost reads the clock. So while there is no overload, only two samples in
+ * a row of this many are measured. It takes two, because the gap is timed from the last that was.
  */
 #define SPOT_CHECK	64
 
@@ -52,7 +52,7 @@ static void sampler_demand(struct nw_demand *demand)
 	nw_tracer_demand(demand);
 }
 
-/* A counter's weight is as planned, and it stops in idle: only the clock of a busy task tells. */
+/* The time since the last measured sample, if one task ran throughout; else the weight. */
 static u64 gap_ns(struct nw_overload *overload, const struct nw_pulse *pulse)
 {
 	bool busy = !nw_has_switched(&overload->task) && current->pid;
@@ -92,6 +92,7 @@ static void check_overload(struct nw_session *session, struct nw_session_cpu *ow
 
 static void sampler_beat(void)
 {
+	/* The exchange pairs with the release in check_overload(). */
 	if (atomic_read(&rate_lowered) && atomic_xchg(&rate_lowered, 0))
 		nw_kick_all();
 }
@@ -166,6 +167,7 @@ static void free_session(struct nw_session *session)
 static bool replace_slot(struct nw_session *old, struct nw_session *new)
 {
 	for (int i = 0; i < NMIWATCH_MAX_SESSIONS; i++) {
+		/* Fully ordered; pairs with the READ_ONCE() of the slot in each pulse. */
 		if (cmpxchg(&sessions[i], old, new) == old)
 			return true;
 	}

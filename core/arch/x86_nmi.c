@@ -56,6 +56,7 @@ void nw_arch_send_nmi(unsigned int cpu)
 	struct mailbox *box = per_cpu_ptr(&mailboxes, cpu);
 
 	atomic_inc(&box->senders);
+	/* Fully ordered, so an NMI that finds the flag in claim_nmi() finds us in @senders too. */
 	if (!atomic_xchg(&box->posted, 1)) {
 		if (in_nmi())
 			send_from_nmi(cpu);

@@ -53,7 +53,7 @@
 #define nw_sysctl_const const
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0) || !defined(CONFIG_PRINTK)
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
 #define NW_NO_CONSOLE_THREADS
 #endif
 

@@ -46,7 +46,7 @@
 /* Only its own CPU touches it. */
 struct cycles {
 	struct perf_event *event;	/* written by the thread */
-	struct nw_speed speed;
+	struct nw_speed speed;		/* by speed.c, which says how its callers nest */
 	/* What the heartbeat saw last time, and for how many in a row the counter was mute. */
 	struct {
 		u64 overflow_ns;
@@ -252,7 +252,7 @@ static enum nw_fault create(struct cycles *cy, unsigned int cpu)
 	};
 	struct perf_event *event;
 
-	/* A machine's first counter has Intel's driver call every CPU. */
+	/* A machine's first counter has Intel's driver call every CPU. A new stall gets by. */
 	if (nw_any_cpu_stuck(nw_now()))
 		return NW_FAULT_POSTPONED;
 

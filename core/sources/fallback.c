@@ -8,7 +8,7 @@
 #define BOOT_RETRY_NS		(50 * NSEC_PER_MSEC)
 #define MAX_RETRY_DOUBLINGS	5U
 
-/* Its own CPU writes it, under the hotplug file's lock. */
+/* Its own CPU writes it, under its mutex in ../hotplug.c. */
 struct fallback {
 	enum nw_fault fault;
 	unsigned int failures;	/* how many tries in a row got a counter that never overflows */

@@ -5,7 +5,7 @@
 
 #include "cycles.h"
 
-/* For this CPU; these may sleep. The first returns whether it has a counter that works. */
+/* For this CPU; these may sleep. A try returns whether it has a counter that works. */
 bool nw_try_counter(void);
 void nw_drop_counter(void);
 

@@ -59,7 +59,7 @@ u64 nw_idle_sample(struct pt_regs *regs, u64 overflow_period_ns, u32 *seed, u64 
 	if (total_ns != idle->total_ns)
 		idle->grown_ns = now;
 	idle->total_ns = total_ns;
-	/* A reader must thin these as it does overflows, or their time would end up here. */
+	/* With the overflows' period, a slower session keeps the same share of both kinds. */
 	if (owed_ns >= (s64)period_ns / 2 && is_idle_task(current) && !in_serving_softirq())
 		nw_pulse(regs, now, overflow_period_ns, owed_ns, NMIWATCH_SAMPLE_CYCLES);
 	/* A CPU that stays busy is spared the interrupts. */

@@ -29,6 +29,7 @@ void nw_send_ipi(unsigned int cpu)
 {
 	struct ipi *ipi = per_cpu_ptr(&ipis, cpu);
 
+	/* The exchange pairs with the release in receive(). */
 	if (atomic_read(&ipi->sent) || atomic_xchg(&ipi->sent, 1))
 		return;
 	INIT_CSD(&ipi->call, receive, NULL);

@@ -6,7 +6,7 @@
 /* From a hard interrupt. */
 void nw_send_ipi(unsigned int cpu);
 
-/* May sleep, once nothing can call the first. */
+/* May sleep. Call it once no more can be sent. */
 void nw_ipis_drain(void);
 
 #endif

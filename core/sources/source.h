@@ -10,7 +10,7 @@
 
 int nw_sources_setup(void);
 
-/* Start, change or stop this CPU's source and heartbeat. May sleep, but waits for no other CPU. */
+/* Start, change or stop this CPU's source and heartbeat. May sleep. */
 void nw_source_apply(const struct nw_demand *demand);
 
 /* What keeps a watched CPU that runs on the timer from its best. Returns how many things. */

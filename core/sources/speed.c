@@ -5,8 +5,8 @@
  * A CPU that stays in one task shows that between its overflows. One that sleeps or
  * switches all the time never does, so its heartbeat times the counter for a moment.
  *
- * Only that CPU runs any of this. An overflow can interrupt the timing, which then
- * counts for nothing.
+ * Only that CPU runs any of this: the timing in its heartbeat or thread, with interrupts off.
+ * An overflow can interrupt the timing, which then counts for nothing.
  */
 #include "calibrate.h"
 #include "clock.h"

@@ -22,13 +22,15 @@ struct nw_check {
 	u64 gap_ns;		/* since the last check */
 	bool switched;		/* there was a context switch in that time */
 	bool excused;		/* or an excuse */
-	bool lingers;		/* the stack is where the CPU lingers, not a passing interrupt */
+	bool lingers;		/* it is stuck or hogged here; this is no passing interrupt */
 
-	/* These last, and anyone reads the first three. */
+	/* Other CPUs read these, at any time. */
 	struct nw_task_mark task;
 	u64 free_ns;		/* the last time that the CPU is known to have held no spinlock */
 	u64 waiting_ns;		/* since when its samples have been in lock functions, or zero */
-	unsigned int strays;	/* how many in a row were not */
+
+	/* These carry over to the next check. */
+	unsigned int strays;	/* how many samples in a row were in no lock function */
 	unsigned int excuses;	/* for nw_was_excused() */
 	bool was_nested;	/* the last sample was in an interrupt */
 };

@@ -10,7 +10,7 @@ struct nw_check_rate {
 	u64 rest_until_ns;	/* pulses before this are skipped */
 	u64 skipped_ns;		/* the weight of the NMIs among them */
 	u64 late_ns;		/* nw_cycles_lag_ns() at the last check */
-	u64 lag_ns;		/* the less of that and the same for the check before */
+	u64 lag_ns;		/* the smaller of the last two such values */
 	bool starved;		/* that is so much that our NMIs may be all that it gets to run */
 };
 
@@ -42,8 +42,10 @@ static inline bool nw_is_starved(unsigned int cpu)
 	return READ_ONCE(per_cpu(nw_check_rates, cpu).starved);
 }
 
-/* Before the detectors, in an NMI; and after them. */
+/* In an NMI, before the detectors. */
 void nw_note_lag(const struct nw_check *check);
+
+/* After the detectors: sets the rest, or fast pulses. */
 void nw_plan_next_check(const struct nw_check *check);
 
 /* Outside a check, after an incident of this CPU's has changed. */

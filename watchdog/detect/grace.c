@@ -8,7 +8,10 @@
 /* Or what we print about a harmless stall could panic the machine. Each CPU writes its own. */
 static DEFINE_PER_CPU(struct task_struct *, printers);
 
-/* What oops_in_progress is when none is: arm64 leaves it raised after a fault. */
+/*
+ * What oops_in_progress is when none is: arm64 leaves it raised after a fault.
+ * The CPU that has oopsed writes it.
+ */
 static int resting_level;
 
 static void after_oops(struct irq_work *work)

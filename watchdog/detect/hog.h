@@ -7,8 +7,9 @@
 
 void nw_hog_check(const struct nw_check *check);
 
-/* These may sleep. The second is on a CPU whose pulses have stopped. */
 int nw_hog_setup(void);
+
+/* On a CPU whose pulses have stopped. May sleep. */
 void nw_hog_stop(void);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The watchdog's knobs. But for the setup, these are for any context. */
+/* The watchdog's knobs. They are read without a lock, in any context, so a change holds at once. */
 #ifndef NW_KNOBS_H
 #define NW_KNOBS_H
 
@@ -9,7 +9,7 @@ extern unsigned int nw_all_cpu_backtrace, nw_shadow;
 
 struct nw_limits nw_limits(unsigned int cpu);
 
-/* For the machine as a whole. The first is zero if detection is off. */
+/* For the machine as a whole; zero if that kind of detection is off. */
 u32 nw_thresh_ms(void);
 u64 nw_stall_thresh_ns(void);
 

@@ -32,8 +32,8 @@ struct stall {
 	unsigned int passed_over;	/* pulses that were due a report, but had a poor stack */
 	unsigned int to_remask;		/* how many masked pulses until the stall counts again */
 	u64 unmasked_ns;		/* how much of it had interrupts on */
-	struct nw_facts holders;	/* of the CPUs that may hold the lock which it waits for */
-	u64 surveyed_ns;		/* when they were last looked at */
+	struct nw_facts holders;	/* while it waits for a lock, which any CPU may hold */
+	u64 surveyed_ns;		/* when the others were last looked at for that */
 };
 
 static struct stall __percpu *stalls __read_mostly;
@@ -71,7 +71,7 @@ static void begin(const struct nw_check *check, const struct nw_incident *incide
 	irq_work_queue(&this_cpu_ptr(stalls)->probe);
 }
 
-/* A vCPU that its host stops while it holds a lock stalls every waiter. */
+/* A vCPU that its host stops while it holds a lock stalls every waiter. Any CPU may be that. */
 static struct nw_facts survey_holders(u64 now)
 {
 	struct nw_facts facts = {};
@@ -106,7 +106,7 @@ static struct nw_facts find_facts(const struct nw_check *check, struct stall *st
 	return stall->holders;
 }
 
-/* An excuse has just been over for so long that what it covered should not share the blame. */
+/* True once, half a threshold after an excuse: the code that it covered is then not to blame. */
 static bool outlives_excuse(const struct nw_incident *incident, u64 thresh_ns, u64 dt_ns)
 {
 	return incident->excused && nw_unexcused_ns(incident) >= thresh_ns / 2 &&

@@ -6,10 +6,13 @@
 #include "check.h"
 #include "lockup_clock.h"
 
-/* The first in an NMI's check: opens the stall, or runs its clocks. */
+/* Early in an NMI's check: opens the stall, or runs its clocks. */
 void nw_stall_check(const struct nw_check *check);
 
-/* The last, for a confirmed stall: makes it a lockup if it is one. */
+/*
+ * At its end, for a confirmed stall: makes it a lockup if its clocks say so. That can wait a few
+ * pulses for one with a whole stack.
+ */
 enum nw_verdict nw_stall_judge(const struct nw_check *check);
 
 /* Whether this CPU's irq probe has yet to run to its end. */

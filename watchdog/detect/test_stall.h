@@ -25,7 +25,7 @@ static inline bool nw_is_test_stall(unsigned int cpu)
 	return READ_ONCE(nw_test_stall.spinning_on) == cpu;
 }
 
-/* For the selftest. The first also forgets the last result. */
+/* For the selftest. Beginning forgets the last result. */
 void nw_test_stall_begin(unsigned int cpu);
 void nw_test_stall_set_spinning(bool spinning);
 void nw_test_stall_end(void);

@@ -24,6 +24,7 @@ static bool begin_write(struct slot *slot)
 {
 	int seq = atomic_read(&slot->seq);
 
+	/* Fully ordered; pairs with the smp_rmb() in nw_incident_log_read(). */
 	return !(seq & 1) && atomic_try_cmpxchg(&slot->seq, &seq, seq + 1);
 }
 
@@ -87,6 +88,7 @@ void nw_incident_log_update(u64 id, const struct nw_length *length, bool ended)
 bool nw_incident_log_read(unsigned int slot, struct nw_entry *entry)
 {
 	for (int try = 0; try < READ_TRIES; try++) {
+		/* Pairs with the release in end_write(). */
 		int seq = atomic_read_acquire(&slots[slot].seq);
 
 		/* A torn copy is caught below. */

@@ -5,6 +5,9 @@
  *	CLOSED -open-> OPEN -track-> TRACKED -confirm-> CONFIRMED
  *		-warn-> WARNED -report-> REPORTED -lockup-> LOCKUP -close-> CLOSED
  *
+ * It skips what does not apply: a plain lockup goes from CONFIRMED to LOCKUP, and any state
+ * can be closed.
+ *
  * ../detect/ decides when; a stall or a silence becomes a lockup by the two clocks of
  * ../detect/lockup_clock.h. What is to be printed is handed on through pending.h.
  *

@@ -135,7 +135,10 @@ void nw_set_attention(bool needed)
 	smp_store_mb(attention, needed);
 }
 
-/* Fully ordered if it was due. */
+/*
+ * Fully ordered if it was due. That pairs with the first barrier in post(), and for NW_DUE_END
+ * with the acquire in nw_pending_claim().
+ */
 bool nw_pending_take(struct nw_pending *pending, enum nw_pending_bit due)
 {
 	return test_and_clear_bit(due, &pending->bits);

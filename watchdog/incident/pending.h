@@ -3,8 +3,8 @@
  * From an NMI to the printer.
  *
  * An NMI can wake nobody, and what it prints waits for an irq_work on its own stuck CPU. So what
- * is to be said is only posted. Each CPU has two pending reports, each used by one incident at
- * a time, and nobody ever waits for one:
+ * is to be said is only posted. Each CPU has two pending reports. One incident at a time claims
+ * each, and nobody ever waits for one:
  *
  *	the incident				the printer (../report/printer.c), on any CPU
  *	takes NW_CLAIMED (acquire)
@@ -17,6 +17,10 @@
  *
  * No claim succeeds while NW_DUE_END is set, so the report stands still until then. Every
  * heartbeat looks at the flag. Only pending.c writes any of this.
+ *
+ * There are two exceptions. A silence posts its warning, and the end of that, without a claim:
+ * it only checks that there is none, so a stall can come between and share those lines. And a
+ * printer in an NMI raises the flag again, or posts again a report that another got stuck in.
  */
 #ifndef NW_PENDING_H
 #define NW_PENDING_H
@@ -85,8 +89,9 @@ bool nw_pending_take(struct nw_pending *pending, enum nw_pending_bit due);
 void nw_pending_set_logged(struct nw_pending *pending);
 u64 nw_take_line(unsigned int cpu);
 
-/* These may sleep. The second is on a CPU whose pulses have stopped. */
 int nw_pending_setup(void);
+
+/* On a CPU whose pulses have stopped. May sleep. */
 void nw_pending_stop(void);
 
 #endif

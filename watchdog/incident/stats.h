@@ -19,8 +19,9 @@ const struct nw_stats *nw_stats(unsigned int cpu);
 void nw_count_lockup(unsigned int cpu);
 void nw_count_stall(unsigned int cpu, u64 length_ns, bool lockup);
 
-/* These may sleep. The second adds /proc/nmiwatch/histogram. */
 int nw_stats_setup(void);
+
+/* Adds /proc/nmiwatch/histogram. */
 int nw_stats_publish(void);
 
 #endif

@@ -45,7 +45,7 @@ struct said {
 	u64 culprit;	/* the function which that report found guilty of it, or zero */
 };
 
-/* The printer writes these. Two at once are an emergency, in which a line does not matter. */
+/* The printer writes these, with no lock. With a stand-in beside it, a line may be miscounted. */
 static struct said (*all_said)[NW_SEVERITIES];
 static unsigned int mentions_left, ends_left;
 static u64 next_storm_ns, next_overlong_ns;

@@ -12,8 +12,10 @@ struct nw_report_buffer;
 int nw_drain_setup(void);
 struct nw_report_buffer *nw_alloc_report_buffer(void);
 
-/* For any context, by the buffer's one user. The second is what precedes a panic. */
+/* For any context, by the buffer's one user. */
 void nw_drain(struct nw_report_buffer *buf);
+
+/* The same for one lockup, just before its panic. */
 void nw_say_last_words(struct nw_report_buffer *buf, const struct nw_incident *incident);
 
 #endif

@@ -6,10 +6,13 @@
 #include "watchdog/detect/check.h"
 #include "watchdog/detect/lockup_clock.h"
 
-/* In a heartbeat, or as a stall ends: have whatever is pending printed, by this CPU's thread. */
+/*
+ * In a heartbeat, or as a stall ends: wake this CPU's thread if anything is pending. If that has
+ * not come after 20 ms, print from here.
+ */
 void nw_call_printer(void);
 
-/* In that thread. */
+/* In that thread, or in that interrupt. */
 void nw_print_pending(void);
 
 /* In the NMI of a stall that has this @verdict: panic, or log what no other CPU is going to. */

@@ -14,7 +14,7 @@
 #define NW_LINE_COST	30
 
 /**
- * struct nw_text - a writer
+ * struct nw_text - a writer, which belongs to its one user
  * @emit: takes each line that is within the budget
  * @budget: how many bytes all lines may cost
  * @used: how many they have cost

@@ -32,7 +32,7 @@ struct nw_snapshot {
 void nw_take_snapshot(const struct nw_pulse *pulse);
 void nw_save_words(struct nw_saved_words *saved, struct pt_regs *regs, unsigned long outer_regs);
 
-/* Any context. The first returns whether there is one. The words are overwritten in place. */
+/* Any context. A copy returns whether there is one. The words are overwritten in place. */
 bool nw_copy_snapshot(unsigned int cpu, struct nw_snapshot *to);
 const struct nw_saved_words *nw_saved_words_of(unsigned int cpu);
 

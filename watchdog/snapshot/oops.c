@@ -22,6 +22,7 @@ static int on_die(struct notifier_block *block, unsigned long event, void *data)
 	if (event != DIE_OOPS || !args->regs || user_mode(args->regs))
 		return NOTIFY_DONE;
 	nw_grace_for_oops();
+	/* Fully ordered; pairs with the smp_rmb() in nw_latest_oops(). */
 	if (seen & 1 || !atomic_try_cmpxchg(&seq, &seen, seen + 1))
 		return NOTIFY_DONE;
 	oops_cpu = raw_smp_processor_id();
