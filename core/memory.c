@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Zeroed memory that lasts until the module goes. */
-#include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "memory.h"
 
@@ -14,7 +14,8 @@ void *nw_alloc(size_t size)
 {
 	if (WARN_ON(count == MAX_BLOCKS))
 		return NULL;
-	blocks[count] = kvzalloc(size, GFP_KERNEL);
+	/* kmalloc() would round the large ones up to a power of two. */
+	blocks[count] = vzalloc(size);
 	return blocks[count++];
 }
 
@@ -29,7 +30,7 @@ void __percpu *nw_alloc_percpu_bytes(size_t size, size_t align)
 void nw_free_all(void)
 {
 	for (; count; count--) {
-		kvfree(blocks[count - 1]);
+		vfree(blocks[count - 1]);
 		free_percpu(percpu_blocks[count - 1]);
 	}
 }
