@@ -86,3 +86,12 @@ int module_probe(const char *name, const char *parameter)
 	kmod_module_unref(module);
 	return result < 0 ? result : 0;
 }
+
+int module_remove(const char *name)
+{
+	struct kmod_module *module = get_module(name);
+	int result = kmod_module_remove_module(module, KMOD_REMOVE_NOWAIT);
+
+	kmod_module_unref(module);
+	return result;
+}

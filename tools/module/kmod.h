@@ -23,4 +23,7 @@ bool module_has_install_command(const char *name);
  */
 int module_probe(const char *name, const char *parameter);
 
+/* As "rmmod @name", which does not wait for its users. Returns a negative errno, or zero. */
+int module_remove(const char *name);
+
 #endif

@@ -5,10 +5,8 @@
  * One detector is in charge at a time. While the kernel's is, the module gets its threshold
  * and CPUs, which the selftest needs, but neither leaves shadow mode nor is told to panic.
  */
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "carry.h"
@@ -17,6 +15,7 @@
 #include "lib/alloc.h"
 #include "lib/clock.h"
 #include "lib/message.h"
+#include "module/kmod.h"
 #include "module/load.h"
 #include "module/status.h"
 #include "takeover.h"
@@ -312,7 +311,7 @@ int takeover_release(struct state *state)
 		turn_kernel_on(state);
 	for (int knob = NR_KNOBS; knob--;)
 		restore_knob(state, knob);
-	if (state->loaded && !state->dry && syscall(SYS_delete_module, "nmiwatch", O_NONBLOCK))
+	if (state->loaded && !state->dry && module_remove("nmiwatch"))
 		puts("module: stays loaded, because it is in use");
 	else if (state->loaded)
 		puts("module: unloaded");
