@@ -35,7 +35,7 @@ struct silence {
 	u64 heard_ns;		/* the CPU's last pulse, when we last looked */
 	unsigned int answers;	/* how many pulses in a row found it taking interrupts */
 	unsigned int excuses;	/* for nw_was_excused() */
-	bool overlooked;		/* but for an excuse it would have been announced */
+	bool overlooked;	/* but for an excuse it would have been announced */
 	/* The rest starts afresh with each pulse. */
 	u64 quiet_ns;
 	struct nw_clocks clocks;
@@ -147,8 +147,10 @@ static bool can_announce(unsigned int cpu, enum nw_verdict verdict)
 	enum nw_severity severity = verdict == NW_VERDICT_OVERLONG ? NW_SOFT : NW_HARD;
 	const struct nw_pending *pending = nw_pending(cpu, severity);
 
-	return !nw_pending_has(pending, NW_CLAIMED) &&
-	       (verdict == NW_VERDICT_SILENT || !nw_pending_has(pending, NW_DUE_END));
+	/* A warning takes no claim. */
+	if (verdict == NW_VERDICT_SILENT)
+		return !nw_pending_has(pending, NW_CLAIMED);
+	return !nw_pending_is_busy(pending);
 }
 
 static enum nw_verdict judge(struct silence *silence, const struct nw_incident *incident,

@@ -92,7 +92,7 @@ void nw_post_reminder(struct nw_pending *pending, const struct nw_length *length
 void nw_post_end(struct nw_pending *pending, const struct nw_length *length, bool claimed)
 {
 	/* A silence that became a stall's lockup ends with that one's line. */
-	if (!claimed && READ_ONCE(pending->bits) & (BIT(NW_CLAIMED) | BIT(NW_DUE_END)))
+	if (!claimed && nw_pending_is_busy(pending))
 		return;
 	post_length(pending, length, NW_DUE_END);
 	if (claimed)

@@ -67,6 +67,12 @@ static inline bool nw_pending_has(const struct nw_pending *pending, enum nw_pend
 	return test_bit(bit, &pending->bits);
 }
 
+/* Another incident has it, or the end of the last has yet to be printed: a claim would fail. */
+static inline bool nw_pending_is_busy(const struct nw_pending *pending)
+{
+	return READ_ONCE(pending->bits) & (BIT(NW_CLAIMED) | BIT(NW_DUE_END));
+}
+
 /* For the incident, in any context. @samples and @pulse are NULL for a silence. */
 bool nw_pending_claim(struct nw_pending *pending);
 void nw_pending_fill(struct nw_pending *pending, const struct nw_incident *incident,
