@@ -11,6 +11,7 @@
 #include "check_rate.h"
 #include "grace.h"
 #include "health.h"
+#include "holders.h"
 #include "knobs.h"
 #include "memory.h"
 #include "pulse_lock.h"
@@ -32,8 +33,6 @@ struct stall {
 	unsigned int passed_over;	/* pulses that were due a report, but had a poor stack */
 	unsigned int to_remask;		/* how many masked pulses until the stall counts again */
 	u64 unmasked_ns;		/* how much of it had interrupts on */
-	struct nw_facts holders;	/* while it waits for a lock, which any CPU may hold */
-	u64 surveyed_ns;		/* when the others were last looked at for that */
 };
 
 static struct stall __percpu *stalls __read_mostly;
@@ -71,23 +70,7 @@ static void begin(const struct nw_check *check, const struct nw_incident *incide
 	irq_work_queue(&this_cpu_ptr(stalls)->probe);
 }
 
-/* A vCPU that its host stops while it holds a lock stalls every waiter. Any CPU may be that. */
-static struct nw_facts survey_holders(u64 now)
-{
-	struct nw_facts facts = {};
-	unsigned int cpu;
-
-	for_each_online_cpu(cpu) {
-		bool stalled = nw_has_reached(nw_incident(cpu, NW_KIND_STALL), NW_OPEN);
-		bool silent = nw_misses_nmis(cpu, now);
-
-		facts.preempted |= silent && vcpu_is_preempted(cpu);
-		facts.unproven |= silent || (stalled && nw_is_starved(cpu));
-	}
-	return facts;
-}
-
-static struct nw_facts find_facts(const struct nw_check *check, struct stall *stall, bool confirmed)
+static struct nw_facts find_facts(const struct nw_check *check, bool confirmed)
 {
 	struct nw_facts facts = {
 		.touched = check->excused,
@@ -99,11 +82,7 @@ static struct nw_facts find_facts(const struct nw_check *check, struct stall *st
 
 	if (facts.touched || facts.irqs_on || facts.unproven || !confirmed || !check->waiting_ns)
 		return facts;
-	if (check->now >= stall->surveyed_ns + check->limits.period_ns / 2) {
-		stall->surveyed_ns = check->now;
-		stall->holders = survey_holders(check->now);
-	}
-	return stall->holders;
+	return nw_holder_facts(check->now, check->limits.period_ns / 2);
 }
 
 /* True once, half a threshold after an excuse: the code that it covered is then not to blame. */
@@ -119,7 +98,7 @@ static noinline void follow(const struct nw_check *check, const struct nw_incide
 	enum nw_state state = nw_state_in(incident->passed);
 	const struct nw_limits *limits = &check->limits;
 	struct stall *stall = this_cpu_ptr(stalls);
-	struct nw_facts facts = find_facts(check, stall, state >= NW_CONFIRMED);
+	struct nw_facts facts = find_facts(check, state >= NW_CONFIRMED);
 	u64 dt_ns = nw_incident_advance(incident, limits->period_ns, check->now, check->excused);
 
 	if (state == NW_OPEN) {
