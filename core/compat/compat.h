@@ -22,6 +22,12 @@
 #error "nmiwatch needs a kernel with printk, /proc and sysctls"
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#include <linux/mm.h>
+
+#define vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0) && defined(CONFIG_ARM64)
 #define ptrauth_strip_kernel_insn_pac(address) ptrauth_strip_insn_pac(address)
 #define ptrauth_strip_user_insn_pac(address) ptrauth_strip_insn_pac(address)
