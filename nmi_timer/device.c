@@ -7,7 +7,6 @@
 #include <linux/security.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
-#include <linux/vmalloc.h>
 
 #include "parts.h"
 #include "session.h"
@@ -38,7 +37,7 @@ static int device_open(struct inode *inode, struct file *file)
 	if (err)
 		return err;
 
-	handle = kzalloc(sizeof(*handle), GFP_KERNEL);
+	handle = kzalloc(sizeof(*handle), GFP_KERNEL_ACCOUNT);
 	if (!handle)
 		return -ENOMEM;
 	mutex_init(&handle->lock);
@@ -181,7 +180,7 @@ static int map_ring(const struct nw_session *session, struct vm_area_struct *vma
 		return -EINVAL;
 	if (cpu >= nr_cpu_ids || !session->cpus[cpu].ring.page)
 		return -ENODEV;
-	return remap_vmalloc_range(vma, session->cpus[cpu].ring.page, 0);
+	return nw_ring_map(&session->cpus[cpu].ring, vma);
 }
 
 static int device_mmap(struct file *file, struct vm_area_struct *vma)

@@ -4,6 +4,7 @@
  *
  * The reader is never woken: a stuck CPU could not do that, so it has to poll anyway.
  */
+#include <linux/mm.h>
 #include <linux/pid_namespace.h>
 #include <linux/string.h>
 #include <linux/vmalloc.h>
@@ -18,9 +19,21 @@
 
 int nw_ring_alloc(struct nw_ring *ring, u32 size)
 {
-	ring->page = vmalloc_user(PAGE_SIZE + size);
+	ring->page = __vmalloc(PAGE_SIZE + size, NW_GFP_SESSION | __GFP_ZERO);
 	ring->size = size;
 	return ring->page ? 0 : -ENOMEM;
+}
+
+/* remap_vmalloc_range() takes only what vmalloc_user() gives, and that is never charged. */
+int nw_ring_map(const struct nw_ring *ring, struct vm_area_struct *vma)
+{
+	int err = 0;
+
+	vm_flags_set(vma, VM_DONTEXPAND | VM_DONTDUMP);
+	for (unsigned long offset = 0; offset < PAGE_SIZE + ring->size && !err; offset += PAGE_SIZE)
+		err = vm_insert_page(vma, vma->vm_start + offset,
+				     vmalloc_to_page((void *)ring->page + offset));
+	return err;
 }
 
 void nw_ring_free(struct nw_ring *ring)

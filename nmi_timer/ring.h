@@ -3,8 +3,13 @@
 #ifndef NW_RING_H
 #define NW_RING_H
 
+#include <linux/mm_types.h>
+
 #include "pulse.h"
 #include "stack.h"
+
+/* A session's memory is charged to whoever sets it up, and kills no task if there is too little. */
+#define NW_GFP_SESSION (GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 /* What a session's records hold. */
 struct nw_ring_format {
@@ -30,6 +35,7 @@ struct nw_ring {
 
 /* These may sleep. */
 int nw_ring_alloc(struct nw_ring *ring, u32 size);
+int nw_ring_map(const struct nw_ring *ring, struct vm_area_struct *vma);
 void nw_ring_free(struct nw_ring *ring);
 
 /* In a pulse on the ring's CPU. Priming sets the counters' zero. */

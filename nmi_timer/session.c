@@ -29,6 +29,9 @@
 /* Set by a pulse, which cannot call nw_kick_all(), for the next heartbeat of any CPU. */
 static atomic_t rate_lowered;
 
+/* Counts a session from before its first allocation until after its last is freed. */
+static atomic_t nr_sessions;
+
 /* Claimed with cmpxchg(). Read only under the pulse lock. */
 static struct nw_session *sessions[NMIWATCH_MAX_SESSIONS] __read_mostly;
 
@@ -162,6 +165,8 @@ static void free_session(struct nw_session *session)
 		nw_ring_free(&session->cpus[cpu].ring);
 	put_pid_ns(session->format.pid_ns);
 	kvfree(session);
+	/* Pairs with the increment in nw_session_setup(), which then finds a free slot. */
+	atomic_dec_return_release(&nr_sessions);
 }
 
 static bool replace_slot(struct nw_session *old, struct nw_session *new)
@@ -181,26 +186,29 @@ struct nw_session *nw_session_setup(const struct nmiwatch_setup *setup, const st
 	unsigned int cpu, refused;
 	int err;
 
-	session = kvzalloc(struct_size(session, cpus, nr_cpu_ids), GFP_KERNEL);
-	if (!session)
+	if (!atomic_add_unless(&nr_sessions, 1, NMIWATCH_MAX_SESSIONS))
+		return ERR_PTR(-EBUSY);
+	session = kvzalloc(struct_size(session, cpus, nr_cpu_ids), NW_GFP_SESSION);
+	if (!session) {
+		atomic_dec(&nr_sessions);
 		return ERR_PTR(-ENOMEM);
+	}
 	session->period_ns = NSEC_PER_SEC / setup->hz;
 	session->ring_bytes = setup->ring_bytes;
 	session->format.series = setup->flags & NMIWATCH_SETUP_SERIES;
 	session->format.pid_ns = get_pid_ns(task_active_pid_ns(current));
+	err = nw_counters_choose(&session->format.counters, counters, setup->nr_counters, &refused);
+	if (err)
+		goto err_free;
 	for_each_cpu(cpu, cpus) {
 		session->cpus[cpu].pace.seed = cpu;
 		err = nw_ring_alloc(&session->cpus[cpu].ring, setup->ring_bytes);
 		if (err)
 			goto err_free;
 	}
-	err = nw_counters_choose(&session->format.counters, counters, setup->nr_counters, &refused);
-	if (err)
-		goto err_free;
-	if (!replace_slot(NULL, session)) {
-		err = -EBUSY;
-		goto err_free;
-	}
+	/* One is free at any moment, but others may come and go while we look. */
+	while (!replace_slot(NULL, session))
+		cpu_relax();
 	nw_max_stack_hold();
 	nw_module_queue_setup(&session->modules);
 	return session;

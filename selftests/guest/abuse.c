@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * usage: abuse ioctls|scribbles|races|stacks
+ * usage: abuse ioctls|scribbles|races|stacks|memory
  * Bad input for /dev/nmiwatch, the same each time. abuse.sh runs it, and reads the kernel's log.
  */
 #include <pthread.h>
@@ -428,6 +428,23 @@ static void stacks(void)
 	end(&s);
 }
 
+/* In a cgroup that has room for small rings, but not for the largest. */
+static void memory(void)
+{
+	struct nmiwatch_setup large = good_setup(100);
+	struct session s[NMIWATCH_MAX_SESSIONS];
+	int fd = open("/dev/nmiwatch", O_RDWR);
+
+	large.ring_bytes = NMIWATCH_MAX_RING_BYTES;
+	expect(error_of(fd, NMIWATCH_IOC_SETUP, &large) == ENOMEM);
+	for (size_t i = 0; i < ARRAY_SIZE(s); i++)
+		s[i] = begin(10);
+	expect(error_of(fd, NMIWATCH_IOC_SETUP, &large) == EBUSY);
+	for (size_t i = 0; i < ARRAY_SIZE(s); i++)
+		end(&s[i]);
+	close(fd);
+}
+
 int main(int argc, char **argv)
 {
 	const char *what = argc == 2 ? argv[1] : "";
@@ -441,8 +458,10 @@ int main(int argc, char **argv)
 		races();
 	else if (!strcmp(what, "stacks"))
 		stacks();
+	else if (!strcmp(what, "memory"))
+		memory();
 	else
-		ksft_exit_fail_msg("usage: abuse ioctls|scribbles|races|stacks\n");
+		ksft_exit_fail_msg("usage: abuse ioctls|scribbles|races|stacks|memory\n");
 	check_aftermath();
 	return failed;
 }

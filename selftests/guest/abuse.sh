@@ -27,4 +27,18 @@ test_a_stack_aimed_anywhere_gives_only_the_programs_own_frames() {
 	withstands stacks
 }
 
+test_a_session_is_charged_to_its_cgroup_and_one_too_many_allocates_nothing() {
+	need_consent 1
+	mkdir groups
+	mount -t cgroup2 none groups || skip 'no cgroups'
+	echo "umount $PWD/groups" >>undo
+	grep -qw memory groups/cgroup.controllers || skip 'no memory controller'
+	echo +memory >groups/cgroup.subtree_control
+	mkdir groups/nmiwatch
+	echo "rmdir $PWD/groups/nmiwatch" >>undo
+	echo 12M >groups/nmiwatch/memory.max
+	load
+	exits 0 sh -c "echo 0 >groups/nmiwatch/cgroup.procs && exec $here/abuse memory"
+}
+
 run_tests
