@@ -4,45 +4,61 @@
  * event share its slot.
  *
  * The events are not pinned, so perf takes their counters away before it lets the
- * cycles source go without. Making or releasing one can patch text, and so wait for
- * hotplug or a stuck CPU. That is left to a worker which nothing else waits for.
+ * cycles source go without.
+ *
+ * Making or releasing an event calls its CPU. The first and the last to share something with
+ * other events call every CPU; see shared_by(). A worker, which nothing else waits for, makes
+ * each such call only after a roll call of the CPUs that it needs. What a stuck CPU is in the
+ * way of is tried again later, and the rest goes ahead.
  */
 #include <linux/delay.h>
 #include <linux/perf_event.h>
 #include <linux/workqueue.h>
 
+#include "arch/pmu.h"
 #include "clock.h"
 #include "counters.h"
-#include "health.h"
 #include "memory.h"
 #include "pulse_lock.h"
 #include "rate.h"
+#include "roll_call.h"
 
 #define SETTLE_NS	(5ULL * NSEC_PER_SEC)
-#define SUSPECT_NS	(100 * NSEC_PER_MSEC)
 #define RETRY_MS	50
 
-/* What is wanted. Under the lock, but for pulses' look at @generation. */
+/* How long the worker waits for a CPU, and how long a user does. A busy host can explain that. */
+#define WORKER_WAITS_NS	(10 * NSEC_PER_MSEC)
+#define USER_WAITS_NS	(1ULL * NSEC_PER_SEC)
+
+/* What events share. Below these is a software event's config, which stands for its static key. */
+enum { SHARES_PMU = PERF_COUNT_SW_MAX, SHARES_NOTHING, NR_SHARED };
+
+/* What is wanted. Under the lock, but for pulses' look at the last two. */
 struct slot {
 	struct nmiwatch_counter what;
 	unsigned int users;	/* how many sets have it */
 	u32 generation;		/* tells this use of the slot from earlier ones; zero while free */
+	u32 of_switches;	/* the same if it counts context switches, or else zero */
 };
 
 /* One slot on one CPU. The worker owns all of it while @event is NULL. */
 struct counter {
 	struct perf_event *event;	/* written by the worker */
 	u32 generation;			/* of the slot, when @event was made */
+	u8 shares;			/* what @event does */
+	bool is_clock;			/* perf may have changed its type */
 	/* That CPU's pulses write the rest. */
 	bool counting;			/* the last pulse read it */
 	u64 count;			/* what it read */
 	u64 off_ns;			/* for how long perf had by then kept it from counting */
+	u32 of_switches;		/* of the slot, at the last pulse */
 };
 
 struct cpu_counters {
 	struct counter of[NMIWATCH_MAX_COUNTERS];
 	struct nw_reading reading;	/* at the last pulse */
 	bool were_wanted;		/* then */
+	struct nw_task_mark task;	/* then */
 };
 
 static void update(struct work_struct *work);
@@ -58,9 +74,14 @@ static bool running;
 static bool pmus_are_there = __is_defined(MODULE);
 
 static struct cpu_counters __percpu *counters __read_mostly;
+/* On a queue that is bound to whichever CPU asks. An unbound worker could wake on a stuck one. */
 static DECLARE_DELAYED_WORK(updating, update);
 static atomic_t changes;	/* raised under the lock */
-static int changes_made;	/* the value of that which the worker has caught up with */
+
+/* The worker writes these. */
+static int changes_tried;	/* the value of @changes for which it has done what it could */
+static int changes_made;	/* and for which nothing is left to do */
+static unsigned int sharers[NR_SHARED];	/* how many of its events share each */
 
 static bool is_counting(const struct counter *counter, const struct perf_event *event,
 			u32 generation)
@@ -71,10 +92,22 @@ static bool is_counting(const struct counter *counter, const struct perf_event *
 	       !(READ_ONCE(event->hw.state) & PERF_HES_STOPPED);
 }
 
-static u64 count_of(struct perf_event *event, u64 now)
+/*
+ * For want of an event. Only a task's own switches can be read without one, so this knows no
+ * count but zero. That is the count of a stall, a storm or a hog.
+ */
+static bool has_counted_nothing(struct counter *counter, const struct slot *slot, bool switched)
+{
+	u32 last = counter->of_switches;
+
+	counter->of_switches = READ_ONCE(slot->of_switches);
+	return last && last == counter->of_switches && !switched;
+}
+
+static u64 count_of(const struct counter *counter, struct perf_event *event, u64 now)
 {
 	/* Where the TSC is unstable, perf's clock stands still until the next tick. */
-	if (event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_CPU_CLOCK)
+	if (counter->is_clock)
 		return now;
 	event->pmu->read(event);
 	return local64_read(&event->count);
@@ -83,21 +116,23 @@ static u64 count_of(struct perf_event *event, u64 now)
 static noinline const struct nw_reading *read_slots(struct cpu_counters *own, bool wanted)
 {
 	struct nw_reading *reading = &own->reading;
+	bool switched = nw_has_switched(&own->task);
 
 	own->were_wanted = wanted;
 	for (int i = 0; i < NMIWATCH_MAX_COUNTERS; i++) {
 		struct counter *counter = &own->of[i];
 		/* Pairs with the release in make(). */
 		struct perf_event *event = smp_load_acquire(&counter->event);
+		bool nothing = has_counted_nothing(counter, &slots[i], switched);
 		u64 count, off_ns;
 
 		if (!is_counting(counter, event, READ_ONCE(slots[i].generation))) {
 			if (event)
 				counter->counting = false;
-			reading->gaps[i]++;
+			reading->gaps[i] += !nothing;
 			continue;
 		}
-		count = count_of(event, reading->time_ns);
+		count = count_of(counter, event, reading->time_ns);
 		off_ns = event->total_time_enabled - event->total_time_running;
 		/* Some events are gauges, which can fall. */
 		if (counter->counting && off_ns == counter->off_ns &&
@@ -124,6 +159,46 @@ const struct nw_reading *nw_counters_read(u64 now)
 	return wanted || own->were_wanted ? read_slots(own, wanted) : &own->reading;
 }
 
+static bool is_clock(const struct nmiwatch_counter *what)
+{
+	return what->type == PERF_TYPE_SOFTWARE && (what->config == PERF_COUNT_SW_CPU_CLOCK ||
+						    what->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static bool counts_switches(const struct nmiwatch_counter *what)
+{
+	return what->type == PERF_TYPE_SOFTWARE && what->config == PERF_COUNT_SW_CONTEXT_SWITCHES;
+}
+
+/* A software event that is no clock has a hook, which its first and last user patch in and out. */
+static unsigned int shared_by(const struct nmiwatch_counter *what)
+{
+	if (what->type == PERF_TYPE_SOFTWARE && !is_clock(what))
+		return IS_ENABLED(CONFIG_JUMP_LABEL) ? what->config : SHARES_NOTHING;
+	return nw_arch_first_event_calls_all(what->type) ? SHARES_PMU : SHARES_NOTHING;
+}
+
+/* Whether any but @own of the module's events has it. Other users of perf cannot be relied on. */
+static bool is_held_by_others(unsigned int shared, unsigned int own)
+{
+	unsigned int cpu;
+
+	if (shared == SHARES_NOTHING || READ_ONCE(sharers[shared]) > own)
+		return true;
+	for_each_online_cpu(cpu) {
+		if (shared == SHARES_PMU && nw_source(cpu) == NW_SOURCE_CYCLES)
+			return true;
+	}
+	return false;
+}
+
+/* Whether an event of @cpu can be made or, if it @exists, released, without a wait. */
+static bool can_call(unsigned int cpu, unsigned int shared, bool exists, u64 patience_ns)
+{
+	return nw_roll_call(is_held_by_others(shared, exists) ? cpumask_of(cpu) : cpu_online_mask,
+			    patience_ns);
+}
+
 static struct perf_event *create(const struct nmiwatch_counter *what, unsigned int cpu,
 				 bool disabled)
 {
@@ -137,7 +212,7 @@ static struct perf_event *create(const struct nmiwatch_counter *what, unsigned i
 	};
 
 	/* For a CPU they are the same, but an NMI can find this one half updated. */
-	if (attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_TASK_CLOCK)
+	if (is_clock(what))
 		attr.config = PERF_COUNT_SW_CPU_CLOCK;
 	return perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 }
@@ -167,8 +242,7 @@ static int probe(const struct nmiwatch_counter *what)
 	/* Boot parameters are parsed before perf is there. */
 	if (!pmus_are_there)
 		return 0;
-	/* A machine's first counter has Intel's driver call every CPU. */
-	if (nw_any_cpu_stuck(nw_now()))
+	if (!can_call(raw_smp_processor_id(), shared_by(what), false, USER_WAITS_NS))
 		return -EAGAIN;
 
 	event = create(what, raw_smp_processor_id(), true);
@@ -186,6 +260,7 @@ static void destroy(struct counter *counter)
 	if (!event)
 		return;
 	WRITE_ONCE(counter->event, NULL);
+	WRITE_ONCE(sharers[counter->shares], sharers[counter->shares] - 1);
 	nw_pulse_sync();
 	perf_event_release_kernel(event);
 }
@@ -203,24 +278,13 @@ static bool make(struct counter *counter, const struct slot *slot, unsigned int 
 		return true;
 	}
 	counter->generation = slot->generation;
+	counter->shares = shared_by(&slot->what);
+	counter->is_clock = is_clock(&slot->what);
 	counter->counting = false;
+	WRITE_ONCE(sharers[counter->shares], sharers[counter->shares] + 1);
 	/* Pairs with the acquire in read_slots(). */
 	smp_store_release(&counter->event, event);
 	return true;
-}
-
-/* The watchdog also asks for fast pulses on a CPU that is in a storm, or hogged. */
-static bool any_cpu_is_suspect(void)
-{
-	u64 now = nw_now();
-	unsigned int cpu;
-
-	for_each_online_cpu(cpu) {
-		if (nw_is_stuck(cpu) || READ_ONCE(nw_rates(cpu)->fast_ns) ||
-		    nw_is_overdue(cpu, now - SUSPECT_NS))
-			return true;
-	}
-	return false;
 }
 
 static bool is_as_wanted(const struct counter *counter, const struct slot *slot, unsigned int cpu)
@@ -235,40 +299,41 @@ static bool is_as_wanted(const struct counter *counter, const struct slot *slot,
 }
 
 /* Returns false if it has to be left for later. */
-static bool update_slot(int index, const struct slot *slot)
+static bool update_counter(struct counter *counter, const struct slot *slot, unsigned int cpu)
 {
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu) {
-		struct counter *counter = &per_cpu_ptr(counters, cpu)->of[index];
-
-		if (is_as_wanted(counter, slot, cpu))
-			continue;
-		if (any_cpu_is_suspect())
-			return false;
-		destroy(counter);
-		if (slot->generation && cpu_online(cpu) && !make(counter, slot, cpu))
-			return false;
-	}
-	return true;
+	if (is_as_wanted(counter, slot, cpu))
+		return true;
+	if (counter->event &&
+	    !can_call(READ_ONCE(counter->event->cpu), counter->shares, true, WORKER_WAITS_NS))
+		return false;
+	destroy(counter);
+	if (!slot->generation || !cpu_online(cpu))
+		return true;
+	return can_call(cpu, shared_by(&slot->what), false, WORKER_WAITS_NS) &&
+	       make(counter, slot, cpu);
 }
 
 static void update(struct work_struct *work)
 {
 	struct slot wanted[NMIWATCH_MAX_COUNTERS];
+	bool done = true;
+	unsigned int cpu;
 	int seen;
 
 	mutex_lock(&lock);
 	seen = atomic_read(&changes);
 	memcpy(wanted, slots, sizeof(slots));
 	mutex_unlock(&lock);
-	for (int i = 0; i < NMIWATCH_MAX_COUNTERS; i++) {
-		if (!update_slot(i, &wanted[i])) {
-			queue_delayed_work(system_dfl_wq, &updating, msecs_to_jiffies(RETRY_MS));
-			return;
-		}
+	for_each_possible_cpu(cpu) {
+		for (int i = 0; i < NMIWATCH_MAX_COUNTERS; i++)
+			done &= update_counter(&per_cpu_ptr(counters, cpu)->of[i], &wanted[i], cpu);
+		cond_resched();
 	}
-	WRITE_ONCE(changes_made, seen);
+	WRITE_ONCE(changes_tried, seen);
+	if (done)
+		WRITE_ONCE(changes_made, seen);
+	else
+		queue_delayed_work(system_long_wq, &updating, msecs_to_jiffies(RETRY_MS));
 }
 
 void nw_counters_refresh(void)
@@ -276,19 +341,23 @@ void nw_counters_refresh(void)
 	mutex_lock(&lock);
 	if (running && last_generation) {
 		atomic_inc(&changes);
-		mod_delayed_work(system_dfl_wq, &updating, 0);
+		mod_delayed_work(system_long_wq, &updating, 0);
 	}
 	mutex_unlock(&lock);
 }
 
 void nw_counters_settle(void)
 {
-	u64 until_ns = nw_now() + SETTLE_NS;
 	int wanted = atomic_read(&changes);
+	u64 start_ns = nw_now();
 
-	while (READ_ONCE(changes_made) - wanted < 0 && nw_now() < until_ns &&
-	       !nw_any_cpu_stuck(nw_now()))
+	while (READ_ONCE(changes_made) - wanted < 0) {
+		bool tried = READ_ONCE(changes_tried) - wanted >= 0;
+
+		if (nw_now() > start_ns + (tried ? USER_WAITS_NS : SETTLE_NS))
+			return;
 		usleep_range(1000, 2000);
+	}
 }
 
 /* Returns the slot of @table that has or can take @what, or a negative errno. */
@@ -359,6 +428,8 @@ int nw_counters_choose(struct nw_counter_set *set, const struct nmiwatch_counter
 		slots[i].what = table[i].what;
 		slots[i].users = table[i].users;
 		WRITE_ONCE(slots[i].generation, table[i].users ? table[i].generation : 0);
+		WRITE_ONCE(slots[i].of_switches,
+			   counts_switches(&slots[i].what) ? slots[i].generation : 0);
 	}
 	/* Pairs with the acquire in nw_counters_read(). */
 	smp_store_release(&any_wanted, any_slot_in_use());
@@ -397,6 +468,7 @@ void nw_counters_stop(void)
 		for (int i = 0; i < NMIWATCH_MAX_COUNTERS; i++)
 			destroy(&per_cpu_ptr(counters, cpu)->of[i]);
 	}
+	nw_roll_call_shutdown();
 }
 
 #ifndef MODULE

@@ -15,16 +15,15 @@
  * @count: how many, NMIWATCH_MAX_COUNTERS at most; zero cannot fail
  * @refused: on failure, the index of the event that it is about
  *
- * Context: May sleep. Trying out a hardware event can call every CPU, so it is refused once
- * any has been overdue for a second. They count a moment later.
+ * Context: May sleep, but waits only a second for a stuck CPU. They count a moment later.
  * Return: Zero, or -ENOENT if the machine lacks it, -EOPNOTSUPP if an NMI cannot read
- * it, -EEXIST if it is there twice, -ENOSPC if no slot is left, or -EAGAIN beside a
- * stuck CPU.
+ * it, -EEXIST if it is there twice, -ENOSPC if no slot is left, or -EAGAIN if trying it
+ * out would call a stuck CPU.
  */
 int nw_counters_choose(struct nw_counter_set *set, const struct nmiwatch_counter *what,
 		       unsigned int count, unsigned int *refused);
 
-/* Wait for that moment, for 5 s at most. */
+/* Wait for that moment, for 5 s at most, or 1 s if it is only a stuck CPU that is missing. */
 void nw_counters_settle(void);
 
 /* In a pulse. */

@@ -84,6 +84,56 @@ test_the_knob_neither_waits_for_a_stuck_cpu_nor_makes_another_wait() {
 	lacks 'waiting for a call to be answered' text
 }
 
+# series_counts CPU EVENT: a short series has a row in which EVENT counted on that CPU.
+series_counts() {
+	exits 0 nmiwatch stat -C "$1" -I 20 -d 0.3 --csv -e "$2"
+	grep -qE "^[0-9.]+,$1,.*,[1-9][0-9]*\$" out
+}
+
+test_beside_a_stuck_cpu_the_others_get_counters_and_it_gets_its_own_later() {
+	need_nmi
+	need_injector 3
+	events=cpu-clock
+	! has_cycle_nmi || events=$(raw_cycles)
+	load watchdog_thresh=60 stall_thresh_ms=100
+	provoke spin
+	wait_for cell_is 1 state stalled
+	echo "$events,cs" >$KNOBS/counters
+	wait_for series_counts 2 "$events"
+	inject 2 spin 1500
+	await "^nmiwatch: counted on cpu 2 in [0-9]+ ms: $events [1-9][0-9]*; cs 0\$"
+	release
+	inject 1 spin 1500
+	await "^nmiwatch: counted on cpu 1 in [0-9]+ ms: $events [1-9][0-9]*; cs 0\$"
+}
+
+test_beside_a_stuck_cpu_a_software_event_waits_only_if_it_would_patch_text() {
+	need_injector 3
+	# The watchdog is off, so only the CPU's silence tells.
+	load nmi_watchdog=0 counters=page-faults
+	provoke spin
+	echo page-faults,cs:k,page-faults:k >$KNOBS/counters
+	taskset -c 2 sh -c "while :; do $FAULTS; done" &
+	faults=$!
+	wait_for series_counts 2 page-faults:k
+	! series_counts 2 cs:k || fail 'text was patched beside a stuck cpu'
+	echo release >$INJECT
+	wait_for series_counts 2 cs:k
+	kill $faults
+}
+
+test_intels_first_counter_is_refused_beside_a_stall_that_nobody_has_seen() {
+	need_cycle_nmi
+	grep -q GenuineIntel /proc/cpuinfo || skip 'not Intel'
+	need_injector
+	load nmi_watchdog=0
+	provoke spin
+	exits 1 sh -c "echo instructions >$KNOBS/counters"
+	logged "^nmiwatch: counters: 'instructions' would be this machine's first"
+	release
+	echo instructions >$KNOBS/counters
+}
+
 test_an_evicted_counter_is_said_to_be_and_the_pulse_stays() {
 	need_cycle_nmi
 	need_injector

@@ -97,6 +97,9 @@ static int refuse(const char *name, int err)
 	case -ENOENT:
 		why = "is not on this machine.";
 		break;
+	case -EAGAIN:
+		why = "would be this machine's first hardware counter, which calls every CPU. Try again once none is stuck.";
+		break;
 	default:
 		why = "cannot be tried out now.";
 	}
