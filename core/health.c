@@ -15,6 +15,14 @@ DEFINE_PER_CPU(struct nw_health, nw_cpu_health);
 /* Each CPU writes its own bit, atomically. */
 static struct cpumask ring __read_mostly;
 
+/*
+ * With every CPU stuck, each of their NMIs asks for one that is not. So a search goes through
+ * candidates only, and strikes off those that have failed. A CPU puts itself back with its next
+ * sign of life. Both are atomic, and a healthy machine writes neither mask.
+ */
+static struct cpumask maybe_healthy __read_mostly;
+static struct cpumask maybe_counting __read_mostly;
+
 u64 nw_overdue_at_ns(unsigned int cpu)
 {
 	u64 deadline_ns = nw_deadline_ns(cpu);
@@ -43,15 +51,31 @@ bool nw_misses_pulses(unsigned int cpu, u64 now)
 	return watch_ns && now > nw_last_pulse_ns(cpu) + MISSED_PERIODS * watch_ns;
 }
 
-static bool has_nmi_sender(unsigned int cpu, u64 now)
+static unsigned int find_other(struct cpumask *candidates, bool (*passes)(unsigned int, u64),
+			       unsigned int cpu, u64 now)
 {
 	unsigned int other;
 
-	for_each_cpu(other, &ring) {
-		if (other != cpu && (nw_is_healthy(other, now) || nw_counter_is_alive(other, now)))
-			return true;
+	for_each_cpu(other, candidates) {
+		if (other == cpu)
+			continue;
+		if (cpumask_test_cpu(other, &ring) && passes(other, now))
+			return other;
+		cpumask_clear_cpu(other, candidates);
+		/* Pairs with stand_as_healthy() and nw_set_in_ring(): it may just be back. */
+		smp_mb__after_atomic();
+		if (cpumask_test_cpu(other, &ring) && passes(other, now)) {
+			cpumask_set_cpu(other, candidates);
+			return other;
+		}
 	}
-	return false;
+	return nr_cpu_ids;
+}
+
+static bool has_nmi_sender(unsigned int cpu, u64 now)
+{
+	return nw_other_is_healthy(cpu, now) ||
+	       find_other(&maybe_counting, nw_counter_is_alive, cpu, now) < nr_cpu_ids;
 }
 
 bool nw_takes_nmis(unsigned int cpu)
@@ -85,13 +109,7 @@ unsigned int nw_next_in_ring(unsigned int cpu)
 
 unsigned int nw_healthy_other(unsigned int cpu, u64 now)
 {
-	unsigned int other;
-
-	for_each_cpu(other, &ring) {
-		if (other != cpu && nw_is_healthy(other, now))
-			return other;
-	}
-	return nr_cpu_ids;
+	return find_other(&maybe_healthy, nw_is_healthy, cpu, now);
 }
 
 unsigned int nw_buddy_of(unsigned int cpu)
@@ -103,6 +121,32 @@ unsigned int nw_buddy_of(unsigned int cpu)
 	return buddy < nr_cpu_ids ? buddy : cpu;
 }
 
+static void stand_as(struct cpumask *candidates)
+{
+	if (!cpumask_test_cpu(smp_processor_id(), candidates))
+		cpumask_set_cpu(smp_processor_id(), candidates);
+}
+
+static void stand_as_healthy(void)
+{
+	/* Pairs with find_other(): it sees what we have stored, or we see our bit cleared. */
+	smp_mb();
+	stand_as(&maybe_healthy);
+}
+
+void nw_set_deadline(u64 deadline_ns)
+{
+	WRITE_ONCE(this_cpu_ptr(&nw_cpu_health)->deadline_ns, deadline_ns);
+	stand_as_healthy();
+}
+
+void nw_set_overflow_time(u64 now)
+{
+	WRITE_ONCE(this_cpu_ptr(&nw_cpu_health)->overflow_ns, now);
+	/* Every sample would pay for a barrier. The next overflow makes up for a lost race. */
+	stand_as(&maybe_counting);
+}
+
 void nw_set_online(bool online)
 {
 	WRITE_ONCE(this_cpu_ptr(&nw_cpu_health)->online, online);
@@ -111,8 +155,10 @@ void nw_set_online(bool online)
 void nw_set_in_ring(bool in_ring)
 {
 	assign_bit(smp_processor_id(), cpumask_bits(&ring), in_ring);
-	/* Pairs with itself: of two CPUs that join at once, one must see the other. */
+	/* Pairs with find_other(), and itself: of two that join at once, one sees the other. */
 	smp_mb__after_atomic();
+	stand_as(&maybe_healthy);
+	stand_as(&maybe_counting);
 }
 
 void nw_set_stuck(bool stuck)
@@ -120,6 +166,9 @@ void nw_set_stuck(bool stuck)
 	struct nw_health *health = this_cpu_ptr(&nw_cpu_health);
 
 	nw_assert_pulse_locked();
-	if (stuck != (health->stuck_seq & 1))
-		WRITE_ONCE(health->stuck_seq, health->stuck_seq + 1);
+	if (stuck == (health->stuck_seq & 1))
+		return;
+	WRITE_ONCE(health->stuck_seq, health->stuck_seq + 1);
+	if (!stuck)
+		stand_as_healthy();
 }

@@ -58,8 +58,10 @@ bool nw_misses_nmis(unsigned int cpu, u64 now);
 /* Some CPU is overdue by more than a busy host usually explains. */
 bool nw_any_cpu_stuck(u64 now);
 
-/* The CPUs that have a heartbeat form a ring. These return nr_cpu_ids for none. */
+/* The CPUs that have a heartbeat form a ring. The next two return nr_cpu_ids for none. */
 unsigned int nw_next_in_ring(unsigned int cpu);
+
+/* Like nw_takes_nmis(), this does not get slower with the number of CPUs that are stuck. */
 unsigned int nw_healthy_other(unsigned int cpu, u64 now);
 
 /* The one before it in the ring, or itself if there is no other. */
@@ -71,16 +73,8 @@ static inline bool nw_other_is_healthy(unsigned int cpu, u64 now)
 }
 
 /* The rest is for this CPU. */
-static inline void nw_set_deadline(u64 deadline_ns)
-{
-	WRITE_ONCE(this_cpu_ptr(&nw_cpu_health)->deadline_ns, deadline_ns);
-}
-
-static inline void nw_set_overflow_time(u64 now)
-{
-	WRITE_ONCE(this_cpu_ptr(&nw_cpu_health)->overflow_ns, now);
-}
-
+void nw_set_deadline(u64 deadline_ns);
+void nw_set_overflow_time(u64 now);
 void nw_set_online(bool online);
 void nw_set_in_ring(bool in_ring);
 
