@@ -201,32 +201,90 @@ static bool are_stuck_alike(const struct nw_node *a, const struct nw_node *b)
 	return a->live.place_start == b->live.place_start;
 }
 
-/* Which CPU was called is not known, so all that could be it must have one cause. */
-static const struct nw_node *find_callee(const struct nw_graph *graph, const struct nw_node *caller)
+/* The holder of the lock that @node waits for, or NULL. */
+static const struct nw_node *holder_for(const struct nw_node *node)
 {
-	const struct nw_node *node, *found = NULL;
+	return node->edge.lock ? node->edge.to : NULL;
+}
+
+/* The last of the holders that @node waits for, one by way of another; or one of their cycle. */
+static const struct nw_node *last_holder(const struct nw_node *node)
+{
+	for (unsigned int i = 0; i < NW_MAX_CHAIN && holder_for(node); i++)
+		node = holder_for(node);
+	return node;
+}
+
+static bool leads_to(const struct nw_node *node, const struct nw_node *end)
+{
+	for (unsigned int i = 0; i <= NW_MAX_CHAIN && node; i++, node = holder_for(node)) {
+		if (are_stuck_alike(node, end))
+			return true;
+	}
+	return false;
+}
+
+/**
+ * struct callees - the CPUs that may be leaving calls unanswered
+ * @oldest: the one that has been stuck longest, or NULL
+ * @rival: the same among those that are stuck for another cause
+ */
+struct callees {
+	const struct nw_node *oldest;
+	const struct nw_node *rival;
+};
+
+static bool is_older_callee(const struct nw_node *node, const struct nw_node *than)
+{
+	return nw_may_not_answer(node) && (!than || node->live.stuck_ns > than->live.stuck_ns);
+}
+
+static struct callees find_callees(const struct nw_graph *graph)
+{
+	const struct nw_node *node, *end;
+	struct callees callees = {};
 
 	for (node = graph->cpus.first; node; node = node->next) {
-		if (!nw_may_not_answer(node) || node->live.stuck_ns < caller->live.stuck_ns / 2)
-			continue;
-		if (!found || found->edge.to == node)
-			found = node;
-		else if (node->edge.to != found && !are_stuck_alike(found, node))
-			return NULL;
+		if (is_older_callee(node, callees.oldest))
+			callees.oldest = node;
 	}
-	return found;
+	if (!callees.oldest)
+		return callees;
+	end = last_holder(callees.oldest);
+	for (node = graph->cpus.first; node; node = node->next) {
+		if (is_older_callee(node, callees.rival) && !leads_to(node, end))
+			callees.rival = node;
+	}
+	return callees;
+}
+
+static bool could_be_called(const struct nw_node *node, const struct nw_node *caller)
+{
+	return node && nw_may_not_answer(node) && node->live.stuck_ns >= caller->live.stuck_ns / 2;
+}
+
+/* Which CPU was called is not known, so all that could be it must have one cause. */
+static const struct nw_node *callee_of(const struct callees *callees, const struct nw_node *caller)
+{
+	const struct nw_node *node = callees->oldest;
+
+	if (!could_be_called(node, caller) || could_be_called(callees->rival, caller))
+		return NULL;
+	return could_be_called(holder_for(node), caller) ? holder_for(node) : node;
 }
 
 void nw_apply_live_rules(struct nw_graph *graph)
 {
+	struct callees callees;
 	struct nw_node *node;
 
 	sort_waiters(graph, true);
 	sort_waiters(graph, false);
 	find_holders(graph);
+	callees = find_callees(graph);
 	for (node = graph->cpus.first; node; node = node->next) {
 		if (node->diagnosis.symptom == NW_SYMPTOM_CALL)
-			nw_link(node, find_callee(graph, node), NW_RESOURCE_CALL,
+			nw_link(node, callee_of(&callees, node), NW_RESOURCE_CALL,
 				NW_EVIDENCE_MASKED);
 		else if (nw_is_at_fault(node->diagnosis.symptom))
 			node->guilty = node->diagnosis.place;

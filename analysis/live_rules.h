@@ -7,7 +7,7 @@
 
 /*
  * Sorts the waiters by lock, draws the edges, and marks the nodes that are guilty. It goes
- * through the nodes a few times for each lock, and once for each node that waits for a call.
+ * through the nodes a few times for each lock, of which there are NW_MAX_LOCKS at most.
  */
 void nw_apply_live_rules(struct nw_graph *graph);
 
