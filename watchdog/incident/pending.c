@@ -17,6 +17,9 @@ struct outbox {
 static struct outbox __percpu *outboxes;
 static bool attention __read_mostly;
 
+/* Whoever posts sets the CPU's bit, and a printer clears it. Both are atomic. */
+static struct cpumask posters;
+
 struct nw_pending *nw_pending(unsigned int cpu, enum nw_severity severity)
 {
 	return &per_cpu_ptr(outboxes, cpu)->reports[severity];
@@ -55,14 +58,22 @@ void nw_pending_fill(struct nw_pending *pending, const struct nw_incident *incid
 		pending->sample.time_ns = 0;
 }
 
+static void call_attention(unsigned int cpu)
+{
+	/* Pairs with nw_pending_done(): it finds what is due, or we set the bit after it. */
+	smp_mb__before_atomic();
+	cpumask_set_cpu(cpu, &posters);
+	/* Pairs with nw_set_attention(): the printer finds the bit, or the flag stays up. */
+	smp_mb__after_atomic();
+	WRITE_ONCE(attention, true);
+}
+
 static void post(struct nw_pending *pending, enum nw_pending_bit due)
 {
 	/* Pairs with nw_pending_take(), and with the acquire in say_progress(). */
 	smp_mb__before_atomic();
 	set_bit(due, &pending->bits);
-	/* Pairs with nw_set_attention(): the printer finds the bit, or the flag stays up. */
-	smp_mb__after_atomic();
-	WRITE_ONCE(attention, true);
+	call_attention(pending->cpu);
 }
 
 void nw_post_report(struct nw_pending *pending)
@@ -107,9 +118,8 @@ void nw_post_line(unsigned int cpu, u64 id)
 	lockdep_assert_once(!in_nmi());
 	if (!__ratelimit(&limit))
 		return;
-	/* Pairs with nw_set_attention(), as in post(). */
-	smp_store_mb(per_cpu_ptr(outboxes, cpu)->line_id, id);
-	WRITE_ONCE(attention, true);
+	xchg(&per_cpu_ptr(outboxes, cpu)->line_id, id);
+	call_attention(cpu);
 }
 
 /* This CPU's own thread is unlikely to run, and other heartbeats may be far off. */
@@ -131,12 +141,12 @@ bool nw_needs_attention(void)
 
 void nw_set_attention(bool needed)
 {
-	/* Pairs with the second barrier in post(). */
+	/* Pairs with the second barrier in call_attention(). */
 	smp_store_mb(attention, needed);
 }
 
 /*
- * Fully ordered if it was due. That pairs with the first barrier in post(), and for NW_DUE_END
+ * Fully ordered if it was due. That pairs with the barrier in post(), and for NW_DUE_END
  * with the acquire in nw_pending_claim().
  */
 bool nw_pending_take(struct nw_pending *pending, enum nw_pending_bit due)
@@ -156,6 +166,31 @@ u64 nw_take_line(unsigned int cpu)
 	return READ_ONCE(*id) ? xchg(id, 0) : 0;
 }
 
+const struct cpumask *nw_posters(void)
+{
+	return &posters;
+}
+
+static bool has_anything_due(unsigned int cpu)
+{
+	const struct outbox *outbox = per_cpu_ptr(outboxes, cpu);
+
+	return READ_ONCE(outbox->reports[NW_SOFT].bits) >= BIT(NW_DUE_SILENT) ||
+	       READ_ONCE(outbox->reports[NW_HARD].bits) >= BIT(NW_DUE_SILENT) ||
+	       READ_ONCE(outbox->line_id);
+}
+
+void nw_pending_done(unsigned int cpu)
+{
+	if (has_anything_due(cpu))
+		return;
+	cpumask_clear_cpu(cpu, &posters);
+	/* Pairs with the first barrier in call_attention(). */
+	smp_mb__after_atomic();
+	if (has_anything_due(cpu))
+		call_attention(cpu);
+}
+
 void nw_pending_stop(void)
 {
 	irq_work_sync(&raw_cpu_ptr(outboxes)->kick);
@@ -168,7 +203,12 @@ int nw_pending_setup(void)
 	outboxes = nw_alloc_percpu(struct outbox);
 	if (!outboxes)
 		return -ENOMEM;
-	for_each_possible_cpu(cpu)
-		per_cpu_ptr(outboxes, cpu)->kick = IRQ_WORK_INIT_HARD(kick);
+	for_each_possible_cpu(cpu) {
+		struct outbox *outbox = per_cpu_ptr(outboxes, cpu);
+
+		outbox->reports[NW_SOFT].cpu = cpu;
+		outbox->reports[NW_HARD].cpu = cpu;
+		outbox->kick = IRQ_WORK_INIT_HARD(kick);
+	}
 	return 0;
 }

@@ -10,6 +10,7 @@
  *	takes NW_CLAIMED (acquire)
  *	fills in the report
  *	sets NW_DUE_REPORT (full barrier)	clears the attention flag (full barrier)
+ *	joins the posters (full barrier)	finds the CPU among the posters
  *	raises the attention flag		takes NW_DUE_REPORT, and reads the report
  *						sets NW_LOGGED
  *	sets NW_DUE_END, and the flag
@@ -26,6 +27,7 @@
 #define NW_PENDING_H
 
 #include <linux/bitops.h>
+#include <linux/cpumask.h>
 
 #include "incident.h"
 #include "pulse.h"
@@ -45,6 +47,7 @@ enum nw_pending_bit {
 
 struct nw_pending {
 	unsigned long bits;
+	unsigned int cpu;		/* whose it is; never changes */
 
 	/* For NW_DUE_REPORT: the incident as it was when it became worth one. */
 	struct nw_incident incident;
@@ -94,6 +97,10 @@ void nw_set_attention(bool needed);
 bool nw_pending_take(struct nw_pending *pending, enum nw_pending_bit due);
 void nw_pending_set_logged(struct nw_pending *pending);
 u64 nw_take_line(unsigned int cpu);
+
+/* The CPUs that may have something due. One stays there until it is done, with nothing due. */
+const struct cpumask *nw_posters(void);
+void nw_pending_done(unsigned int cpu);
 
 int nw_pending_setup(void);
 

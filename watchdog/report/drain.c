@@ -4,6 +4,9 @@
  *
  * One cause makes one report. A CPU that a report has dealt with, or that joins the
  * waiters in it, is folded into that: it gets a mention, while there is room for one.
+ *
+ * An analysis looks at every CPU, so what it finds of each is kept, and spares that CPU's own
+ * report another. Apart from that, the work is only on the CPUs that have posted something.
  */
 #include "drain.h"
 #include "history.h"
@@ -13,6 +16,7 @@
 #include "report.h"
 #include "watchdog/detect/check.h"
 #include "watchdog/detect/knobs.h"
+#include "watchdog/detect/silence.h"
 #include "watchdog/incident/incident_log.h"
 #include "watchdog/snapshot/collect.h"
 #include "watchdog/snapshot/flood.h"
@@ -41,12 +45,18 @@ struct nw_report_buffer {
 struct said {
 	u64 id;		/* its entry in the incident log, or zero */
 	bool folded;	/* it got no report of its own */
-	u64 start_ns;	/* of the latest incident of this CPU that any report has dealt with */
-	u64 culprit;	/* the function which that report found guilty of it, or zero */
+};
+
+/* What the analyses have found of a CPU's latest incident of one kind. */
+struct finding {
+	u64 start_ns;		/* of that incident */
+	u64 culprit;		/* the guilty function, or zero */
+	bool dealt_with;	/* a report covers it */
 };
 
 /* The printer writes these, with no lock. With a stand-in beside it, a line may be miscounted. */
 static struct said (*all_said)[NW_SEVERITIES];
+static struct finding (*findings)[NW_KINDS];
 static unsigned int mentions_left, ends_left;
 static u64 next_storm_ns, next_overlong_ns;
 
@@ -61,48 +71,90 @@ static void emit_warning(struct nw_text *text, const char *line)
 	nw_printk(KERN_WARNING "%s\n", line);
 }
 
-static struct said *said_of(const struct nw_node *node)
+/* NULL if no analysis has come across that incident. */
+static const struct finding *finding_on(unsigned int cpu, enum nw_kind kind, u64 start_ns)
 {
-	return &all_said[node->cpu][node->masked ? NW_HARD : NW_SOFT];
+	const struct finding *finding = &findings[cpu][kind];
+
+	return READ_ONCE(finding->start_ns) == start_ns ? finding : NULL;
+}
+
+static bool is_dealt_with(const struct finding *finding)
+{
+	return finding && READ_ONCE(finding->dealt_with);
+}
+
+static void note(unsigned int cpu, enum nw_kind kind, u64 start_ns, u64 culprit, bool dealt_with)
+{
+	struct finding *finding = &findings[cpu][kind];
+
+	if (!dealt_with && is_dealt_with(finding_on(cpu, kind, start_ns)))
+		return;
+	WRITE_ONCE(finding->culprit, culprit);
+	WRITE_ONCE(finding->dealt_with, dealt_with);
+	WRITE_ONCE(finding->start_ns, start_ns);
+}
+
+static bool waits_alike(const struct nw_node *subject, const struct nw_node *node)
+{
+	if (subject->edge.lock)
+		return node->edge.lock == subject->edge.lock;
+	return subject->diagnosis.symptom == NW_SYMPTOM_CALL &&
+	       node->diagnosis.symptom == NW_SYMPTOM_CALL;
 }
 
 /* Monitors wait for a hard lockup's headline, which a hog's report cannot stand in for. */
+static bool can_stand_in(const struct nw_node *node, const struct nw_node *other)
+{
+	return node->masked || !other->masked;
+}
+
 static bool has_reported_peer(const struct nw_analysis *analysis)
 {
 	const struct nw_node *subject = analysis->subject, *node;
 
 	for (node = analysis->graph.cpus.first; node; node = node->next) {
-		bool peer = subject->edge.lock ? node->edge.lock == subject->edge.lock :
-						 subject->diagnosis.symptom == NW_SYMPTOM_CALL &&
-						 node->diagnosis.symptom == NW_SYMPTOM_CALL;
+		const struct nw_stuck *stuck = nw_stuck_of(node);
 
-		if (peer && (node->masked || !subject->masked) &&
-		    READ_ONCE(said_of(node)->start_ns) == nw_stuck_of(node)->start_ns)
+		if (waits_alike(subject, node) && can_stand_in(node, subject) &&
+		    is_dealt_with(finding_on(node->cpu, stuck->kind, stuck->start_ns)))
 			return true;
 	}
 	return false;
 }
 
-static void mark_dealt_with(const struct nw_report *report, bool folded)
+/* Storms and excused stalls stand alone, so a report on one stands in for no other. */
+static bool is_rate_limited(const struct nw_incident *incident)
+{
+	return !nw_is_lockup(incident) && incident->kind != NW_KIND_HOG;
+}
+
+static void keep_findings(const struct nw_report *report, bool folded)
 {
 	const struct nw_analysis *analysis = &report->analysis;
 	const struct nw_node *subject = analysis->subject, *node;
+	bool limited = is_rate_limited(report->incident);
 
 	for (node = analysis->graph.cpus.first; node; node = node->next) {
-		bool same_lock = node->edge.lock && node->edge.lock == subject->edge.lock;
-		bool covered = folded ? node == subject || same_lock :
-					nw_is_in_report(analysis, node, report->thresh_ns);
+		const struct nw_incident *silence = nw_incident(node->cpu, NW_KIND_SILENCE);
+		const struct nw_stuck *stuck = nw_stuck_of(node);
 		struct nw_cause cause;
+		bool dealt_with;
 
-		if (!covered || (node->masked && !subject->masked))
+		if (!nw_is_in_report(analysis, node, report->thresh_ns))
 			continue;
+		dealt_with = !limited && can_stand_in(subject, node) &&
+			     (!folded || node == subject || waits_alike(subject, node));
 		nw_find_cause(&analysis->graph, node, &cause);
-		WRITE_ONCE(said_of(node)->culprit, cause.function);
-		WRITE_ONCE(said_of(node)->start_ns, nw_stuck_of(node)->start_ns);
+		note(node->cpu, stuck->kind, stuck->start_ns, cause.function, dealt_with);
+		/* Where its NMIs have stopped, it is the silence that becomes the lockup. */
+		if (stuck->kind == NW_KIND_STALL && !analysis->late && nw_is_silent(node->cpu))
+			note(node->cpu, NW_KIND_SILENCE, READ_ONCE(silence->start_ns),
+			     cause.function, dealt_with);
 	}
 }
 
-static void analyse(struct nw_report_buffer *buf, const struct nw_pending *pending)
+static noinline void analyse(struct nw_report_buffer *buf, const struct nw_pending *pending)
 {
 	struct nw_report *report = &buf->report;
 
@@ -147,12 +199,6 @@ static void say_report(struct nw_report_buffer *buf)
 	WRITE_ONCE(ends_left, END_LINES);
 }
 
-/* Storms and excused stalls stand alone, so a report on one stands in for no other. */
-static bool is_rate_limited(const struct nw_incident *incident)
-{
-	return !nw_is_lockup(incident) && incident->kind != NW_KIND_HOG;
-}
-
 static bool passes_rate_limit(const struct nw_pending *pending)
 {
 	bool storm = pending->incident.kind == NW_KIND_STORM;
@@ -169,22 +215,24 @@ static void report_or_fold(struct nw_report_buffer *buf, struct nw_pending *pend
 {
 	const struct nw_profile *profile = &pending->samples.profile;
 	const struct nw_incident *incident = &pending->incident;
+	const struct finding *found = finding_on(incident->cpu, incident->kind, incident->start_ns);
 	bool limited = is_rate_limited(incident);
 	struct nw_report *report = &buf->report;
 
-	said->folded = !limited && READ_ONCE(said->start_ns) == incident->start_ns;
-	if (said->folded) {
-		said->id = nw_incident_log_add(incident, profile, READ_ONCE(said->culprit), false);
+	said->folded = limited ? !passes_rate_limit(pending) : is_dealt_with(found);
+	/* A storm's culprit is its own handler, which the log finds by itself. */
+	if (said->folded && (found || incident->kind == NW_KIND_STORM)) {
+		said->id = nw_incident_log_add(incident, profile,
+					       found ? READ_ONCE(found->culprit) : 0, false);
 	} else {
 		analyse(buf, pending);
 		said->id = nw_incident_log_add(incident, profile, report->analysis.cause.function,
 					       false);
-		said->folded = limited ? !passes_rate_limit(pending) :
-					 has_reported_peer(&report->analysis);
+		if (!limited)
+			said->folded = has_reported_peer(&report->analysis);
 		if (!said->folded)
 			say_report(buf);
-		if (!limited)
-			mark_dealt_with(report, said->folded);
+		keep_findings(report, said->folded);
 	}
 	if (said->folded && !limited)
 		__cpumask_set_cpu(incident->cpu, &buf->folded);
@@ -219,7 +267,7 @@ static void say_reports(struct nw_report_buffer *buf, enum nw_severity severity)
 {
 	unsigned int cpu;
 
-	for_each_possible_cpu(cpu) {
+	for_each_cpu(cpu, nw_posters()) {
 		if (nw_pending_take(nw_pending(cpu, severity), NW_DUE_REPORT))
 			report_or_fold(buf, nw_pending(cpu, severity), &all_said[cpu][severity]);
 	}
@@ -233,7 +281,7 @@ static void say_silences(struct nw_report_buffer *buf)
 {
 	unsigned int cpu, left = SILENT_LINES;
 
-	for_each_possible_cpu(cpu) {
+	for_each_cpu(cpu, nw_posters()) {
 		struct nw_pending *pending = nw_pending(cpu, NW_HARD);
 
 		if (!nw_pending_take(pending, NW_DUE_SILENT))
@@ -258,7 +306,7 @@ static void say_still_stuck(struct nw_text *text, unsigned int cpu, u64 stuck_ns
 static void say_progress(struct nw_text *text, unsigned int cpu, enum nw_severity severity)
 {
 	struct nw_pending *pending = nw_pending(cpu, severity);
-	/* Pairs with the first barrier in post(). */
+	/* Pairs with the barrier in post(). */
 	unsigned long bits = smp_load_acquire(&pending->bits);
 	struct said *said = &all_said[cpu][severity];
 	bool hard = severity == NW_HARD;
@@ -302,10 +350,11 @@ void nw_drain(struct nw_report_buffer *buf)
 	say_silences(buf);
 	say_reports(buf, NW_HARD);
 	say_reports(buf, NW_SOFT);
-	for_each_possible_cpu(cpu) {
+	for_each_cpu(cpu, nw_posters()) {
 		say_progress(&buf->text, cpu, NW_HARD);
 		say_progress(&buf->text, cpu, NW_SOFT);
 		say_stall(buf, nw_take_line(cpu));
+		nw_pending_done(cpu);
 	}
 }
 
@@ -335,5 +384,6 @@ struct nw_report_buffer *nw_alloc_report_buffer(void)
 int nw_drain_setup(void)
 {
 	all_said = nw_alloc(array_size(nr_cpu_ids, sizeof(*all_said)));
-	return all_said ? 0 : -ENOMEM;
+	findings = nw_alloc(array_size(nr_cpu_ids, sizeof(*findings)));
+	return all_said && findings ? 0 : -ENOMEM;
 }

@@ -61,6 +61,7 @@ static void describe(struct nw_stuck *s, const struct nw_incident *incident,
 		.node.live.waiting_ns = incident->start_ns,
 		.node.live.stuck_ns = incident->length.ns,
 		.tid = incident->tid,
+		.kind = incident->kind,
 		.start_ns = incident->start_ns,
 		.unscheduled_ns = incident->length.ns,
 	};
@@ -133,6 +134,12 @@ static bool describe_other(struct nw_stuck *s, unsigned int cpu)
 	else
 		return false;
 	describe(s, nw_incident(cpu, kind), kind == NW_KIND_SILENCE ? NULL : nw_profile(cpu, kind));
+	/* A stall stops growing when its NMIs stop coming. */
+	if (kind == NW_KIND_STALL && nw_is_silent(cpu)) {
+		u64 silent_ns = READ_ONCE(nw_incident(cpu, NW_KIND_SILENCE)->length.ns);
+
+		s->node.live.stuck_ns = max(s->node.live.stuck_ns, silent_ns);
+	}
 	return true;
 }
 
@@ -145,11 +152,17 @@ void nw_collect(struct nw_analysis *analysis, const struct nw_pending *pending,
 	analysis->now = nw_now();
 	analysis->late = nw_pending_has(pending, NW_DUE_END);
 	nw_graph_init(graph, nw_compare_functions);
+	if (analysis->late) {
+		describe(room, &pending->incident, &pending->samples.profile);
+		analysis->subject = &room->node;
+		nw_add_stuck(graph, room);
+		return;
+	}
 	for_each_possible_cpu(cpu) {
 		if (cpu == pending->incident.cpu) {
 			describe(room, &pending->incident, &pending->samples.profile);
 			analysis->subject = &room->node;
-		} else if (analysis->late || !cpu_online(cpu)) {
+		} else if (!cpu_online(cpu)) {
 			continue;
 		} else if (!nw_limits(cpu).thresh_ns) {
 			graph->incomplete = true;
@@ -157,10 +170,9 @@ void nw_collect(struct nw_analysis *analysis, const struct nw_pending *pending,
 		} else if (!describe_other(room, cpu)) {
 			continue;
 		}
-		if (!analysis->late)
-			add_what_is_live(room, analysis->now, scratch);
+		add_what_is_live(room, analysis->now, scratch);
 		nw_add_stuck(graph, room++);
 	}
-	if (!analysis->late && nw_latest_oops(room))
+	if (nw_latest_oops(room))
 		nw_add_stuck(graph, room);
 }

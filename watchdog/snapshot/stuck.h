@@ -4,14 +4,15 @@
 #define NW_STUCK_H
 
 #include "analysis/graph.h"
-#include "watchdog/incident/profile.h"
+#include "watchdog/incident/incident.h"
 
 /**
  * struct nw_stuck - a CPU that is not scheduling, or a task that oopsed
  * @node: what the analysis knows of it; comes first, for nw_stuck_of()
  * @tid: its task
  * @comm: that task's name
- * @start_ns: when the incident began
+ * @kind: of the incident; nothing for an oops
+ * @start_ns: when that began
  * @unscheduled_ns: how long the CPU has had no context switch
  * @stack: a typical one
  */
@@ -19,6 +20,7 @@ struct nw_stuck {
 	struct nw_node node;
 	u32 tid;
 	char comm[NW_COMM_LEN];
+	enum nw_kind kind;
 	u64 start_ns;
 	u64 unscheduled_ns;
 	struct nw_stack stack;
