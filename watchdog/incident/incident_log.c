@@ -1,49 +1,124 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Two rings of incidents that any context can write. Nobody waits for anybody: a writer that
- * finds its slot busy drops the incident, and a reader checks that the slot did not change.
+ * The incident log, which any context can write. Nobody waits for anybody: a writer passes over
+ * a slot that is busy or drops the incident, and a reader checks that the slot did not change.
+ *
+ * Stalls go round a ring, and so do lockups and hogs whose cause is in the log already. The first
+ * lockup and the first hog of a cause get a slot that only a new cause can take from them.
  */
 #include <linux/atomic.h>
 
 #include "incident_log.h"
 #include "memory.h"
 
-#define READ_TRIES 100
+#define READ_TRIES	100
+#define WRITE_TRIES	4
 
 struct slot {
-	atomic_t seq;		/* odd while a writer, who made it so, has @entry */
+	atomic_t seq;		/* odd while a writer, who made it so, has the rest */
 	struct nw_entry entry;	/* has id zero until it is first written */
+	/* These are for the firsts. */
+	struct nw_signature signature;
+	bool hog;
 };
 
+struct ring {
+	unsigned int start, size;
+	atomic64_t turns;
+};
+
+/* The firsts, then the two rings. */
 static struct slot *slots;
+static struct ring rings[NW_LOGS] = {
+	[NW_LOCKUP_LOG] = { NW_FIRST_SLOTS, NW_REPEAT_SLOTS },
+	[NW_STALL_LOG] = { NW_FIRST_SLOTS + NW_REPEAT_SLOTS, NW_STALL_SLOTS },
+};
+
 static atomic64_t last_id;
-static atomic64_t stored[NW_LOGS];
 static atomic64_t dropped[NW_LOGS];
 
-static bool begin_write(struct slot *slot)
+/* Fails if the slot has been taken since it had @seq. */
+static bool begin_write(struct slot *slot, int seq)
 {
-	int seq = atomic_read(&slot->seq);
-
 	/* Fully ordered; pairs with the smp_rmb() in nw_incident_log_read(). */
 	return !(seq & 1) && atomic_try_cmpxchg(&slot->seq, &seq, seq + 1);
 }
 
 static void end_write(struct slot *slot)
 {
-	/* Pairs with the acquire in nw_incident_log_read(). */
+	/* Pairs with the acquire in nw_incident_log_read() and in take_first(). */
 	atomic_inc_return_release(&slot->seq);
 }
 
-u64 nw_incident_log_add(const struct nw_incident *incident, const struct nw_profile *profile,
-			u64 culprit, bool ended)
+static struct slot *take_next(struct ring *ring)
 {
-	bool lockup = nw_is_lockup(incident) || incident->kind == NW_KIND_HOG;
-	enum nw_which_log log = lockup ? NW_LOCKUP_LOG : NW_STALL_LOG;
-	u64 turn = atomic64_fetch_inc(&stored[log]), id;
-	struct slot *slot = slots + (lockup ? turn % NW_LOCKUP_SLOTS :
-					      NW_LOCKUP_SLOTS + turn % NW_STALL_SLOTS);
+	u64 turn = atomic64_fetch_inc(&ring->turns);
+	struct slot *slot = slots + ring->start + turn % ring->size;
 
-	if (!begin_write(slot)) {
+	return begin_write(slot, atomic_read(&slot->seq)) ? slot : NULL;
+}
+
+static bool has_first(struct nw_signature signature, bool hog)
+{
+	for (const struct slot *slot = slots; slot < slots + NW_FIRST_SLOTS; slot++) {
+		if (READ_ONCE(slot->entry.id) && READ_ONCE(slot->hog) == hog &&
+		    READ_ONCE(slot->signature.function) == signature.function &&
+		    READ_ONCE(slot->signature.symptom) == signature.symptom)
+			return true;
+	}
+	return false;
+}
+
+/* Which first makes room for a new cause: the oldest of the lowest rank. */
+enum rank { EMPTY, HOG, LOCKUP, EARLIEST, RANKS };
+
+/* The earliest lockup and the earliest hog may have caused all the others. */
+static enum rank rank_of(const struct slot *slot, u64 id)
+{
+	bool hog = READ_ONCE(slot->hog);
+
+	if (!id)
+		return EMPTY;
+	for (const struct slot *other = slots; other < slots + NW_FIRST_SLOTS; other++) {
+		u64 other_id = READ_ONCE(other->entry.id);
+
+		if (other_id && other_id < id && READ_ONCE(other->hog) == hog)
+			return hog ? HOG : LOCKUP;
+	}
+	return EARLIEST;
+}
+
+/* NULL if another writer has just taken the slot that was chosen. */
+static struct slot *take_first(void)
+{
+	enum rank best_rank = RANKS;
+	struct slot *best = NULL;
+	u64 best_id = 0;
+	int best_seq = 0;
+
+	for (struct slot *slot = slots; slot < slots + NW_FIRST_SLOTS; slot++) {
+		/* Pairs with the release in end_write(). */
+		int seq = atomic_read_acquire(&slot->seq);
+		u64 id = READ_ONCE(slot->entry.id);
+		enum rank rank = rank_of(slot, id);
+
+		if (!(seq & 1) && (rank < best_rank || (rank == best_rank && id < best_id))) {
+			best = slot;
+			best_rank = rank;
+			best_id = id;
+			best_seq = seq;
+		}
+	}
+	return best && begin_write(best, best_seq) ? best : NULL;
+}
+
+/* Ends the write to @slot, if one could be begun. */
+static u64 store(struct slot *slot, enum nw_which_log log, const struct nw_incident *incident,
+		 const struct nw_profile *profile, u64 culprit, bool ended)
+{
+	u64 id;
+
+	if (!slot) {
 		atomic64_inc(&dropped[log]);
 		return 0;
 	}
@@ -62,6 +137,31 @@ u64 nw_incident_log_add(const struct nw_incident *incident, const struct nw_prof
 	return id;
 }
 
+u64 nw_incident_log_add(const struct nw_incident *incident, const struct nw_profile *profile,
+			u64 culprit, bool ended)
+{
+	return store(take_next(&rings[NW_STALL_LOG]), NW_STALL_LOG, incident, profile, culprit,
+		     ended);
+}
+
+u64 nw_incident_log_add_lockup(const struct nw_incident *incident, const struct nw_profile *profile,
+			       u64 culprit, struct nw_signature signature)
+{
+	bool hog = !nw_is_lockup(incident);
+	struct slot *slot = NULL;
+
+	for (int try = 0; !slot && try < WRITE_TRIES && !has_first(signature, hog); try++)
+		slot = take_first();
+	if (slot) {
+		WRITE_ONCE(slot->signature.function, signature.function);
+		WRITE_ONCE(slot->signature.symptom, signature.symptom);
+		WRITE_ONCE(slot->hog, hog);
+	} else {
+		slot = take_next(&rings[NW_LOCKUP_LOG]);
+	}
+	return store(slot, NW_LOCKUP_LOG, incident, profile, culprit, false);
+}
+
 static struct slot *slot_with(u64 id)
 {
 	for (struct slot *slot = slots; id && slot < slots + NW_SLOTS; slot++) {
@@ -76,7 +176,7 @@ void nw_incident_log_update(u64 id, const struct nw_length *length, bool ended)
 	struct slot *slot = slot_with(id);
 
 	/* Any other writer is replacing it. */
-	if (!slot || !begin_write(slot))
+	if (!slot || !begin_write(slot, atomic_read(&slot->seq)))
 		return;
 	if (slot->entry.id == id) {
 		slot->entry.incident.length = *length;

@@ -1,16 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The latest incidents, in fixed memory. But for the setup, all of it is for any context. */
+/* Past incidents, in fixed memory. But for the setup, all of it is for any context. */
 #ifndef NW_INCIDENT_LOG_H
 #define NW_INCIDENT_LOG_H
 
+#include "analysis/symptom.h"
 #include "incident.h"
 
-/* Lockups and hogs have a ring of their own, which no flood of stalls can clear. */
+/* Lockups and hogs have a log of their own, which no flood of stalls can clear. */
 enum nw_which_log { NW_LOCKUP_LOG, NW_STALL_LOG, NW_LOGS };
 
-#define NW_LOCKUP_SLOTS	16
+/* That has the first of each cause, and apart from them the latest repeats. */
+#define NW_FIRST_SLOTS	16
+#define NW_REPEAT_SLOTS	16
 #define NW_STALL_SLOTS	64
-#define NW_SLOTS	(NW_LOCKUP_SLOTS + NW_STALL_SLOTS)
+#define NW_SLOTS	(NW_FIRST_SLOTS + NW_REPEAT_SLOTS + NW_STALL_SLOTS)
+
+/* What incidents of one cause have in common. */
+struct nw_signature {
+	u64 function;			/* the first byte of the culprit, or else of the place */
+	enum nw_symptom symptom;	/* with a culprit, NW_SYMPTOM_SPIN for all */
+};
 
 struct nw_entry {
 	u64 id;		/* rises with each; never zero */
@@ -22,9 +31,14 @@ struct nw_entry {
 
 int nw_incident_log_setup(void);
 
-/* @profile may be NULL. Returns the id, or zero if the incident had to be dropped. */
+/* These return the id, or zero if the incident had to be dropped. Here @profile may be NULL. */
 u64 nw_incident_log_add(const struct nw_incident *incident, const struct nw_profile *profile,
 			u64 culprit, bool ended);
+
+/* The same for a lockup or a hog. */
+u64 nw_incident_log_add_lockup(const struct nw_incident *incident, const struct nw_profile *profile,
+			       u64 culprit, struct nw_signature signature);
+
 void nw_incident_log_update(u64 id, const struct nw_length *length, bool ended);
 
 /* These return false if there is no such incident, or if it is being written. */

@@ -18,7 +18,9 @@
 #include "watchdog/detect/knobs.h"
 #include "watchdog/detect/silence.h"
 #include "watchdog/incident/incident_log.h"
+#include "watchdog/incident/symbol.h"
 #include "watchdog/snapshot/collect.h"
+#include "watchdog/snapshot/diagnose.h"
 #include "watchdog/snapshot/flood.h"
 
 /* After a report, how many lines may mention the CPUs folded into it, and their ends. */
@@ -210,10 +212,32 @@ static bool passes_rate_limit(const struct nw_pending *pending)
 	return true;
 }
 
+/* As "nmiwatch incidents" groups them. */
+static struct nw_signature signature_of(const struct nw_pending *pending, u64 culprit)
+{
+	struct nw_diagnosis blamed = { .symptom = NW_SYMPTOM_SPIN, .place = culprit };
+
+	if (!culprit)
+		blamed = nw_diagnose_incident(&pending->incident, &pending->samples.profile);
+	return (struct nw_signature) {
+		.function = nw_function_start(blamed.place),
+		.symptom = nw_is_at_fault(blamed.symptom) ? NW_SYMPTOM_SPIN : blamed.symptom,
+	};
+}
+
+static u64 add_to_log(const struct nw_pending *pending, u64 culprit)
+{
+	const struct nw_profile *profile = &pending->samples.profile;
+
+	if (is_rate_limited(&pending->incident))
+		return nw_incident_log_add(&pending->incident, profile, culprit, false);
+	return nw_incident_log_add_lockup(&pending->incident, profile, culprit,
+					  signature_of(pending, culprit));
+}
+
 static void report_or_fold(struct nw_report_buffer *buf, struct nw_pending *pending,
 			   struct said *said)
 {
-	const struct nw_profile *profile = &pending->samples.profile;
 	const struct nw_incident *incident = &pending->incident;
 	const struct finding *found = finding_on(incident->cpu, incident->kind, incident->start_ns);
 	bool limited = is_rate_limited(incident);
@@ -222,12 +246,10 @@ static void report_or_fold(struct nw_report_buffer *buf, struct nw_pending *pend
 	said->folded = limited ? !passes_rate_limit(pending) : is_dealt_with(found);
 	/* A storm's culprit is its own handler, which the log finds by itself. */
 	if (said->folded && (found || incident->kind == NW_KIND_STORM)) {
-		said->id = nw_incident_log_add(incident, profile,
-					       found ? READ_ONCE(found->culprit) : 0, false);
+		said->id = add_to_log(pending, found ? READ_ONCE(found->culprit) : 0);
 	} else {
 		analyse(buf, pending);
-		said->id = nw_incident_log_add(incident, profile, report->analysis.cause.function,
-					       false);
+		said->id = add_to_log(pending, report->analysis.cause.function);
 		if (!limited)
 			said->folded = has_reported_peer(&report->analysis);
 		if (!said->folded)
