@@ -81,11 +81,16 @@ void nw_post_report(struct nw_pending *pending)
 	post(pending, NW_DUE_REPORT);
 }
 
-static void post_length(struct nw_pending *pending, const struct nw_length *length,
-			enum nw_pending_bit due)
+static void set_latest(struct nw_pending *pending, const struct nw_length *length)
 {
 	WRITE_ONCE(pending->latest.ns, length->ns);
 	WRITE_ONCE(pending->latest.last_ns, length->last_ns);
+}
+
+static void post_length(struct nw_pending *pending, const struct nw_length *length,
+			enum nw_pending_bit due)
+{
+	set_latest(pending, length);
 	post(pending, due);
 }
 
@@ -100,14 +105,31 @@ void nw_post_reminder(struct nw_pending *pending, const struct nw_length *length
 	post_length(pending, length, NW_DUE_REMINDER);
 }
 
+/* A silence that became a stall's lockup ends with that one's line. */
+static void post_unclaimed_end(struct nw_pending *pending, const struct nw_length *length)
+{
+	unsigned long bits = READ_ONCE(pending->bits);
+
+	/* Without a claim, the bits change only as the printer takes the few that are due. */
+	while (!(bits & NW_BUSY)) {
+		set_latest(pending, length);
+		/* Fully ordered, as in post(). */
+		if (cmpxchg(&pending->bits, bits, bits | BIT(NW_DUE_END)) == bits) {
+			call_attention(pending->cpu);
+			return;
+		}
+		bits = READ_ONCE(pending->bits);
+	}
+}
+
 void nw_post_end(struct nw_pending *pending, const struct nw_length *length, bool claimed)
 {
-	/* A silence that became a stall's lockup ends with that one's line. */
-	if (!claimed && nw_pending_is_busy(pending))
+	if (!claimed) {
+		post_unclaimed_end(pending, length);
 		return;
+	}
 	post_length(pending, length, NW_DUE_END);
-	if (claimed)
-		clear_bit_unlock(NW_CLAIMED, &pending->bits);
+	clear_bit_unlock(NW_CLAIMED, &pending->bits);
 }
 
 void nw_post_line(unsigned int cpu, u64 id)

@@ -19,9 +19,9 @@
  * No claim succeeds while NW_DUE_END is set, so the report stands still until then. Every
  * heartbeat looks at the flag. Only pending.c writes any of this.
  *
- * There are two exceptions. A silence posts its warning, and the end of that, without a claim:
- * it only checks that there is none, so a stall can come between and share those lines. And a
- * printer in an NMI raises the flag again, or posts again a report that another got stuck in.
+ * There are two exceptions. A silence posts its warning without a claim. So it does the end of
+ * that, but only if there is no claim at that very instant: a lockup is never ended for it. And
+ * a printer in an NMI raises the flag again, or posts again a report that another got stuck in.
  */
 #ifndef NW_PENDING_H
 #define NW_PENDING_H
@@ -44,6 +44,8 @@ enum nw_pending_bit {
 	NW_DUE_REMINDER,
 	NW_DUE_END,
 };
+
+#define NW_BUSY (BIT(NW_CLAIMED) | BIT(NW_DUE_END))
 
 struct nw_pending {
 	unsigned long bits;
@@ -73,7 +75,7 @@ static inline bool nw_pending_has(const struct nw_pending *pending, enum nw_pend
 /* Another incident has it, or the end of the last has yet to be printed: a claim would fail. */
 static inline bool nw_pending_is_busy(const struct nw_pending *pending)
 {
-	return READ_ONCE(pending->bits) & (BIT(NW_CLAIMED) | BIT(NW_DUE_END));
+	return READ_ONCE(pending->bits) & NW_BUSY;
 }
 
 /* For the incident, in any context. @samples and @pulse are NULL for a silence. */
