@@ -5,9 +5,10 @@ O ?= .
 top := ../../..
 CFLAGS := -std=gnu11 -g -O1 -Wall -Werror -fsanitize=address,undefined -fno-sanitize-recover=all
 CPPFLAGS := -D_GNU_SOURCE -isystem $(KSFT) -I$(top) -I$(top)/include -I$(top)/include/uapi
-headers := $(wildcard include/linux/*.h $(top)/*/*.h $(top)/*/*/*.h)
+headers := $(wildcard include/linux/*.h smp/*.h $(top)/*/*.h $(top)/*/*/*.h)
 
-module_tests := $(addprefix $(O)/,calibrate detect report schedules)
+smp_tests := $(addprefix $(O)/,many_cpus posting)
+module_tests := $(addprefix $(O)/,calibrate detect report schedules) $(smp_tests)
 command_tests := $(addprefix $(O)/,profile views names event)
 tests := $(module_tests) $(command_tests)
 tools = $(patsubst %,$(top)/tools/%.c,$1)
@@ -16,9 +17,27 @@ all: $(tests) $(O)/tools/nmiwatch
 
 $(module_tests): CPPFLAGS += -Iinclude
 $(O)/detect $(O)/schedules: $(top)/watchdog/detect/lockup_clock.c
-$(O)/report: $(addprefix $(top)/watchdog/,snapshot/diagnose.c snapshot/stuck.c \
-	incident/symbol.c incident/profile.c report/text.c report/report.c report/cause.c \
-	report/others.c report/samples.c) $(addprefix $(top)/analysis/,graph.c live_rules.c names.c)
+on_one_cpu := $(addprefix $(top)/watchdog/,snapshot/diagnose.c incident/symbol.c \
+	incident/profile.c report/text.c report/report.c report/samples.c) $(top)/analysis/names.c
+on_all_cpus := $(addprefix $(top)/,watchdog/snapshot/stuck.c watchdog/report/cause.c \
+	watchdog/report/others.c analysis/graph.c analysis/live_rules.c)
+$(O)/report: $(on_one_cpu) $(on_all_cpus)
+
+# These run on smp/machine.c, which counts the basic blocks of counted.o, and can interrupt any.
+# smp/kernel.h stands for all the headers that are left empty.
+empty := $(patsubst %,$(O)/smp/linux/%.h,atomic bitops cpumask irq_work lockdep percpu printk \
+	ptrace ratelimit sched timekeeping)
+smp_flags := -Iinclude -I$(O)/smp -include smp/kernel.h
+$(empty):
+	mkdir -p $(@D) && touch $@
+$(O)/counted.o: $(on_all_cpus) $(top)/core/health.c $(addprefix $(top)/watchdog/,detect/holders.c \
+	incident/incident_log.c incident/pending.c report/drain.c snapshot/collect.c)
+$(O)/counted.o: private CFLAGS += -fsanitize-coverage=trace-pc
+$(O)/machine.o: smp/machine.c $(on_one_cpu)
+$(O)/counted.o $(O)/machine.o: $(headers) $(empty)
+	$(CC) $(CPPFLAGS) $(smp_flags) $(CFLAGS) -r -o $@ $(filter %.c,$^)
+$(smp_tests): private CPPFLAGS += $(smp_flags)
+$(smp_tests): $(O)/counted.o $(O)/machine.o
 
 $(command_tests): CPPFLAGS += -I$(top)/tools
 $(command_tests): $(call tools,$(addprefix lib/,alloc clock lookup message number text)) \
@@ -37,7 +56,7 @@ $(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
 $(O)/event: CPPFLAGS += -DPMU_DIR='"$(CURDIR)/pmus"' -DKALLSYMS='"$(CURDIR)/kallsyms"'
 
 $(tests): $(O)/%: %.c $(headers)
-	$(CC) $(CPPFLAGS) $(CFLAGS) -o $@ $(filter %.c,$^) $(LDLIBS)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -o $@ $(filter %.c %.o,$^) $(LDLIBS)
 
 # The command with the sanitizers. Its own Makefile knows what is out of date.
 $(O)/tools/nmiwatch: FORCE

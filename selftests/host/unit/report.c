@@ -258,6 +258,28 @@ TEST(a_chain_is_followed_through_a_lock_and_a_call)
 	EXPECT_TRUE(says("and so cannot answer; cpu 0 waits for it by way of cpu 1"));
 }
 
+TEST(a_call_is_not_blamed_on_one_of_two_causes_unless_the_other_came_much_later)
+{
+	struct nw_analysis analysis;
+
+	runs(CALL, RESET, 0);
+	runs(CALL, RESET, 0)->node.live.stuck_ns = 8000 * MS;
+	runs(XMIT, RESET, 0)->node.live.stuck_ns = 4000 * MS;
+	runs(POLL, RESET, 0);
+	analyse(&analysis);
+	EXPECT_EQ(cpus[0].node.edge.to, &cpus[3].node);
+	EXPECT_EQ(cpus[1].node.edge.to, NULL);
+}
+
+TEST(a_chain_of_locks_is_one_cause_for_a_caller_in_whatever_order)
+{
+	runs(CALL, RESET, 0)->node.live.free_ns = 10001 * MS;
+	runs(POLL, RESET, LOCK(1));
+	waits(RESET, LOCK(1), LOCK(0));
+	waits(XMIT, LOCK(0), 0);
+	EXPECT_TRUE(says("likely cause: acme_poll on cpu 1,"));
+}
+
 TEST(a_holder_that_calls_its_own_waiter_is_a_deadlock)
 {
 	waits(XMIT, LOCK(0), 0);

@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The machine of machine.h: its CPUs' state, and what the files under test call. */
+#include <stdlib.h>
+
+#include "arch/dump.h"
+#include "health.h"
+#include "history.h"
+#include "log.h"
+#include "machine.h"
+#include "memory.h"
+#include "thread.h"
+#include "watchdog/detect/check_rate.h"
+#include "watchdog/detect/knobs.h"
+#include "watchdog/detect/silence.h"
+#include "watchdog/incident/symbol.h"
+#include "watchdog/report/drain.h"
+#include "watchdog/snapshot/flood.h"
+#include "watchdog/snapshot/lock.h"
+#include "watchdog/snapshot/oops.h"
+
+#define TEXT		0xffffffff81000000ULL
+#define FUNCTION_SIZE	0x100
+#define LOCK		0xffff888000000000ULL
+#define BEAT_NS		(THRESH_NS / 4)
+#define OUTPUT_BYTES	(1 << 20)
+
+unsigned int nr_cpu_ids, this_cpu, nw_all_cpu_backtrace, nw_shadow;
+int preempted_cpu = -1;
+u64 clock_ns, work;
+char output[OUTPUT_BYTES];
+
+DEFINE_PER_CPU(struct nw_rates, nw_cpu_rates);
+DEFINE_PER_CPU(struct nw_check_rate, nw_check_rates);
+struct nw_cpu_incidents *nw_incidents;
+struct nw_history *nw_histories;
+
+static struct nw_check checks[MAX_CPUS];
+static struct nw_sample samples[MAX_CPUS];
+static struct nw_report_buffer *buffer;
+static void (*interrupt)(void);
+static u64 interrupt_at;
+
+/* The compiler puts a call into each basic block of the files under test. */
+void __sanitizer_cov_trace_pc(void)
+{
+	void (*handler)(void) = interrupt;
+	unsigned int cpu = this_cpu;
+
+	if (++work != interrupt_at || !handler)
+		return;
+	interrupt = NULL;
+	handler();
+	this_cpu = cpu;
+}
+
+void interrupt_after(unsigned int blocks, void (*handler)(void))
+{
+	interrupt_at = work + blocks;
+	interrupt = handler;
+}
+
+bool was_interrupted(void)
+{
+	return !xchg(&interrupt, NULL);
+}
+
+unsigned int cpumask_next(int cpu, const struct cpumask *mask)
+{
+	for (unsigned int nr = cpu + 1; nr < nr_cpu_ids; nr += BITS_PER_LONG - nr % BITS_PER_LONG) {
+		unsigned long rest = mask->bits[nr / BITS_PER_LONG] >> nr % BITS_PER_LONG;
+
+		if (rest)
+			return nr + __builtin_ctzl(rest);
+	}
+	return nr_cpu_ids;
+}
+
+/* Each block points to the one before, so that none has leaked. */
+void *nw_alloc(size_t size)
+{
+	static void **last;
+	void **block = calloc(1, 2 * sizeof(*block) + size);
+
+	*block = last;
+	last = block;
+	return block + 2;
+}
+
+void *nw_alloc_percpu_bytes(size_t size, size_t align)
+{
+	return nw_alloc(size * nr_cpu_ids);
+}
+
+void nw_printk(const char *fmt, ...)
+{
+	static size_t len;
+	va_list args;
+
+	va_start(args, fmt);
+	len += vscnprintf(output + len, sizeof(output) - len, fmt, args);
+	va_end(args);
+}
+
+unsigned int count_lines(const char *words)
+{
+	unsigned int count = 0;
+
+	for (const char *at = output; (at = strstr(at, words)); at++)
+		count++;
+	return count;
+}
+
+u64 address_of(unsigned int function)
+{
+	return TEXT + function * FUNCTION_SIZE;
+}
+
+void nw_name_frame(char *buf, size_t size, u64 frame)
+{
+	static const char *const names[] = {
+		"queued_spin_lock_slowpath", "smp_call_function_single", "irq_work_single",
+		"acme_xmit", "acme_poll"
+	};
+	u64 at = nmiwatch_frame_address(frame) - TEXT, function = at / FUNCTION_SIZE;
+
+	if (function < OTHERS)
+		snprintf(buf, size, "%s+%#llx/%#x", names[function], at % FUNCTION_SIZE,
+			 FUNCTION_SIZE);
+	else if (function < OTHERS + MAX_CPUS)
+		snprintf(buf, size, "other_%llu+%#llx/%#x", function, at % FUNCTION_SIZE,
+			 FUNCTION_SIZE);
+	else
+		snprintf(buf, size, "%#llx", nmiwatch_frame_address(frame));
+}
+
+bool vcpu_is_preempted(unsigned int cpu)
+{
+	return cpu == preempted_cpu;
+}
+
+struct nw_limits nw_limits(unsigned int cpu)
+{
+	return nw_make_limits(THRESH_NS / MS, 0, false, 0);
+}
+
+const struct nw_check *nw_last_check(unsigned int cpu)
+{
+	return &checks[cpu];
+}
+
+bool nw_is_silent(unsigned int cpu)
+{
+	const struct nw_incident *silence = nw_incident(cpu, NW_KIND_SILENCE);
+
+	return silence->passed && silence->length.ns >= THRESH_NS / 2;
+}
+
+const struct nw_stack *nw_silent_wait(unsigned int cpu)
+{
+	static const struct nw_stack none;
+
+	return &none;
+}
+
+bool nw_copy_snapshot(unsigned int cpu, struct nw_snapshot *to)
+{
+	*to = (struct nw_snapshot) { .time_ns = clock_ns };
+	nw_stack_of(&to->stack, &samples[cpu]);
+	return true;
+}
+
+const struct nw_saved_words *nw_saved_words_of(unsigned int cpu)
+{
+	return NULL;
+}
+
+u64 nw_awaited_lock(const struct nw_snapshot *snapshot)
+{
+	return LOCK;
+}
+
+const char *nw_source_name(enum nw_source source)
+{
+	return "cycles";
+}
+
+/* It has had no oops, and has no past samples, registers, modules or console to tell of. */
+bool nw_latest_oops(struct nw_stuck *oops) { return false; }
+bool nw_history(unsigned int cpu, unsigned int age, struct nw_sample *sample) { return false; }
+bool nw_format_regs(const struct pt_regs *r, unsigned int n, char *to, size_t max) { return false; }
+void nw_describe_machine(struct nw_machine *machine, const struct pt_regs *regs) { }
+void nw_find_flood(struct nw_machine *machine, struct nw_flood *scratch) { }
+void nw_kick_healthy_other(void) { }
+
+void take_nmi(void)
+{
+	nw_set_overflow_time(clock_ns);
+	nw_histories[this_cpu].last_ns = clock_ns;
+}
+
+void beat(void)
+{
+	nw_set_deadline(clock_ns + BEAT_NS);
+}
+
+void boot(unsigned int nr_cpus)
+{
+	nr_cpu_ids = nr_cpus;
+	clock_ns = 100 * THRESH_NS;
+	nw_incidents = nw_alloc_percpu(struct nw_cpu_incidents);
+	nw_histories = nw_alloc_percpu(struct nw_history);
+	buffer = nw_alloc_report_buffer();
+	if (nw_pending_setup() || nw_incident_log_setup() || nw_drain_setup())
+		abort();
+	for_each_possible_cpu(this_cpu) {
+		nw_cpu_rates[this_cpu] = (struct nw_rates) {
+			.source = NW_SOURCE_CYCLES, .watch_ns = PERIOD_NS, .beat_ns = BEAT_NS,
+		};
+		take_nmi();
+		beat();
+		nw_set_in_ring(true);
+	}
+	this_cpu = 0;
+}
+
+static struct nw_incident *own(enum nw_kind kind)
+{
+	return &nw_incidents[this_cpu].of[kind];
+}
+
+void begin(enum nw_kind kind, unsigned int leaf, unsigned int caller)
+{
+	struct nw_sample *sample = &samples[this_cpu];
+
+	*own(kind) = (struct nw_incident) {
+		.kind = kind, .cpu = this_cpu, .start_ns = clock_ns, .length.last_ns = clock_ns,
+		.passed = BIT(NW_OPEN) | BIT(NW_TRACKED) | BIT(NW_CONFIRMED),
+	};
+	if (kind == NW_KIND_SILENCE)
+		return;
+	*sample = (struct nw_sample) { .context = NMIWATCH_CONTEXT_TASK, .nr_frames = 2 };
+	/* No two neighbours are at the same instruction. */
+	sample->frames[0] = nw_frame(NMIWATCH_FRAME_PC, address_of(leaf) + this_cpu % 64);
+	sample->frames[1] = nw_frame(NMIWATCH_FRAME_RETURN, address_of(caller) + 1);
+	nw_profile_clear(&nw_incidents[this_cpu].samples[kind].profile);
+	nw_profile_add(&nw_incidents[this_cpu].samples[kind].profile, sample);
+	if (kind == NW_KIND_STALL)
+		nw_set_stuck(true);
+}
+
+const struct nw_incident *advance(enum nw_kind kind)
+{
+	own(kind)->length.ns = clock_ns - own(kind)->start_ns;
+	own(kind)->length.last_ns = clock_ns;
+	return own(kind);
+}
+
+struct nw_pending *pending_of(enum nw_kind kind)
+{
+	return nw_pending(this_cpu, nw_is_lockup(own(kind)) ? NW_HARD : NW_SOFT);
+}
+
+bool post_report(enum nw_kind kind, enum nw_state state)
+{
+	struct nw_pulse pulse = { .regs = &(struct pt_regs) {}, .sample = &samples[this_cpu] };
+	bool live = kind != NW_KIND_SILENCE;
+
+	if (!nw_pending_claim(nw_pending(this_cpu, state == NW_LOCKUP ? NW_HARD : NW_SOFT)))
+		return false;
+	own(kind)->passed |= BIT(state);
+	nw_pending_fill(pending_of(kind), advance(kind),
+			live ? &nw_incidents[this_cpu].samples[kind] : NULL, live ? &pulse : NULL,
+			THRESH_NS);
+	nw_post_report(pending_of(kind));
+	return true;
+}
+
+void end(enum nw_kind kind)
+{
+	nw_post_end(pending_of(kind), &advance(kind)->length, true);
+	own(kind)->passed = 0;
+	nw_set_stuck(false);
+}
+
+void drain(void)
+{
+	nw_set_attention(false);
+	nw_drain(buffer);
+}
