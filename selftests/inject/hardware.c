@@ -9,6 +9,7 @@
 #include <linux/of.h>
 #include <linux/of_address.h>
 #include <linux/of_irq.h>
+#include <linux/version.h>
 
 #include "hardware.h"
 
@@ -56,6 +57,12 @@ static noinline void inject_held_back(const struct fault *fault)
 	preempt_enable();
 }
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#define rdmsrq_safe rdmsrl_safe
+#define wrmsrq_safe wrmsrl_safe
+#define wrmsrq wrmsrl
+#endif
+
 /* Of the PMU in ../vm/qemu/pmu.c. Any other QEMU reads it as zero. */
 #define MSR_SPEED 0x4e570000
 
@@ -63,15 +70,14 @@ static int set_speed(const char *text, const struct kernel_param *param)
 {
 	u64 value;
 
-	return kstrtou64(text, 0, &value) ?:
-	       native_write_msr_safe(MSR_SPEED, lower_32_bits(value), upper_32_bits(value));
+	return kstrtou64(text, 0, &value) ?: wrmsrq_safe(MSR_SPEED, value);
 }
 
 static int get_speed(char *buf, const struct kernel_param *param)
 {
-	int err;
+	u64 value;
 
-	return sprintf(buf, "%llu\n", native_read_msr_safe(MSR_SPEED, &err));
+	return sprintf(buf, "%llu\n", rdmsrq_safe(MSR_SPEED, &value) ? 0 : value);
 }
 
 static const struct kernel_param_ops speed_ops = { .set = set_speed, .get = get_speed };
@@ -82,12 +88,12 @@ MODULE_PARM_DESC(speed, "Of the emulated cycle counters: MHz, and from bit 32 a 
 static void stop_counters(void)
 {
 	if (boot_cpu_data.x86_vendor == X86_VENDOR_INTEL) {
-		wrmsrl(MSR_CORE_PERF_FIXED_CTR_CTRL, 0);
+		wrmsrq(MSR_CORE_PERF_FIXED_CTR_CTRL, 0);
 		for (int i = 0; i < 4; i++)
-			wrmsrl(MSR_ARCH_PERFMON_EVENTSEL0 + i, 0);
+			wrmsrq(MSR_ARCH_PERFMON_EVENTSEL0 + i, 0);
 	} else {
 		for (int i = 0; i < AMD64_NUM_COUNTERS_CORE; i++)
-			wrmsrl(MSR_F15H_PERF_CTL + 2 * i, 0);
+			wrmsrq(MSR_F15H_PERF_CTL + 2 * i, 0);
 	}
 }
 
@@ -123,14 +129,23 @@ static void inject_nmis(const struct fault *fault)
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 }
 
+static unsigned int nmis_taken(void)
+{
+#if LINUX_VERSION_CODE < KERNEL_VERSION(7, 2, 0)
+	return this_cpu_read(irq_stat.__nmi_count);
+#else
+	return this_cpu_read(irq_stat.counts[IRQ_COUNT_NMI]);
+#endif
+}
+
 /* After the next NMI come ARG more, as from senders whose flags that one has taken. */
 static void inject_strays(const struct fault *fault)
 {
-	unsigned int seen = this_cpu_read(irq_stat.__nmi_count);
+	unsigned int seen = nmis_taken();
 
 	inject_begun();
 	for (unsigned int sent = 0; sent < fault->arg && !fault_is_over(fault);) {
-		unsigned int count = this_cpu_read(irq_stat.__nmi_count);
+		unsigned int count = nmis_taken();
 
 		if (count != seen) {
 			seen = count;

@@ -44,25 +44,48 @@ pick_module() {
 	done
 }
 
+# A newer suite's kernel was built by a newer compiler, and its build's programs need newer
+# libraries than the host has.
+adapt_to_host() {
+	local file libs=$PWD/unpacked/usr/lib/x86_64-linux-gnu
+	(
+		cd unpacked || exit
+		private_apt "amd64-${suite%-backports}" apt-get download libc6 libelf1t64 libzstd1 zlib1g
+		unpack_debs
+	)
+	find unpacked/usr/lib/linux-kbuild-* -type f -executable | while read -r file; do
+		patchelf --print-interpreter "$file" >/dev/null 2>&1 || continue
+		patchelf --set-interpreter "$libs/ld-linux-x86-64.so.2" "$file"
+		patchelf --force-rpath --set-rpath "$libs" "$file"
+	done
+	sed -i 's/gcc-[0-9]*$/gcc/' build/.kernelvariables
+	sed -i -E '/_CC_HAS_MIN_FUNCTION_ALIGNMENT=/d; s/(_PAHOLE_VERSION)=.*/\1=0/' \
+		build/include/config/auto.conf
+}
+
 unpack_stock_kernel() {
-	local headers name
-	headers=$(dependencies "$debarch" "linux-headers-$flavour" '^linux-headers-')
+	local headers name package from=$debarch${suite:+-$suite}
+	headers=$(dependencies "$from" "linux-headers-$flavour" '^linux-headers-')
 	echo "${headers#linux-headers-}" >release
+	package=linux-image-$(<release)
 	mkdir unpacked modules
 	(
 		cd unpacked || exit
-		private_apt "$debarch" apt-get download "linux-image-$(<../release)" "$headers" \
-			"$(dependencies "$debarch" "$headers" '^linux-headers-.*-common')"
+		# shellcheck disable=SC2046
+		private_apt "$from" apt-get download "$package" "$headers" \
+			$(dependencies "$from" "$package" '^linux-(binary|modules)-') \
+			"$(dependencies "$from" "$headers" '^linux-headers-.*-common')"
 		# The build's own programs run on the host.
-		private_apt amd64 apt-get download \
-			"$(dependencies "$debarch" "$headers" '^linux-kbuild-')"
+		private_apt "amd64${suite:+-$suite}" apt-get download \
+			"$(dependencies "$from" "$headers" '^linux-kbuild-')"
 		unpack_debs
 	)
 	ln -s "unpacked/usr/src/$headers" build
-	sed -i "s| /usr/src/| $PWD/unpacked/usr/src/|" build/Makefile
+	sed -i -E "s|([ =])/usr/src/|\\1$PWD/unpacked/usr/src/|" build/Makefile
+	[ -z "$suite" ] || adapt_to_host
 	# With it, every module build would ask for pahole.
 	rm -f build/vmlinux
-	mv unpacked/boot/vmlinuz-* vmlinuz
+	mv "$(find unpacked -type f -name 'vmlinuz*')" vmlinuz
 	for name in $stock_modules; do
 		pick_module "$name"
 	done
@@ -136,7 +159,8 @@ need_kernel() {
 		kernel=$cache/kernel-$machine-$(digest <<<"$original $top $(declare -f copy_kernel)")
 		cached "$kernel" "Adding nmiwatch to a copy of $copy_of's kernel" copy_kernel "$original"
 	elif [ -n "$flavour" ]; then
-		kernel=$cache/kernel-$debarch-$flavour-$(digest <<<"$stock_modules")
+		[ -z "$suite" ] || install_packages patchelf
+		kernel=$cache/kernel-$debarch-$flavour${suite:+-$suite}-$(digest <<<"$stock_modules")
 		cached "$kernel" "Fetching Debian's kernel for $machine" unpack_stock_kernel
 	else
 		need_tree

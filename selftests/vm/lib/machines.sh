@@ -3,13 +3,13 @@
 # The test machines. The variables set here are read by the other libraries.
 
 machines='arm64-pmu x86-intel x86-amd x86-6.12 arm64-debug x86-6.1 arm64-stock x86-fp x86-rt'
-machines+=' arm64-next arm64-builtin'
+machines+=' arm64-next x86-next arm64-builtin'
 
-# A machine has either $flavour, a kernel of Debian's, or $configs, one of ours. That is
-# 6.12, or the newest in Debian's $suite. With $copy_of it is that machine's, but with
-# nmiwatch built in. An x86 machine with a $pmu has that CPU; see ../qemu/pmu.c.
+# A machine has either $flavour, a kernel of Debian's, or $configs, one of ours from 6.12. With
+# $suite, either is the newest in that suite of Debian's. With $copy_of it is that machine's, but
+# with nmiwatch built in. An x86 machine with a $pmu has that CPU; see ../qemu/pmu.c.
 select_machine() {
-	local lacks
+	local lacks intel=vendor=GenuineIntel,family=6,model=85,stepping=7
 	machine=$1 flavour='' configs='' suite='' copy_of='' pmu='' boot_args=''
 	case $machine in
 	arm64-pmu) debarch=arm64 configs='small arm64' boot_args=irqchip.gicv3_pseudo_nmi=1 ;;
@@ -27,9 +27,8 @@ select_machine() {
 		;;
 	arm64-stock) debarch=arm64 flavour=arm64 ;;
 	x86-6.12) debarch=amd64 flavour=6.12-amd64 ;;
-	x86-intel)
-		debarch=amd64 flavour=6.12-amd64 pmu=vendor=GenuineIntel,family=6,model=85,stepping=7
-		;;
+	x86-intel) debarch=amd64 flavour=6.12-amd64 pmu=$intel ;;
+	x86-next) debarch=amd64 flavour=amd64 suite=trixie-backports pmu=$intel ;;
 	x86-amd) debarch=amd64 flavour=6.12-amd64 pmu=family=23,model=49 ;;
 	x86-6.1) debarch=amd64 flavour=amd64 ;;
 	x86-rt) debarch=amd64 flavour=6.12-rt-amd64 ;;

@@ -14,6 +14,11 @@ machine_jobs() {
 		echo "builtin $1"
 		return
 	fi
+	# It is there for sched_ext and sys_info.
+	if [ "$1" = x86-next ]; then
+		echo "takeover $1"
+		return
+	fi
 	echo "kselftests $1"
 	for part in $boot_parts; do
 		[ -z "$(chosen_tests "$top/selftests/boot/$part" "$1")" ] || echo "$part $1"
