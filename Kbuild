@@ -28,8 +28,8 @@ nmiwatch-$(CONFIG_ARM64) += $(addprefix core/arch/arm64_, dump.o inspect.o unwin
 nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o unwind.o)
 
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o selftest.o \
-	$(addprefix detect/, check.o check_rate.o excuse.o grace.o hog.o holders.o knobs.o \
-		lockup_clock.o silence.o stall.o storm.o test_stall.o) \
+	$(addprefix detect/, actions.o check.o check_rate.o excuse.o grace.o hog.o holders.o \
+		knobs.o lockup_clock.o silence.o stall.o storm.o test_stall.o) \
 	$(addprefix incident/, counters_knob.o incident_log.o life_cycle.o pending.o profile.o \
 		stats.o symbol.o $(if $(CONFIG_PERF_EVENTS), pmu.o)) \
 	$(addprefix snapshot/, collect.o cpu.o diagnose.o flood.o lock.o machine.o oops.o stuck.o) \

@@ -16,6 +16,7 @@
 
 #include "client.h"
 #include "compat/touch.h"
+#include "detect/actions.h"
 #include "detect/check_rate.h"
 #include "detect/grace.h"
 #include "detect/hog.h"
@@ -122,6 +123,7 @@ static void watchdog_beat(void)
 	}
 	nw_silence_settle(cpu);
 	nw_call_printer();
+	nw_actions_run();
 }
 
 /* Our heartbeat follows, and calls the printer for whatever this finds. */

@@ -98,4 +98,7 @@ static inline void nw_hrtimer_setup(struct hrtimer *timer,
 #define nw_irq_stat_call	irq_stat.counts[IRQ_COUNT_CALL_FUNCTION]
 #endif
 
+/* In older kernels, SysRq-S may take locks and wake a thread. */
+#define NW_SYSRQ_EJECTS_IN_NMI (LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0))
+
 #endif

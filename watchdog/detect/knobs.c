@@ -27,6 +27,7 @@ static struct cpumask watched __read_mostly;
 static bool watched_was_given;
 unsigned int nw_all_cpu_backtrace;
 unsigned int nw_shadow __read_mostly;
+unsigned int nw_sys_info;
 
 static bool may_panic(void)
 {
@@ -198,6 +199,50 @@ NW_KNOB(panic_thresh_ms, "0 to 3600000", "Panic only once a lockup is this long"
 NW_KNOB(hardlockup_all_cpu_backtrace, "0 or 1", "Report every CPU's stack",
 	.value = &nw_all_cpu_backtrace, .max = 1);
 
+static const char * const sys_info_names[NW_SYS_INFO_KINDS] = {
+	[NW_SYS_INFO_TASKS] = "tasks",
+	[NW_SYS_INFO_MEM] = "mem",
+	[NW_SYS_INFO_TIMERS] = "timers",
+	[NW_SYS_INFO_LOCKS] = "locks",
+	[NW_SYS_INFO_FTRACE] = "ftrace",
+	[NW_SYS_INFO_BLOCKED_TASKS] = "blocked_tasks",
+};
+
+static int set_sys_info(const struct nw_knob *knob, const char *text)
+{
+	char copy[64], *rest = copy, *word;
+	unsigned int kinds = 0;
+
+	if (strscpy(copy, text, sizeof(copy)) < 0)
+		return -EINVAL;
+	while ((word = strsep(&rest, ",\n"))) {
+		int kind = match_string(sys_info_names, NW_SYS_INFO_KINDS, word);
+
+		if (kind >= 0)
+			kinds |= BIT(kind);
+		else if (*word)
+			return -EINVAL;
+	}
+	WRITE_ONCE(nw_sys_info, kinds);
+	return 0;
+}
+
+static int get_sys_info(const struct nw_knob *knob, char *buf)
+{
+	int len = 0;
+
+	for (int kind = 0; kind < NW_SYS_INFO_KINDS; kind++) {
+		if (nw_sys_info & BIT(kind))
+			len += scnprintf(buf + len, PAGE_SIZE - len, "%s%s", len ? "," : "",
+					 sys_info_names[kind]);
+	}
+	return len + scnprintf(buf + len, PAGE_SIZE - len, "\n");
+}
+
+NW_KNOB(hardlockup_sys_info,
+	"any of tasks, mem, timers, locks, ftrace and blocked_tasks, comma-separated",
+	"What else to print at a lockup", .set = set_sys_info, .get = get_sys_info);
+
 void nw_watchdog_knobs_setup(void)
 {
 	unsigned int cpu;
@@ -215,5 +260,6 @@ void nw_watchdog_knobs_setup(void)
 	nw_add_knob(&panic_thresh_ms_knob);
 	nw_add_knob(&shadow_knob);
 	nw_add_knob(&hardlockup_all_cpu_backtrace_knob);
+	nw_add_knob(&hardlockup_sys_info_knob);
 	warn_of_panic();
 }

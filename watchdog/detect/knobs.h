@@ -5,7 +5,18 @@
 
 #include "limits.h"
 
-extern unsigned int nw_all_cpu_backtrace, nw_shadow;
+/* The bits of nw_sys_info. */
+enum nw_sys_info {
+	NW_SYS_INFO_TASKS,
+	NW_SYS_INFO_MEM,
+	NW_SYS_INFO_TIMERS,
+	NW_SYS_INFO_LOCKS,
+	NW_SYS_INFO_FTRACE,
+	NW_SYS_INFO_BLOCKED_TASKS,
+	NW_SYS_INFO_KINDS
+};
+
+extern unsigned int nw_all_cpu_backtrace, nw_shadow, nw_sys_info;
 
 struct nw_limits nw_limits(unsigned int cpu);
 

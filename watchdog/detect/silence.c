@@ -9,6 +9,7 @@
  */
 #include <linux/sched.h>
 
+#include "actions.h"
 #include "arch/waiter.h"
 #include "check.h"
 #include "compat/task.h"
@@ -163,6 +164,7 @@ static enum nw_verdict judge(struct silence *silence, const struct nw_incident *
 	bool news = nw_is_news(verdict, nw_state_in(incident->passed)) &&
 		    can_announce(cpu, verdict);
 
+	verdict = nw_actions_ask(incident, limits, verdict);
 	if ((verdict || silence->quiet_ns >= CONFIRM_NS) && !nw_has_reached(incident, NW_CONFIRMED))
 		nw_incident_confirm(incident);
 	/* The search is slow, so it is made only for a report: its own, or one on another CPU. */

@@ -8,6 +8,7 @@
  */
 #include <linux/irq_work.h>
 
+#include "actions.h"
 #include "check_rate.h"
 #include "grace.h"
 #include "health.h"
@@ -163,6 +164,7 @@ enum nw_verdict nw_stall_judge(const struct nw_check *check)
 		return NW_VERDICT_NONE;
 	verdict = nw_verdict(&stall->clocks, limits, incident->length.ns,
 			     nw_unexcused_ns(incident));
+	verdict = nw_actions_ask(incident, limits, verdict);
 	if (verdict < NW_VERDICT_OVERLONG)
 		return NW_VERDICT_NONE;
 
