@@ -147,6 +147,8 @@ static void watchdog_stop(void)
 	nw_hog_stop();
 	nw_pending_stop();
 	lock_and_close_hog(true);
+	if (!cpu_active(raw_smp_processor_id()))
+		nw_warn_if_none_watched();
 }
 
 static void watchdog_describe(unsigned int cpu, struct nw_status_row *row)

@@ -25,7 +25,7 @@ test_defaults_are_as_documented() {
 test_a_knob_can_be_set_in_each_of_its_places() {
 	set -- nmi_watchdog=0 watchdog_thresh=60 watchdog_thresh_ms=20 watchdog_cpumask=0 \
 		hardlockup_panic=1 panic_thresh_ms=30000 hardlockup_all_cpu_backtrace=1 \
-		source=timer max_stack=127 shadow=1
+		hardlockup_sys_info=mem,blocked_tasks source=timer max_stack=127 shadow=1
 	for dir in $KNOBS $PARAMETERS; do
 		load
 		for setting; do
@@ -46,7 +46,8 @@ test_a_bad_value_gets_einval_and_changes_nothing() {
 		watchdog_thresh=1x watchdog_thresh= watchdog_thresh_ms=19 watchdog_thresh_ms=60001 \
 		watchdog_thresh_ms=4294967396 watchdog_cpumask=x watchdog_cpumask=1-0 \
 		watchdog_cpumask=0,99999 hardlockup_panic=yes panic_thresh_ms=-5 source=pmu \
-		hardlockup_all_cpu_backtrace=2 max_stack=0 max_stack=128 shadow=2; do
+		hardlockup_all_cpu_backtrace=2 max_stack=0 max_stack=128 shadow=2 \
+		hardlockup_sys_info=mem,all; do
 		for dir in $KNOBS $PARAMETERS; do
 			! echo "${setting#*=}" 2>out >"$dir/${setting%%=*}" || fail "took $setting"
 			has 'Invalid argument' out
@@ -63,6 +64,27 @@ test_a_typo_at_load_is_named_and_the_default_used() {
 	has 'ignoring source=' text
 	has 'ignoring nmi_watchdog=0,pnaic' text
 	same "$(cell 0 covered)" yes
+}
+
+test_a_mask_that_leaves_no_cpu_watched_is_ignored_at_load_and_named_later() {
+	need_consent
+	echo 'echo 1 >/sys/devices/system/cpu/cpu1/online' >>undo
+	set_online 1 0
+	for mask in '' 1; do
+		mark_log
+		load watchdog_cpumask=$mask
+		logged "ignoring watchdog_cpumask=$mask: it has no CPU that is online"
+		same "$(cell 0 covered)" yes
+		set_knob watchdog_cpumask "$mask"
+		logged "no CPU is watched: watchdog_cpumask=$mask has none"
+		unload
+	done
+	mark_log
+	set_online 1 1
+	load watchdog_cpumask=1
+	! logged watchdog_cpumask || fail 'a good mask is complained of'
+	set_online 1 0
+	logged 'no CPU is watched: watchdog_cpumask=1 has none'
 }
 
 test_seconds_read_rounded_up_and_writing_them_back_changes_nothing() {

@@ -88,7 +88,7 @@ static void warn_of_panic(void)
 	warn_of_low_panic_threshold();
 }
 
-/* For the knobs that decide how soon a panic comes. */
+/* For the knobs that can be set to do harm. */
 static int checked(int err, void (*warn)(void))
 {
 	if (!err && !nw_knobs_loading())
@@ -162,6 +162,20 @@ NW_KNOB(watchdog_thresh_ms, "0, or 20 to 60000", "The same in milliseconds",
 NW_KNOB(stall_thresh_ms, "0, or 4 to 60000", "Log stalls and storms this long",
 	.value = &stall_ms, .min = MIN_STALL_MS, .max = MAX_THRESH_MS, .may_be_zero = true);
 
+/* A CPU that is going offline is no longer active. */
+static bool has_cpu_to_watch(void)
+{
+	return cpumask_intersects(&watched, cpu_active_mask);
+}
+
+void nw_warn_if_none_watched(void)
+{
+	if (!has_cpu_to_watch())
+		nw_log_ratelimited(KERN_WARNING,
+				   "no CPU is watched: watchdog_cpumask=%*pbl has none that is online. Add one.",
+				   cpumask_pr_args(&watched));
+}
+
 static int set_cpumask(const struct nw_knob *knob, const char *text)
 {
 	/* Under the knobs' lock. Boot parameters are parsed before memory can be allocated. */
@@ -171,7 +185,7 @@ static int set_cpumask(const struct nw_knob *knob, const char *text)
 		return -EINVAL;
 	cpumask_and(&watched, &parsed, cpu_possible_mask);
 	watched_was_given = true;
-	return 0;
+	return checked(0, nw_warn_if_none_watched);
 }
 
 static int get_cpumask(const struct nw_knob *knob, char *buf)
@@ -247,6 +261,13 @@ void nw_watchdog_knobs_setup(void)
 {
 	unsigned int cpu;
 
+	/* As any other typo at load. Boot parameters are parsed too early to tell. */
+	if (watched_was_given && !has_cpu_to_watch()) {
+		pr_warn("ignoring watchdog_cpumask=%*pbl: it has no CPU that is online; using the default\n",
+			cpumask_pr_args(&watched));
+		cpumask_clear(&watched);
+		watched_was_given = false;
+	}
 	for_each_possible_cpu(cpu) {
 		if (!watched_was_given && !tick_nohz_full_cpu(cpu))
 			cpumask_set_cpu(cpu, &watched);

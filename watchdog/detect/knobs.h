@@ -27,6 +27,9 @@ u64 nw_stall_thresh_ns(void);
 /* NULL if it is watched. */
 const char *nw_why_unwatched(unsigned int cpu);
 
+/* When watchdog_cpumask has changed, or a CPU goes offline. Any context but NMI. */
+void nw_warn_if_none_watched(void);
+
 void nw_watchdog_knobs_setup(void);
 
 #endif
