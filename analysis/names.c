@@ -5,10 +5,13 @@
 /* What x86 jumps through in place of an indirect branch or a return. */
 #define THUNKS "__x86_* srso_* its_return_thunk"
 
+#define SLOW_PATHS \
+	"queued_spin_lock_slowpath native_queued_spin_lock_slowpath __pv_queued_spin_lock_slowpath pv_wait_* queued_read_lock_slowpath queued_write_lock_slowpath hv_qlock_wait xen_qlock_wait"
+
 /* The first that matches counts. */
 static const struct nw_role_names roles[] = {
-	{ NW_ROLE_LOCK,
-	  "queued_spin_lock_slowpath native_queued_spin_lock_slowpath __pv_queued_spin_lock_slowpath pv_wait_* queued_read_lock_slowpath queued_write_lock_slowpath _raw_spin_lock* _raw_read_lock* _raw_write_lock* do_raw_spin_lock do_raw_read_lock do_raw_write_lock raw_spin_rq_lock*"
+	{ NW_ROLE_LOCK, SLOW_PATHS
+	  " _raw_spin_lock* _raw_read_lock* _raw_write_lock* do_raw_spin_lock do_raw_read_lock do_raw_write_lock raw_spin_rq_lock*"
 	},
 	{ NW_ROLE_CALL,
 	  "smp_call_function* __smp_call_function* on_each_cpu* csd_lock_wait* __csd_lock_wait generic_exec_single multi_cpu_stop stop_machine_yield rcu_momentary_*"
@@ -53,6 +56,16 @@ enum nw_role nw_role_of(const char *name)
 			return list->role;
 	}
 	return NW_ROLE_OTHER;
+}
+
+bool nw_is_slow_path(const char *name)
+{
+	return nw_name_is(name, SLOW_PATHS);
+}
+
+bool nw_is_emulation_entry(const char *name)
+{
+	return nw_name_is(name, "asm_exc_virtualization_exception asm_exc_vmm_communication");
 }
 
 bool nw_is_rwlock_wait(const char *name)

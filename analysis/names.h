@@ -58,6 +58,12 @@ bool nw_name_is(const char *name, const char *patterns);
 /* The one role of a function of the running kernel. */
 enum nw_role nw_role_of(const char *name);
 
+/* Part of a lock's slow path. Whatever it calls is the wait, such as a hypervisor's halt. */
+bool nw_is_slow_path(const char *name);
+
+/* The exception in which a TDX or SEV-ES guest carries out an instruction for the code under it. */
+bool nw_is_emulation_entry(const char *name);
+
 /* Waits for an rwlock, first in the spinlock that is its queue. */
 bool nw_is_rwlock_wait(const char *name);
 

@@ -61,6 +61,19 @@ test_a_holder_with_interrupts_on_is_told_from_its_two_waiters() {
 	same "$(grep -c "$HEADLINE" text)" 1
 }
 
+test_a_waiter_in_a_hypervisors_functions_is_a_waiter() {
+	! is_preempt_rt || skip 'here an rwlock sleeps'
+	prepare 4
+	start 0 paravirt
+	before=$(cat $INJECT)
+	provoke reader
+	wait_for have_begun $((before + 3))
+	report 1 3
+	blames 3 'which holds the lock'
+	has "^nmiwatch: waiting for (one|a) lock, in inject_wait_write $OURS: cpus 1" text
+	has '^ inject_hypercall' text
+}
+
 test_a_holder_with_interrupts_off_is_the_cause_whoever_is_reported() {
 	prepare 4
 	provoke masked_holder

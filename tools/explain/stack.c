@@ -14,11 +14,30 @@ static bool has_role(const struct stack *stack, unsigned int roles)
 	return false;
 }
 
+/* Whatever runs inside a lock's slow path is the wait, short of an interrupt or a printk(). */
+static void mark_wait(struct stack *stack)
+{
+	for (size_t i = 0; i < stack->interrupted; i++) {
+		const struct frame *frame = &stack->frames[i];
+
+		if (frame->guess)
+			continue;
+		if (frame->roles & (NW_ROLE_DISPATCH | NW_ROLE_CONSOLE))
+			return;
+		if (nw_is_slow_path(frame->name)) {
+			while (i--)
+				stack->frames[i].roles |= NW_ROLE_HELPER;
+			return;
+		}
+	}
+}
+
 void stack_classify(struct stack *stack)
 {
 	unsigned int above = 0;
 	size_t i;
 
+	mark_wait(stack);
 	for (i = 0; i < stack->interrupted; i++) {
 		const struct frame *frame = &stack->frames[i];
 

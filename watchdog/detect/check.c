@@ -5,14 +5,19 @@
 #include "knobs.h"
 #include "memory.h"
 #include "pulse_lock.h"
-
-/* Between the slow path and the instruction can lie a hypervisor's wait and its callers. */
-#define WAIT_FRAMES	4
+#include "watchdog/incident/symbol.h"
 
 /* A waiter with interrupts on is now and then found on its way into one. */
 #define MAX_STRAYS	2
 
+/* The last lock function that a CPU's pulses looked up, since that is slow. */
+struct known_frame {
+	u64 frame;
+	bool waits;
+};
+
 static struct nw_check __percpu *checks __read_mostly;
+static DEFINE_PER_CPU(struct known_frame, known_frames);
 
 const struct nw_check *nw_last_check(unsigned int cpu)
 {
@@ -47,11 +52,28 @@ const struct nw_check *nw_check_begin(const struct nw_pulse *pulse, u64 skipped_
 	return check;
 }
 
+/* An unlock is a lock function too, and can run softirqs. */
+static noinline_for_stack bool takes_lock(u64 frame)
+{
+	struct known_frame *known = this_cpu_ptr(&known_frames);
+	struct nw_symbol symbol;
+
+	if (known->frame != frame) {
+		nw_lookup(&symbol, nw_frame_function(frame));
+		*known = (struct known_frame) { frame, symbol.role == NW_ROLE_LOCK };
+	}
+	return known->waits;
+}
+
+/* Any number of a hypervisor's functions can lie between the slow path and the instruction. */
 static bool is_in_lock(const struct nw_sample *sample, unsigned int first)
 {
-	for (unsigned int i = first; i < min_t(int, first + WAIT_FRAMES, sample->nr_frames); i++) {
-		if (in_lock_functions(nmiwatch_frame_address(sample->frames[i])))
-			return true;
+	const u64 *frames = sample->frames + first;
+	unsigned int end = nw_interrupted_frame(frames, sample->nr_frames - first);
+
+	for (unsigned int i = 0; i < end; i++) {
+		if (in_lock_functions(nw_frame_function(frames[i])))
+			return !i || takes_lock(frames[i]);
 	}
 	return false;
 }

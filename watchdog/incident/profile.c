@@ -22,7 +22,8 @@ void nw_stack_of(struct nw_stack *stack, const struct nw_sample *sample)
 unsigned int nw_interrupted_frame(const u64 *frames, unsigned int nr_frames)
 {
 	for (unsigned int i = 1; i < nr_frames; i++) {
-		if (nmiwatch_frame_kind(frames[i]) == NMIWATCH_FRAME_PC)
+		if (nmiwatch_frame_kind(frames[i]) == NMIWATCH_FRAME_PC &&
+		    !nw_is_emulation(frames[i - 1]))
 			return i;
 	}
 	return nr_frames;

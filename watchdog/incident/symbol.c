@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From frames to functions. */
+#include <linux/cc_platform.h>
 #include <linux/kernel.h>
+#include <linux/spinlock.h>
 #include <linux/string.h>
 
 #include "symbol.h"
@@ -67,8 +69,38 @@ int nw_compare_functions(u64 a, u64 b)
 	return strcmp(one.text, other.text);
 }
 
+static noinline_for_stack bool is_named(u64 frame, bool (*test)(const char *name))
+{
+	struct nw_symbol symbol;
+
+	nw_lookup(&symbol, nw_frame_function(frame));
+	return test(symbol.text);
+}
+
+bool nw_is_emulation(u64 frame)
+{
+	return cc_platform_has(CC_ATTR_GUEST_MEM_ENCRYPT) && is_named(frame, nw_is_emulation_entry);
+}
+
+/* How many frames lie inside the innermost slow path, short of an interrupt. */
+static unsigned int count_in_wait(const u64 *frames, unsigned int end)
+{
+	for (unsigned int i = 0; i < end; i++) {
+		if (i && nmiwatch_frame_kind(frames[i]) == NMIWATCH_FRAME_PC &&
+		    !nw_is_emulation(frames[i - 1]))
+			break;
+		/* The first test only saves looking up every frame. */
+		if (in_lock_functions(nw_frame_function(frames[i])) &&
+		    is_named(frames[i], nw_is_slow_path))
+			return i;
+	}
+	return 0;
+}
+
 bool nw_walk_next(struct nw_walk *walk)
 {
+	if (!walk->next)
+		walk->in_wait = count_in_wait(walk->frames, walk->end);
 	while (walk->next < walk->end) {
 		u64 frame = walk->frames[walk->next++];
 		bool link = nmiwatch_frame_kind(frame) == NMIWATCH_FRAME_LINK;
@@ -79,6 +111,8 @@ bool nw_walk_next(struct nw_walk *walk)
 		nw_lookup(&walk->symbol, nw_frame_function(frame));
 		if (link && !walk->symbol.size)
 			continue;
+		if (walk->next <= walk->in_wait && walk->symbol.role == NW_ROLE_OTHER)
+			walk->symbol.role = NW_ROLE_HELPER;
 		walk->frame = frame;
 		return true;
 	}

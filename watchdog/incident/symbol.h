@@ -35,6 +35,7 @@ struct nw_symbol {
  * @frames: encoded as in a sample
  * @end: the index to stop at
  * @next: the index to look at next
+ * @in_wait: how many frames lie inside a lock's slow path. They all count as its helpers.
  * @frame: the latest frame
  * @symbol: its function
  */
@@ -42,6 +43,7 @@ struct nw_walk {
 	const u64 *frames;
 	unsigned int end;
 	unsigned int next;
+	unsigned int in_wait;
 	u64 frame;
 	struct nw_symbol symbol;
 };
@@ -69,6 +71,9 @@ u64 nw_function_start(u64 address);
 
 /* Like strcmp(), by their names. */
 int nw_compare_functions(u64 a, u64 b);
+
+/* Whether @frame is the outermost of an exception that stands in for one instruction. */
+bool nw_is_emulation(u64 frame);
 
 /* Step to the next frame that is a real caller. Returns false at the end. */
 bool nw_walk_next(struct nw_walk *walk);

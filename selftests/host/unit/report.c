@@ -28,6 +28,17 @@ static u64 address_of(unsigned int function)
 	return TEXT + function * FUNCTION_SIZE + 0x10;
 }
 
+/* Further functions, which stack_of() names as it meets them. */
+#define NAMED		(4 * MAX_CPUS)
+static char *named[128];
+
+static const char *name_at(u64 address)
+{
+	u64 index = (address - TEXT) / FUNCTION_SIZE - NAMED;
+
+	return index < ARRAY_SIZE(named) ? named[index] : NULL;
+}
+
 void nw_name_frame(char *buf, size_t size, u64 frame)
 {
 	static const char *const names[] = {
@@ -37,9 +48,9 @@ void nw_name_frame(char *buf, size_t size, u64 frame)
 	};
 	u64 at = nmiwatch_frame_address(frame) - TEXT, function = at / FUNCTION_SIZE;
 
-	if (function < OTHERS)
-		snprintf(buf, size, "%s+%#llx/%#x", names[function], at % FUNCTION_SIZE,
-			 FUNCTION_SIZE);
+	if (function < OTHERS || name_at(TEXT + at))
+		snprintf(buf, size, "%s+%#llx/%#x", name_at(TEXT + at) ?: names[function],
+			 at % FUNCTION_SIZE, FUNCTION_SIZE);
 	else if (function < 2 * MAX_CPUS)
 		snprintf(buf, size, "function_with_a_long_name_%llu+%#llx/%#x [a_long_module]",
 			 function, at % FUNCTION_SIZE, FUNCTION_SIZE);
@@ -470,6 +481,62 @@ TEST(unless_it_took_long_or_came_back_or_there_are_too_few_samples_to_tell)
 TEST(a_stray_sample_long_after_a_loop_does_not_make_that_the_way_in)
 {
 	EXPECT_STREQ(place_after("pppppppppppppppppppp....x"), "acme_poll");
+}
+
+/* From names, innermost first. A '!' marks one that an interrupt or exception interrupted. */
+static struct nw_stack stack_of(const char *text)
+{
+	struct nw_stack stack = { .context = NMIWATCH_CONTEXT_TASK };
+	static unsigned int nr_named;
+
+	while (*text) {
+		bool exact = !stack.nr_frames || *text == '!';
+		size_t len;
+
+		text += *text == '!';
+		len = strcspn(text, " ");
+		named[nr_named] = strndup(text, len);
+		stack.frames[stack.nr_frames++] =
+			nw_frame(exact ? NMIWATCH_FRAME_PC : NMIWATCH_FRAME_RETURN,
+				 address_of(NAMED + nr_named++));
+		text += len + strspn(text + len, " ");
+	}
+	return stack;
+}
+
+static bool shows(const char *text, enum nw_symptom symptom, const char *place)
+{
+	struct nw_stack stack = stack_of(text);
+	struct nw_diagnosis found = nw_diagnose_stack(&stack);
+
+	return found.symptom == symptom && (!place || !strcmp(name_at(found.place), place));
+}
+
+#define PV_LOCK "__pv_queued_spin_lock_slowpath _raw_spin_lock acme_xmit"
+
+TEST(waiters_on_hyper_v_xen_and_tdx_are_waiters)
+{
+	static const char *const stacks[] = {
+		"native_read_msr hv_qlock_wait " PV_LOCK,
+		"xen_hypercall_sched_op xen_poll_irq_timeout xen_poll_irq xen_qlock_wait " PV_LOCK,
+		"evtchn_fifo_is_pending xen_test_irq_pending xen_qlock_wait " PV_LOCK,
+		"__tdcall_saved_ret __tdx_hypercall __halt tdx_halt tdx_safe_halt kvm_wait " PV_LOCK,
+		"__tdx_hypercall __halt tdx_handle_virt_exception exc_virtualization_exception asm_exc_virtualization_exception !native_halt kvm_wait "
+		PV_LOCK,
+		"sev_es_ghcb_hv_call vc_handle_msr vc_handle_exitcode vc_raw_handle_exception kernel_exc_vmm_communication asm_exc_vmm_communication !native_read_msr hv_qlock_wait "
+		PV_LOCK,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(stacks); i++)
+		EXPECT_TRUE(shows(stacks[i], NW_SYMPTOM_LOCK, "acme_xmit")) TH_LOG("%s", stacks[i]);
+}
+
+TEST(what_interrupts_a_waiter_or_follows_an_unlock_does_not_wait)
+{
+	EXPECT_TRUE(shows("acme_poll asm_common_interrupt !native_safe_halt kvm_wait " PV_LOCK,
+			  NW_SYMPTOM_SPIN, "acme_poll"));
+	EXPECT_TRUE(shows("acme_poll do_softirq __local_bh_enable_ip _raw_spin_unlock_bh acme_xmit",
+			  NW_SYMPTOM_SPIN, "acme_poll"));
 }
 
 TEST_HARNESS_MAIN

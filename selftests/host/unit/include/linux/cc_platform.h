@@ -1,0 +1,3 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The test's kernel runs in a confidential guest. */
+#define cc_platform_has(attribute) true
