@@ -90,6 +90,12 @@ series_counts() {
 	grep -qE "^[0-9.]+,$1,.*,[1-9][0-9]*\$" out
 }
 
+# stall_counts CPU COUNTS
+stall_counts() {
+	inject "$1" spin 600
+	logged "^nmiwatch: counted on cpu $1 in [0-9]+ ms: $2\$"
+}
+
 test_beside_a_stuck_cpu_the_others_get_counters_and_it_gets_its_own_later() {
 	need_nmi
 	need_injector 3
@@ -100,11 +106,9 @@ test_beside_a_stuck_cpu_the_others_get_counters_and_it_gets_its_own_later() {
 	wait_for cell_is 1 state stalled
 	echo "$events,cs" >$KNOBS/counters
 	wait_for series_counts 2 "$events"
-	inject 2 spin 1500
-	await "^nmiwatch: counted on cpu 2 in [0-9]+ ms: $events [1-9][0-9]*; cs 0\$"
+	wait_for stall_counts 2 "$events [1-9][0-9]*; cs 0"
 	release
-	inject 1 spin 1500
-	await "^nmiwatch: counted on cpu 1 in [0-9]+ ms: $events [1-9][0-9]*; cs 0\$"
+	wait_for stall_counts 1 "$events [1-9][0-9]*; cs 0"
 }
 
 test_beside_a_stuck_cpu_a_software_event_waits_only_if_it_would_patch_text() {
