@@ -11,7 +11,7 @@ static const struct nw_role_names log_roles[] = {
 	  "stop_machine_cpu_stop native_flush_tlb_others native_flush_tlb_multi flush_tlb_others_ipi kick_all_cpus_sync"
 	},
 	{ NW_ROLE_CONSOLE,
-	  "vprintk_emit serial8250_console_write uart_console_write vt_console_print pl011_console_write serial8250_console_putchar pl011_console_putchar wait_for_xmitr"
+	  "vprintk_emit serial8250_console_write uart_console_write vt_console_print pl011_console_write* serial8250_console_putchar pl011_console_putchar wait_for_xmitr"
 	},
 	{ NW_ROLE_IDLE,
 	  "default_idle* arch_cpu_idle cpu_do_idle do_idle cpu_idle* cpu_startup_entry cpuidle_* intel_idle* acpi_idle_* acpi_safe_halt acpi_processor_ffh_cstate_enter mwait_idle* poll_idle amd_e400_idle psci_cpu_suspend_enter xen_safe_halt io_idle"

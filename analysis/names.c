@@ -17,7 +17,7 @@ static const struct nw_role_names roles[] = {
 	  "smp_call_function* __smp_call_function* on_each_cpu* csd_lock_wait* __csd_lock_wait generic_exec_single multi_cpu_stop stop_machine_yield rcu_momentary_*"
 	},
 	{ NW_ROLE_CONSOLE,
-	  "console_unlock console_flush_all console_emit_next_record call_console_drivers console_trylock_spinning"
+	  "console_unlock __console_flush_and_unlock console_flush_* console_emit_next_record call_console_drivers console_trylock_spinning legacy_kthread_func nbcon_kthread_func nbcon_emit_* nbcon_legacy_emit_next_record nbcon_atomic_flush_* __nbcon_atomic_flush_*"
 	},
 	{ NW_ROLE_DISPATCH,
 	  "__handle_irq_event_percpu handle_irq_event_percpu handle_percpu_devid_irq ipi_handler do_handle_IPI __hrtimer_run_queues __run_hrtimer irq_work_single irq_work_run_list irq_work_run __flush_smp_call_function_queue flush_smp_call_function_queue"

@@ -264,12 +264,9 @@ test_a_real_time_task_that_outranks_our_thread_is_no_hog() {
 	lacks 'kind=hog' /proc/nmiwatch/incidents
 }
 
-test_a_task_that_drains_the_console_is_not_blamed_for_the_flood() {
-	need_direct_printing
-	prepare 3
-	set_sysctl printk 2
-	provoke flood
-	pulses_grow_by 8
+# is_told_as_a_flood CPU
+is_told_as_a_flood() {
+	pulses_grow_by 8 "$1"
 	echo 300 >$KNOBS/watchdog_thresh_ms
 	await '^nmiwatch: most repeated message'
 	dmesg -n 1
@@ -277,6 +274,42 @@ test_a_task_that_drains_the_console_is_not_blamed_for_the_flood() {
 	has '^nmiwatch: kind: draining the console' text
 	has '^nmiwatch: most repeated message, [0-9]+ of the last [0-9]+: acme0: ring overrun' text
 	lacks 'likely cause' text
+	nmiwatch explain log >out
+	has 'draining the console' out
+}
+
+test_a_task_that_drains_the_console_is_not_blamed_for_the_flood() {
+	need_direct_printing
+	prepare 3
+	set_sysctl printk 2
+	provoke flood
+	is_told_as_a_flood 1
+}
+
+# flood_nbcon [MS_PER_LINE]: from CPU 1, with the console's thread on CPU 2.
+flood_nbcon() {
+	grep -qw nbcon_kthread_func /proc/kallsyms || skip 'no nbcon'
+	prepare 4
+	set_sysctl printk 2
+	start 1 flood_nbcon "$@"
+	echo '<1>the first line' >/dev/kmsg
+	await 'ring overrun at slot 150$'
+}
+
+test_a_printer_thread_of_nbcon_is_not_blamed_for_the_flood() {
+	flood_nbcon 60000
+	is_told_as_a_flood 2
+	has '^ nbcon_kthread_func' text
+}
+
+test_a_warning_that_flushes_nbcon_is_not_blamed_for_the_flood() {
+	[ "$(cat /proc/sys/kernel/panic_on_warn)" = 0 ] || skip 'a warning would panic'
+	flood_nbcon
+	tolerate 'WARNING:.*inject_warn'
+	start 3 warn
+	wait_for cell_is 3 state stalled
+	is_told_as_a_flood 3
+	has '^ _*nbcon_atomic_flush' text
 }
 
 test_the_report_reaches_the_console_with_nothing_else_printing() {

@@ -3,6 +3,7 @@
 #include <linux/console.h>
 #include <linux/delay.h>
 #include <linux/nmi.h>
+#include <linux/version.h>
 
 #include "console.h"
 
@@ -12,7 +13,7 @@
 static void add_console(struct console *console)
 {
 	/* Unregistering clears this. */
-	console->flags = CON_ENABLED;
+	console->flags |= CON_ENABLED;
 	register_console(console);
 }
 
@@ -46,10 +47,9 @@ static __printf(1, 2) void log_deferred(const char *fmt, ...)
 	va_end(args);
 }
 
-/* Starts once something is being printed. The console touches the watchdog if ARG is 1. */
-static void inject_flood(const struct fault *fault)
+/* Starts once something is being printed. */
+static void flood_console(const struct fault *fault, struct console *console)
 {
-	add_console(&slow_console);
 	WRITE_ONCE(draining, false);
 	WRITE_ONCE(flood, fault);
 	inject_begun();
@@ -61,7 +61,68 @@ static void inject_flood(const struct fault *fault)
 			usleep_range(LINE_MS * USEC_PER_MSEC / 2, LINE_MS * USEC_PER_MSEC);
 	}
 	WRITE_ONCE(flood, NULL);
-	unregister_console(&slow_console);
+	unregister_console(console);
+}
+
+/* The console touches the watchdog if ARG is 1. */
+static void inject_flood(const struct fault *fault)
+{
+	add_console(&slow_console);
+	flood_console(fault, &slow_console);
+}
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+static DEFINE_RAW_SPINLOCK(port_lock);
+
+static void inject_port_lock(struct console *console, unsigned long *flags)
+	__acquires(&port_lock)
+{
+	raw_spin_lock_irqsave(&port_lock, *flags);
+}
+
+static void inject_port_unlock(struct console *console, unsigned long flags)
+	__releases(&port_lock)
+{
+	raw_spin_unlock_irqrestore(&port_lock, flags);
+}
+
+static noinline void inject_nbcon_write(struct console *console,
+					struct nbcon_write_context *context)
+{
+	const struct fault *fault = READ_ONCE(flood);
+	struct fault line;
+
+	if (!fault)
+		return;
+	WRITE_ONCE(draining, true);
+	line = fault_within(fault, fault->arg ?: LINE_MS);
+	burn_until_over(&line);
+}
+
+static struct console nbcon_console = {
+	.name = "inject",
+	.flags = CON_NBCON,
+	.write_atomic = inject_nbcon_write,
+	.write_thread = inject_nbcon_write,
+	.device_lock = inject_port_lock,
+	.device_unlock = inject_port_unlock,
+};
+
+/* Through nbcon. The console takes ARG ms for a line, and has its thread on the next CPU. */
+static void inject_flood_nbcon(const struct fault *fault)
+{
+	add_console(&nbcon_console);
+	if (nbcon_console.kthread)
+		set_cpus_allowed_ptr(nbcon_console.kthread, cpumask_of(raw_smp_processor_id() + 1));
+	flood_console(fault, &nbcon_console);
+}
+#endif
+
+/* A warning does not leave an nbcon console's backlog to its thread. */
+static noinline void inject_warn(const struct fault *fault)
+{
+	inject_begun();
+	WARN(1, "one innocent warning\n");
 }
 
 /* Stuck for as long as there is a backlog. */
@@ -166,6 +227,10 @@ static void inject_listen(const struct fault *fault)
 
 const struct bug console_bugs[] = {
 	{ "flood", inject_flood },
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+	{ "flood_nbcon", inject_flood_nbcon },
+#endif
+	{ "warn", inject_warn },
 	{ "wedge", inject_wedge },
 	{ "slow_line", inject_slow_line },
 	{ "listen", inject_listen },

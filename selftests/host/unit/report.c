@@ -527,8 +527,10 @@ TEST(waiters_on_hyper_v_xen_and_tdx_are_waiters)
 		PV_LOCK,
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(stacks); i++)
-		EXPECT_TRUE(shows(stacks[i], NW_SYMPTOM_LOCK, "acme_xmit")) TH_LOG("%s", stacks[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(stacks); i++) {
+		EXPECT_TRUE(shows(stacks[i], NW_SYMPTOM_LOCK, "acme_xmit"))
+			TH_LOG("%s", stacks[i]);
+	}
 }
 
 TEST(what_interrupts_a_waiter_or_follows_an_unlock_does_not_wait)
@@ -537,6 +539,22 @@ TEST(what_interrupts_a_waiter_or_follows_an_unlock_does_not_wait)
 			  NW_SYMPTOM_SPIN, "acme_poll"));
 	EXPECT_TRUE(shows("acme_poll do_softirq __local_bh_enable_ip _raw_spin_unlock_bh acme_xmit",
 			  NW_SYMPTOM_SPIN, "acme_poll"));
+}
+
+TEST(each_way_of_printing_through_nbcon_drains_the_console)
+{
+	static const char *const stacks[] = {
+		"acme_write nbcon_emit_next_record __nbcon_atomic_flush_pending_con vprintk_emit",
+		"acme_write __nbcon_atomic_flush_pending_con nbcon_device_release acme_xmit",
+		"acme_write nbcon_emit_next_record nbcon_emit_one nbcon_kthread_func kthread",
+		"prb_read_valid printk_get_next_message nbcon_kthread_func kthread",
+		"acme_write console_flush_one_record legacy_kthread_func kthread",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(stacks); i++) {
+		EXPECT_TRUE(shows(stacks[i], NW_SYMPTOM_CONSOLE, NULL))
+			TH_LOG("%s", stacks[i]);
+	}
 }
 
 TEST_HARNESS_MAIN
