@@ -117,6 +117,19 @@ test_events_do_not_wait_for_a_stuck_cpu() {
 	refused "cpu 1 is stuck, and the event 'cs' cannot" -C 0 -e cs
 }
 
+test_a_rate_limit_that_perf_lowers_for_our_events_is_put_back() {
+	need_cycle_nmi
+	need_consent
+	limit=/proc/sys/kernel/perf_event_max_sample_rate
+	load nmi_watchdog=0
+	# So little that any machine's interrupts take longer.
+	set_sysctl perf_cpu_time_max_percent 1
+	set_sysctl perf_event_max_sample_rate 100000
+	exits 0 nmiwatch record -C 0 -e cycles -- sh -c "while [ \$(cat $limit) = 100000 ]; do :; done"
+	same "$(cat $limit)" 100000
+	has 'It is back at 100000' out
+}
+
 test_events_that_share_a_counter_say_so_and_leave_the_watchdog_its_own() {
 	need_cycle_nmi
 	need_consent

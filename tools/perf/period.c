@@ -1,21 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Chooses a period or a rate for an event, within what the kernel allows. */
-#include <stdlib.h>
-
 #include "lib/clock.h"
-#include "lib/line.h"
 #include "lib/message.h"
 #include "period.h"
+#include "rate_limit.h"
 
 /* perf's timer goes no faster, whatever it is asked. */
 #define MIN_CLOCK_NS 10000
 
 static unsigned int allowed_rate(const struct event *event, unsigned int hz)
 {
-	char *line = line_try_read("/proc/sys/kernel", "perf_event_max_sample_rate");
-	unsigned long limit = line ? strtoul(line, NULL, 10) : 0;
+	unsigned long limit = rate_limit_read();
 
-	free(line);
 	if (!limit || hz <= limit)
 		return hz;
 	note("sampling %s at %lu Hz, which is kernel.perf_event_max_sample_rate. Raise that for %u.",

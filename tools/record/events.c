@@ -17,6 +17,7 @@
 #include "lib/rlimits.h"
 #include "lib/text.h"
 #include "lib/workload.h"
+#include "perf/rate_limit.h"
 #include "profile/pprof.h"
 #include "profile/summary.h"
 #include "profile/table.h"
@@ -135,6 +136,7 @@ static void poll_until(struct run *run, uint64_t until_ns)
 /* Returns COMMAND's status. */
 static int sample(struct run *run, char **command, double seconds, bool follows)
 {
+	unsigned long rate_limit = rate_limit_read();
 	struct workload workload;
 	uint64_t end_ns;
 	int status;
@@ -157,6 +159,7 @@ static int sample(struct run *run, char **command, double seconds, bool follows)
 	status = workload_finish(&workload);
 	poll_until(run, end_ns);
 	progress_clear();
+	rate_limit_restore(run->events, rate_limit);
 	return status;
 }
 
