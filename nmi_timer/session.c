@@ -211,6 +211,9 @@ struct nw_session *nw_session_setup(const struct nmiwatch_setup *setup, const st
 		cpu_relax();
 	nw_max_stack_hold();
 	nw_module_queue_setup(&session->modules);
+	/* Then a stuck CPU is pending, watched or not, and a reader can keep perf away from it. */
+	nw_kick_all();
+	nw_settle();
 	return session;
 
 err_free:

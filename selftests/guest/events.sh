@@ -117,6 +117,17 @@ test_events_do_not_wait_for_a_stuck_cpu() {
 	refused "cpu 1 is stuck, and the event 'cs' cannot" -C 0 -e cs
 }
 
+test_a_recording_starts_beside_a_stuck_cpu_that_is_not_watched() {
+	need_injector
+	load nmi_watchdog=0
+	provoke spin
+	exits 0 nmiwatch record -C 0 -d 0.1
+	exits 0 nmiwatch record -d 0.1 -e cpu-clock
+	has 'A CPU was stuck' out
+	# It has not just run out.
+	kill -0 $!
+}
+
 test_a_rate_limit_that_perf_lowers_for_our_events_is_put_back() {
 	need_cycle_nmi
 	need_consent

@@ -12,7 +12,7 @@ ino_t cpu_generation(unsigned int cpu);
 
 /*
  * Those that the watchdog knows or suspects to be stalled. A stuck CPU shows as pending once a
- * session has started or stopped.
+ * session has been set up, started or stopped.
  */
 struct cpulist stuck_cpus(void);
 

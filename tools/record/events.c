@@ -215,8 +215,9 @@ int record_events(const struct events *events, const struct recorder_options *wh
 	for (size_t i = 0; i < events->count; i++)
 		run.paths[i] = paths_of(&run, i, files);
 	rlimits_set();
-	run.sampler = event_sampler_open(events, &what->cpus, what->hz);
+	/* Its session comes first, since that shows up a stuck CPU which is not watched. */
 	run.recorder = recorder_open(what);
+	run.sampler = event_sampler_open(events, &what->cpus, what->hz);
 	names_follow_comms(recorder_names(run.recorder));
 	for (size_t i = 0; i < events->count; i++)
 		run.recordings[i] = recording_begin(run.recorder, run.paths[i]);
