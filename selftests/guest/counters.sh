@@ -187,6 +187,22 @@ test_stat_counts_a_command_and_its_children_as_perf_does() {
 	[ ! -d /sys/module/nmiwatch ]
 }
 
+test_stat_leaves_out_a_stuck_cpu_and_says_so() {
+	need_nmi
+	need_injector
+	load watchdog_thresh=60
+	exits 0 nmiwatch stat -C 0,1 -e cpu-clock,cs -- sh -c "
+		taskset -c 1 sh -c 'echo spin 0 >$INJECT' &
+		until grep -q ' stalled ' $STATUS; do sleep 0.05; done"
+	has '^ +[0-9]+  cs  \(a CPU is stuck: counted for [1-9][0-9]\.' out
+	exits 0 nmiwatch stat -C 0,1 -d 0.1 -e cpu-clock,page-faults
+	has '^ +[1-9][0-9]*  cpu-clock  \(a CPU is stuck: counted for [1-9][0-9]\.' out
+	has 'not counted  page-faults  \(a CPU is stuck' out
+	exits 2 nmiwatch stat -- true
+	has 'cpu 1 is stuck' out
+	cell_is 1 state stalled
+}
+
 test_a_series_adds_up_and_has_no_jump_at_a_hotplug() {
 	need_consent
 	load

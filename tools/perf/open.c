@@ -84,6 +84,20 @@ int event_open(const struct event *event, struct perf_event_attr *attr, pid_t pi
 	return fd;
 }
 
+int event_blocker(const struct event *event, int cpu, const struct cpulist *stuck)
+{
+	if (cpu >= 0 && cpulist_has(stuck, cpu))
+		return cpu;
+	/* A hook and a task's event patch the kernel or wait for RCU, and so need every CPU. */
+	if (cpu >= 0 && !event_is_hook(&event->attr))
+		return -1;
+	for (size_t i = 0; i < ARRAY_SIZE(stuck->bits); i++) {
+		if (stuck->bits[i])
+			return (int)i * 64 + __builtin_ctzll(stuck->bits[i]);
+	}
+	return -1;
+}
+
 /* The kernel refuses a group that could never be counted at once. The pulse's counter leads. */
 static void check_room(const struct events *events)
 {

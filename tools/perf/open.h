@@ -21,4 +21,7 @@ bool machine_counts(uint64_t config);
  */
 void events_as_counters(const struct events *events, struct nmiwatch_counter *counters);
 
+/* One of @stuck that opening or closing @event would wait for, or -1. A task's has no @cpu: -1. */
+int event_blocker(const struct event *event, int cpu, const struct cpulist *stuck);
+
 #endif

@@ -66,24 +66,6 @@ struct event_sampler {
 	bool running;
 };
 
-/*
- * Returns a stuck CPU that opening or closing @ring would wait for, or -1. An event that
- * patches the kernel or waits for RCU needs them all.
- */
-static int blocking_cpu(const struct event_sampler *sampler, const struct ring *ring,
-			const struct cpulist *stuck)
-{
-	if (cpulist_has(stuck, ring->cpu))
-		return (int)ring->cpu;
-	if (!event_is_hook(&sampler->events->list[ring->event].attr))
-		return -1;
-	for (size_t i = 0; i < ARRAY_SIZE(stuck->bits); i++) {
-		if (stuck->bits[i])
-			return (int)i * 64 + __builtin_ctzll(stuck->bits[i]);
-	}
-	return -1;
-}
-
 static void open_ring(struct event_sampler *sampler, struct ring *ring)
 {
 	const struct event *event = &sampler->events->list[ring->event];
@@ -148,7 +130,7 @@ static void refresh(struct event_sampler *sampler)
 
 		if (!generation || generation == ring->generation)
 			continue;
-		blocker = blocking_cpu(sampler, ring, &stuck);
+		blocker = event_blocker(event, (int)ring->cpu, &stuck);
 		if (blocker >= 0 && !sampler->refreshed_ns && event_is_hook(&event->attr))
 			die("cpu %d is stuck, and the event '%s' cannot be set up until it recovers. cpu-clock and hardware events can.",
 			    blocker, event->name);
@@ -332,7 +314,8 @@ void event_sampler_close(struct event_sampler *sampler)
 
 	for (size_t i = 0; i < sampler->nr_rings; i++) {
 		struct ring *ring = &sampler->rings[i];
-		int blocker = blocking_cpu(sampler, ring, &stuck);
+		const struct event *event = &sampler->events->list[ring->event];
+		int blocker = event_blocker(event, (int)ring->cpu, &stuck);
 
 		if (ring->page && blocker >= 0)
 			held[count++] = (struct held_event) { ring->fd, blocker };
