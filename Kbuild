@@ -37,6 +37,7 @@ nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o selfte
 		text.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix analysis/, graph.o live_rules.o names.o)
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, taint.o \
+	$(if $(CONFIG_ARM64), task.o) \
 	$(if $(and $(CONFIG_KPROBES),$(CONFIG_LOCKUP_DETECTOR)), touch.o))
 
 nmiwatch-$(CONFIG_NMIWATCH_SAMPLER) += $(addprefix nmi_timer/, \

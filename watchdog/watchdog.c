@@ -15,6 +15,7 @@
 #include <asm/irq_regs.h>
 
 #include "client.h"
+#include "compat/task.h"
 #include "compat/touch.h"
 #include "detect/actions.h"
 #include "detect/check_rate.h"
@@ -202,6 +203,7 @@ int nw_watchdog_setup(void)
 		return err;
 	}
 	nw_machine_setup();
+	nw_task_setup();
 	nw_touch_setup();
 	nw_watchdog_knobs_setup();
 	nw_counters_knob_setup();
@@ -231,6 +233,7 @@ void nw_watchdog_disable(void)
 void nw_watchdog_shutdown(void)
 {
 	nw_touch_shutdown();
+	nw_task_shutdown();
 	nw_oops_shutdown();
 	nw_grace_shutdown();
 	nw_incidents_shutdown();

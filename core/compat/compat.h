@@ -82,6 +82,12 @@ static inline void nw_hrtimer_setup(struct hrtimer *timer,
 #define nw_frame_type_is_regs(type) ((type) == FRAME_META_TYPE_PT_REGS)
 #endif
 
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
+#define nw_current_task pcpu_hot.current_task
+#else
+#define nw_current_task current_task
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
 #include <linux/workqueue.h>
 

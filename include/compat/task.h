@@ -1,24 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* No CPU's current task is exported, so this searches all tasks. */
+/* Which task is on another CPU, in a time that does not depend on how many tasks there are. */
 #ifndef NW_TASK_H
 #define NW_TASK_H
 
-#include <linux/sched/signal.h>
+#include <linux/err.h>
+#include <linux/percpu.h>
+#include <linux/sched.h>
 
-/* Under RCU. Returns NULL if the CPU is idle. */
-static inline const struct task_struct *nw_find_running_task(unsigned int cpu)
-{
-#ifdef CONFIG_SMP
-	struct task_struct *process, *thread;
-
-	for_each_process_thread(process, thread) {
-		if (READ_ONCE(thread->on_cpu) && task_cpu(thread) == cpu)
-			return thread;
-	}
-	return NULL;
+/* Under RCU. Returns the task; for an idle CPU that may be NULL; an ERR_PTR() if it is unknown. */
+#ifdef CONFIG_ARM64
+const struct task_struct *nw_running_task(unsigned int cpu);
 #else
-	return is_idle_task(current) ? NULL : current;
-#endif
+static inline const struct task_struct *nw_running_task(unsigned int cpu)
+{
+	return READ_ONCE(per_cpu(nw_current_task, cpu));
 }
+#endif
+
+/* These may sleep. Setup comes before any use, and cannot fail. */
+#if defined(CONFIG_ARM64) && defined(CONFIG_TRACEPOINTS)
+void nw_task_setup(void);
+void nw_task_shutdown(void);
+#else
+static inline void nw_task_setup(void) { }
+static inline void nw_task_shutdown(void) { }
+#endif
 
 #endif

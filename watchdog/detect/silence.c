@@ -133,11 +133,13 @@ static void find_task(struct silence *silence, const struct nw_incident *inciden
 
 	snprintf(idle, sizeof(idle), "swapper/%u", cpu);
 	rcu_read_lock();
-	task = nw_find_running_task(cpu);
-	nw_incident_set_task(incident, task ? task->pid : 0, task ? task->comm : idle);
-	/* Only with a counter does silence rule out that it has long gone on to spin elsewhere. */
-	if (nw_source(cpu) == NW_SOURCE_CYCLES)
-		wait.nr_frames = nw_find_waiter(task, cpu, wait.frames, NW_STACK_DEPTH);
+	task = nw_running_task(cpu);
+	if (!IS_ERR(task)) {
+		nw_incident_set_task(incident, task ? task->pid : 0, task ? task->comm : idle);
+		/* Only with a counter does silence rule out that it has long gone on elsewhere. */
+		if (nw_source(cpu) == NW_SOURCE_CYCLES)
+			wait.nr_frames = nw_find_waiter(task, cpu, wait.frames, NW_STACK_DEPTH);
+	}
 	rcu_read_unlock();
 	silence->wait = wait;
 	silence->searched = true;
@@ -167,7 +169,7 @@ static enum nw_verdict judge(struct silence *silence, const struct nw_incident *
 	verdict = nw_actions_ask(incident, limits, verdict);
 	if ((verdict || silence->quiet_ns >= CONFIRM_NS) && !nw_has_reached(incident, NW_CONFIRMED))
 		nw_incident_confirm(incident);
-	/* The search is slow, so it is made only for a report: its own, or one on another CPU. */
+	/* Reading a stack is slow, so it is done only for a report: its own, or another CPU's. */
 	if (news || (!silence->searched && nw_is_silent(cpu) && nw_source(cpu) == NW_SOURCE_CYCLES))
 		find_task(silence, incident);
 
