@@ -156,7 +156,7 @@ static void keep_findings(const struct nw_report *report, bool folded)
 	}
 }
 
-static noinline void analyse(struct nw_report_buffer *buf, const struct nw_pending *pending)
+static void analyse(struct nw_report_buffer *buf, const struct nw_pending *pending)
 {
 	struct nw_report *report = &buf->report;
 

@@ -140,6 +140,7 @@ static void expect_linear(struct __test_metadata *_metadata, struct bug bug, boo
 		TH_LOG("%s, blocks a CPU at 128 and 1,024: pulses %llu, %llu; printer %llu, %llu",
 		       spread ? "in turn" : "at once", few.in_pulses, all.in_pulses, few.in_printer,
 		       all.in_printer);
+		EXPECT_GT(few.in_printer, 0);
 		EXPECT_LE(all.in_pulses, few.in_pulses * 9 / 8);
 		EXPECT_LE(all.in_printer, few.in_printer * 9 / 8);
 		EXPECT_EQ(all.logged, 1024);
