@@ -70,7 +70,7 @@ static bool has_first(struct nw_signature signature, bool hog)
 }
 
 /* Which first makes room for a new cause: the oldest of the lowest rank. */
-enum rank { EMPTY, HOG, LOCKUP, EARLIEST, RANKS };
+enum rank { RANK_EMPTY, RANK_HOG, RANK_LOCKUP, RANK_EARLIEST, RANKS };
 
 /* The earliest lockup and the earliest hog may have caused all the others. */
 static enum rank rank_of(const struct slot *slot, u64 id)
@@ -78,14 +78,14 @@ static enum rank rank_of(const struct slot *slot, u64 id)
 	bool hog = READ_ONCE(slot->hog);
 
 	if (!id)
-		return EMPTY;
+		return RANK_EMPTY;
 	for (const struct slot *other = slots; other < slots + NW_FIRST_SLOTS; other++) {
 		u64 other_id = READ_ONCE(other->entry.id);
 
 		if (other_id && other_id < id && READ_ONCE(other->hog) == hog)
-			return hog ? HOG : LOCKUP;
+			return hog ? RANK_HOG : RANK_LOCKUP;
 	}
-	return EARLIEST;
+	return RANK_EARLIEST;
 }
 
 /* NULL if another writer has just taken the slot that was chosen. */

@@ -119,7 +119,8 @@ unsigned int cpumask_next(int cpu, const struct cpumask *mask);
 /* A per-CPU variable is an array. Its address, unlike an allocated one, must be taken off again. */
 #define DEFINE_PER_CPU(type, name)	typeof(type) name[MAX_CPUS]
 #define DECLARE_PER_CPU(type, name)	extern DEFINE_PER_CPU(type, name)
-#define is_array(x)			(!__builtin_types_compatible_p(typeof(x), typeof(1 ? (x) : (x))))
+#define is_array(x) \
+	(!__builtin_types_compatible_p(typeof(x), typeof(1 ? (x) : (x))))
 #define per_cpu_ptr(p, cpu)		(__builtin_choose_expr(is_array(*(p)), *(p), p) + (cpu))
 #define per_cpu(name, cpu)		((name)[cpu])
 #define this_cpu_ptr(p)			per_cpu_ptr(p, this_cpu)

@@ -22,7 +22,7 @@
 #define FUNCTION_SIZE	0x100
 #define LOCK		0xffff888000000000ULL
 #define BEAT_NS		(THRESH_NS / 4)
-#define OUTPUT_BYTES	(1 << 20)
+#define OUTPUT_BYTES	BIT(20)
 
 unsigned int nr_cpu_ids, this_cpu, nw_all_cpu_backtrace, nw_shadow;
 int preempted_cpu = -1;
