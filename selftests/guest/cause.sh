@@ -303,6 +303,7 @@ test_a_printer_thread_of_nbcon_is_not_blamed_for_the_flood() {
 }
 
 test_a_warning_that_flushes_nbcon_is_not_blamed_for_the_flood() {
+	is_x86 || skip 'arm64 warns in a debug handler, which takes no NMI'
 	[ "$(cat /proc/sys/kernel/panic_on_warn)" = 0 ] || skip 'a warning would panic'
 	flood_nbcon
 	tolerate 'WARNING:.*inject_warn'

@@ -121,8 +121,11 @@ static void inject_flood_nbcon(const struct fault *fault)
 /* A warning does not leave an nbcon console's backlog to its thread. */
 static noinline void inject_warn(const struct fault *fault)
 {
+	/* Newer kernels would let interrupts in between two lines. */
+	local_irq_disable();
 	inject_begun();
 	WARN(1, "one innocent warning\n");
+	local_irq_enable();
 }
 
 /* Stuck for as long as there is a backlog. */
