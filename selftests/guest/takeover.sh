@@ -5,6 +5,7 @@
 . "$(dirname "$0")/lib.sh"
 
 KERNEL=/proc/sys/kernel
+STATE=/run/nmiwatch/takeover
 
 # configure FILE LINE...: until the test ends.
 configure() {
@@ -65,6 +66,12 @@ settings() {
 stays_on() {
 	exits 1 nmiwatch takeover
 	has "detector stays in charge: .*$1" out
+	kernel_is 1 || fail "the kernel's detector is off"
+}
+
+is_as_before() {
+	[ ! -d $KNOBS ] || fail "the module is left behind: $(cat out)"
+	[ ! -e $STATE ] || fail "$STATE is left behind"
 	kernel_is 1 || fail "the kernel's detector is off"
 }
 
@@ -318,6 +325,164 @@ test_follow_hands_back_while_cover_is_lost_and_when_the_module_goes() {
 	kernel_is 0
 	wait_for unload
 	exits 2 wait $follower
+	kernel_is 1
+}
+
+test_follow_obeys_files_that_are_added_changed_and_removed() {
+	need_panic_sysctl
+	prepare
+	sysctls=/run/sysctl.d/nmiwatch-test.conf
+	options=/etc/modprobe.d/nmiwatch-test.conf
+	set_sysctl hardlockup_panic 0
+	exits 0 nmiwatch shadow
+	follow
+	configure $sysctls nmiwatch.hardlockup_panic=0
+	set_sysctl hardlockup_panic 1
+	set_sysctl hardlockup_all_cpu_backtrace 1
+	wait_for knobs_are hardlockup_all_cpu_backtrace=1
+
+	# Nobody applies these but the follower.
+	configure $options 'options nmiwatch watchdog_thresh=15 hardlockup_all_cpu_backtrace=0' \
+		'options nmiwatch panic_thresh_ms=50000 watchdog_cpumask='
+	wait_for grep -q "watchdog_cpumask: stays 0-.*$options" followed
+	wait_for knobs_are watchdog_thresh=15 hardlockup_all_cpu_backtrace=0 panic_thresh_ms=50000
+	lacks 'hardlockup_panic: 0 -> 1' followed
+	sed -i s/=15/=16/ $options
+	wait_for knobs_are watchdog_thresh=16
+
+	set_knob panic_thresh_ms 45000
+	rm $sysctls $options
+	wait_for knobs_are hardlockup_panic=1 hardlockup_all_cpu_backtrace=1 watchdog_thresh=20
+	expect panic_thresh_ms=45000
+	configure /etc/sysctl.d/nmiwatch-typo.conf nmiwatch.hardlockup_panic=no
+	wait_for knobs_are hardlockup_panic=0
+	configure $sysctls nmiwatch.shadow=1
+	wait_for knobs_are shadow=1
+	kill $follower
+	wait $follower
+
+	configure $sysctls nmiwatch.watchdog_thresh=20
+	exits 0 nmiwatch release
+	expect watchdog_thresh=20 hardlockup_all_cpu_backtrace=0
+}
+
+test_a_file_that_nobody_has_applied_wins_but_not_over_a_later_hand() {
+	prepare
+	load panic_thresh_ms=45000
+	configure /run/sysctl.d/nmiwatch-test.conf nmiwatch.watchdog_thresh=15 \
+		nmiwatch.panic_thresh_ms=50000
+	exits 0 nmiwatch takeover --dry-run
+	has 'watchdog_thresh_ms: 10000 -> 15000, as set in /run' out
+	expect watchdog_thresh=10
+	exits 0 nmiwatch takeover
+	expect watchdog_thresh=15 panic_thresh_ms=45000
+}
+
+test_nobody_is_said_to_be_in_charge_who_is_not() {
+	prepare
+	! has_detector || set_sysctl nmi_watchdog 0
+	sysctls=/run/sysctl.d/nmiwatch-test.conf
+	configure $sysctls nmiwatch.nmi_watchdog=1
+	exits 0 nmiwatch takeover --dry-run
+	has 'not running. nmiwatch would be in charge' out
+	for setting in 0:shadow=1 1:nmi_watchdog=0 1:watchdog_thresh=0 1:watchdog_cpumask=0 \
+		1:watchdog_cpumask=; do
+		configure $sysctls nmiwatch.nmi_watchdog=1 "nmiwatch.${setting#*:}"
+		exits "${setting%:*}" nmiwatch takeover --dry-run
+		lacks 'in charge' out
+	done
+	configure $sysctls nmiwatch.nmi_watchdog=1
+	set_sysctl watchdog_cpumask ''
+	exits 0 nmiwatch takeover
+	has 'nmiwatch is off too' out
+}
+
+test_a_detector_that_cannot_come_back_is_not_said_to_be_in_charge() {
+	need_injector
+	need_detector
+	load watchdog_thresh=1
+	exits 0 nmiwatch takeover
+	set_knob shadow 1
+	inject 1 spin 0 &
+	wait_for cell_is 1 state stalled
+	exits 1 nmiwatch takeover
+	has 'detector is off, and cannot be turned on while a CPU is stuck' out
+	lacks 'in charge' out
+	release
+	set_sysctl watchdog 0
+	exits 1 nmiwatch takeover
+	has 'does not run until kernel.watchdog is 1' out
+	lacks 'in charge' out
+}
+
+test_a_takeover_that_gives_up_unloads_the_module_that_it_loaded() {
+	need_detector
+	configure /etc/modprobe.d/nmiwatch-test.conf 'options nmiwatch watchdog_cpumask=0'
+	exits 1 nmiwatch takeover --dry-run
+	has 'would be left in charge: cpu 1' out
+	stays_on 'cpu 1: it is not in'
+	is_as_before
+	follow
+	kill $follower
+	wait $follower
+	is_as_before
+
+	# An error: the switch cannot be written.
+	rm /etc/modprobe.d/nmiwatch-test.conf
+	echo "umount $KERNEL/nmi_watchdog" >>undo
+	mount -o bind $KERNEL/nmi_watchdog $KERNEL/nmi_watchdog
+	mount -o remount,bind,ro $KERNEL/nmi_watchdog
+	exits 2 nmiwatch takeover
+	has 'cannot set kernel.nmi_watchdog' out
+	is_as_before
+}
+
+test_release_cleans_up_after_a_takeover_that_is_killed_at_any_step() {
+	need_detector
+	set_sysctl hardlockup_panic 1
+	step=1
+	while "$here/kill_at" $step nmiwatch takeover >out; do
+		exits 0 nmiwatch release
+		is_as_before
+		step=$((step + 1))
+	done
+	at_least $step 13 'the number of steps'
+}
+
+test_takeover_picks_up_after_a_takeover_or_a_release_that_was_killed() {
+	need_detector
+	# Before the load: the module is then somebody else's.
+	for loader in load 'nmiwatch shadow'; do
+		"$here/kill_at" 1 nmiwatch takeover >out
+		$loader >out
+		exits 0 nmiwatch release
+		[ -d $KNOBS ] || fail "release has unloaded the module of '$loader'"
+		wait_for unload
+	done
+	"$here/kill_at" 2 nmiwatch takeover >out
+	# Around the writes of source=timer and of kernel.nmi_watchdog.
+	for step in 1 2 3 4 5 6; do
+		exits 0 nmiwatch takeover
+		expect source=auto shadow=0
+		kernel_is 0
+		"$here/kill_at" $step nmiwatch release >out
+	done
+	exits 0 nmiwatch release
+	is_as_before
+}
+
+test_a_state_file_of_the_first_format_is_released() {
+	need_detector
+	load watchdog_thresh=20 panic_thresh_ms=5000
+	set_sysctl nmi_watchdog 0
+	configure $STATE "{ \"instance\": $(stat -c %i /sys/module/nmiwatch)," \
+		'"loaded": false, "replaced": true, "knobs": {' \
+		'"panic_thresh_ms": { "before": null, "after": null, "kept": true },' \
+		'"watchdog_thresh_ms": { "before": "10000", "after": "20000", "kept": false } } }'
+	configure /run/sysctl.d/nmiwatch-test.conf nmiwatch.panic_thresh_ms=7000
+	exits 0 nmiwatch takeover
+	exits 0 nmiwatch release
+	expect watchdog_thresh=10 panic_thresh_ms=5000
 	kernel_is 1
 }
 

@@ -38,5 +38,7 @@ void read_nmi_words(struct nmi_words *words, char *value)
 			words->on = *word == '1' ? "1" : "0";
 		else if (!strcmp(word, "panic") || !strcmp(word, "nopanic"))
 			words->panic = *word == 'p' ? "1" : "0";
+		else if (*word == 'r')
+			words->raw_event = true;
 	}
 }

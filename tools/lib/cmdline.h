@@ -14,6 +14,7 @@ bool next_parameter(char **text, char **name, char **value);
 /* What the words of one or more nmi_watchdog= come to: "0", "1", or NULL if they do not say. */
 struct nmi_words {
 	const char *on, *panic;
+	bool raw_event;
 };
 
 void read_nmi_words(struct nmi_words *words, char *value);

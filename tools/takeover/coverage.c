@@ -18,6 +18,19 @@ void cpumask_parse(struct cpulist *cpus, const char *text)
 		*cpus = (struct cpulist) {};
 }
 
+bool has_online_cpu(const char *mask)
+{
+	struct cpulist cpus, online;
+
+	cpumask_parse(&cpus, mask);
+	cpulist_of_machine(&online, "online");
+	for (size_t i = 0; i < ARRAY_SIZE(cpus.bits); i++) {
+		if (cpus.bits[i] & online.bits[i])
+			return true;
+	}
+	return false;
+}
+
 static enum coverage cpu_coverage(const struct cpu_status *cpu, const struct cpulist *watched)
 {
 	/* One that is offline will be watched when it comes back. */

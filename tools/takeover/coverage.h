@@ -25,4 +25,6 @@ int first_stuck_cpu(void);
 /* Reads a mask, which may be empty. */
 void cpumask_parse(struct cpulist *cpus, const char *text);
 
+bool has_online_cpu(const char *mask);
+
 #endif

@@ -19,21 +19,32 @@
 /* Of two files with one name, the first of these hides the other. */
 #define CONFIG_ROOTS "{/etc,/run,/usr/local/lib,/usr/lib,/lib}"
 
-struct setting {
-	char *knob, *origin;
-	/* NULL for a parameter, which modprobe passes on. */
-	char *sysctl_value;
-};
+static struct reading {
+	struct explicit_setting *settings;
+	size_t count;
+	bool done;
+} latest, previous;
 
-static struct setting *settings;
-static size_t count;
-
-static void add(const char *knob, const char *sysctl_value, const char *origin)
+static void append(const char *knob, const char *value, const char *origin, bool is_sysctl)
 {
-	settings = grow(settings, count, sizeof(*settings));
-	settings[count++] = (struct setting) {
-		xstrdup(knob), xstrdup(origin), sysctl_value ? xstrdup(sysctl_value) : NULL
+	latest.settings = grow(latest.settings, latest.count, sizeof(*latest.settings));
+	latest.settings[latest.count++] = (struct explicit_setting) {
+		xstrdup(knob), xstrdup(value), xstrdup(origin), is_sysctl
 	};
+}
+
+static void add(const char *knob, const char *value, const char *origin, bool is_sysctl)
+{
+	char *end, *ms;
+	long seconds = strtol(value, &end, 0);
+
+	append(knob, value, origin, is_sysctl);
+	if (strcmp(knob, "watchdog_thresh") != 0)
+		return;
+	/* It is also a setting of the knob that takeover uses. */
+	ms = end == value || *end ? xstrdup(value) : xasprintf("%ld%s", seconds, seconds ? "000" : "");
+	append("watchdog_thresh_ms", ms, origin, false);
+	free(ms);
 }
 
 static void add_parameter(const char *name, char *value, const char *origin)
@@ -41,14 +52,14 @@ static void add_parameter(const char *name, char *value, const char *origin)
 	struct nmi_words words = {};
 
 	if (strcmp(name, "nmi_watchdog") != 0) {
-		add(name, NULL, origin);
+		add(name, value, origin, false);
 		return;
 	}
 	read_nmi_words(&words, value);
 	if (words.on)
-		add(name, NULL, origin);
+		add(name, words.on, origin, false);
 	if (words.panic)
-		add("hardlockup_panic", NULL, origin);
+		add("hardlockup_panic", words.panic, origin, false);
 }
 
 /* What follows @word and a dot or a slash at the start of @name, or NULL. */
@@ -66,7 +77,7 @@ static void add_sysctl(const char *name, const char *value, const char *origin)
 	const char *knob = skip_prefix("nmiwatch", name);
 
 	if (knob && *knob && !strpbrk(knob, "./"))
-		add(knob, value, origin);
+		add(knob, value, origin, true);
 }
 
 static void read_cmdline(void)
@@ -120,7 +131,7 @@ static void read_file(const char *path, bool joins_lines, void (*parse)(char *, 
 	FILE *file = fopen(path, "re");
 	size_t size;
 
-	if (!file && errno != ENOENT)
+	if (!file && errno != ENOENT && !previous.done)
 		note("cannot read %s, and so ignore what it sets: %m", shown);
 	while (file && getline(&line, &size, file) > 0) {
 		bool goes_on = joins_lines && ends_with(line, "\\\n");
@@ -168,43 +179,65 @@ static void read_files(const char *pattern, bool joins_lines, void (*parse)(char
 
 static void read_once(void)
 {
-	static bool done;
-
-	if (done)
+	if (latest.done)
 		return;
-	done = true;
+	latest.done = true;
 	read_files(CONFIG_ROOTS "/modprobe.d/*.conf", true, parse_modprobe_line);
 	read_cmdline();
 	read_files(CONFIG_ROOTS "/sysctl.d/*.conf", false, parse_sysctl_line);
 	read_file("/etc/sysctl.conf", false, parse_sysctl_line);
 }
 
-const char *explicit_origin(const char *knob)
+void explicit_reread(void)
 {
-	const char *alias = strcmp(knob, "watchdog_thresh_ms") != 0 ? knob : "watchdog_thresh";
-
+	for (size_t i = 0; i < previous.count; i++) {
+		free(previous.settings[i].knob);
+		free(previous.settings[i].value);
+		free(previous.settings[i].origin);
+	}
+	free(previous.settings);
+	previous = latest;
+	latest = (struct reading) {};
 	read_once();
-	for (size_t i = count; i--;) {
-		if (!strcmp(settings[i].knob, knob) || !strcmp(settings[i].knob, alias))
-			return settings[i].origin;
+}
+
+static const struct explicit_setting *find_in(const struct reading *reading, const char *knob)
+{
+	for (size_t i = reading->count; i--;) {
+		if (!strcmp(reading->settings[i].knob, knob))
+			return &reading->settings[i];
 	}
 	return NULL;
+}
+
+const struct explicit_setting *explicit_find(const char *knob)
+{
+	read_once();
+	return find_in(&latest, knob) ?: find_in(&previous, knob);
+}
+
+bool explicit_apply(const struct explicit_setting *setting)
+{
+	const char *why;
+	char *knob, *value;
+
+	if (knob_write(setting->knob, setting->value))
+		return true;
+	why = errno == ENOENT ? "there is no such knob" : "the module refuses that value";
+	knob = escape(setting->knob, "");
+	value = escape(setting->value, "");
+	note("ignoring nmiwatch.%s=%s %s: %s", knob, value, setting->origin, why);
+	free(knob);
+	free(value);
+	return false;
 }
 
 void apply_sysctl_d(void)
 {
 	read_once();
-	for (const struct setting *at = settings; at < settings + count; at++) {
-		char *knob, *value;
-
-		if (!at->sysctl_value || knob_write(at->knob, at->sysctl_value))
-			continue;
-		knob = escape(at->knob, "");
-		value = escape(at->sysctl_value, "");
-		note("ignoring nmiwatch.%s=%s %s: %s", knob, value, at->origin,
-		     errno == ENOENT ? "there is no such knob" : "the module refuses that value");
-		free(knob);
-		free(value);
+	for (size_t i = 0; i < latest.count; i++) {
+		if (latest.settings[i].is_sysctl)
+			explicit_apply(&latest.settings[i]);
 	}
 }
 
@@ -213,8 +246,11 @@ void load_in_shadow(void)
 	bool passed_on = false;
 
 	read_once();
-	for (size_t i = 0; i < count; i++)
-		passed_on |= !strcmp(settings[i].knob, "shadow") && !settings[i].sysctl_value;
+	for (size_t i = 0; i < latest.count; i++) {
+		const struct explicit_setting *setting = &latest.settings[i];
+
+		passed_on |= !strcmp(setting->knob, "shadow") && !setting->is_sysctl;
+	}
 	module_load(passed_on ? NULL : "shadow=1");
 	need_watchdog();
 	apply_sysctl_d();

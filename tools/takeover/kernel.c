@@ -52,6 +52,7 @@ static void read_cmdline(struct kernel_settings *settings)
 	}
 	set(&settings->on, words.on, "the boot parameter nmi_watchdog=");
 	set(&settings->panic, words.panic, "the boot parameter nmi_watchdog=");
+	settings->raw_event = words.raw_event;
 	if (none)
 		set(&settings->on, "0", "the boot parameter nowatchdog");
 	free(line);
@@ -65,6 +66,46 @@ static void read_sysctl(struct kernel_setting *setting, const char *name)
 	free(value);
 }
 
+static void add_word(struct kernel_setting *list, const char *word)
+{
+	char *before = list->value;
+
+	list->value = xasprintf("%s%s%s", before, *before ? "," : "", word);
+	free(before);
+}
+
+static bool module_takes(const char *word)
+{
+	static const char *const words[] = {
+		"tasks", "mem", "timers", "locks", "ftrace", "blocked_tasks"
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (!strcmp(word, words[i]))
+			return true;
+	}
+	return false;
+}
+
+static void read_sys_info(struct kernel_settings *settings, const char *name)
+{
+	char *line = line_read(SYSCTL_PATH, name + strlen("kernel.")), *rest = line, *word;
+
+	if (!line)
+		return;
+	set(&settings->sys_info, "", name);
+	set(&settings->unknown_sys_info, "", name);
+	while ((word = strsep(&rest, ",")) && *word) {
+		if (!strcmp(word, "all_bt"))
+			set(&settings->backtrace, "1", name);
+		else if (module_takes(word))
+			add_word(&settings->sys_info, word);
+		else
+			add_word(&settings->unknown_sys_info, word);
+	}
+	free(line);
+}
+
 void kernel_settings_read(struct kernel_settings *settings)
 {
 	*settings = (struct kernel_settings) {};
@@ -74,6 +115,11 @@ void kernel_settings_read(struct kernel_settings *settings)
 	read_sysctl(&settings->cpumask, "kernel.watchdog_cpumask");
 	read_sysctl(&settings->panic, "kernel.hardlockup_panic");
 	read_sysctl(&settings->backtrace, "kernel.hardlockup_all_cpu_backtrace");
+	read_sys_info(settings, "kernel.hardlockup_sys_info");
+	/* The kernel falls back on this, also from all_bt alone. */
+	if (settings->sys_info.value && !*settings->sys_info.value &&
+	    !*settings->unknown_sys_info.value)
+		read_sys_info(settings, "kernel.kernel_sys_info");
 }
 
 void kernel_settings_free(struct kernel_settings *settings)
@@ -83,15 +129,27 @@ void kernel_settings_free(struct kernel_settings *settings)
 	free(settings->cpumask.value);
 	free(settings->panic.value);
 	free(settings->backtrace.value);
+	free(settings->sys_info.value);
+	free(settings->unknown_sys_info.value);
 }
 
-bool kernel_detector_is_on(void)
+static bool is_on(const char *name)
 {
-	char *value = line_read(SYSCTL_PATH, "nmi_watchdog");
+	char *value = line_read(SYSCTL_PATH, name);
 	bool on = value && !strcmp(value, "1");
 
 	free(value);
 	return on;
+}
+
+bool kernel_detector_is_on(void)
+{
+	return is_on("nmi_watchdog");
+}
+
+bool kernel_detector_is_held_off(void)
+{
+	return !is_on("watchdog");
 }
 
 void kernel_detector_switch(bool on)

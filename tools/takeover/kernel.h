@@ -11,9 +11,14 @@ struct kernel_setting {
 	const char *origin;
 };
 
-/* @on is from the boot parameters alone: the sysctl is also 0 where nobody has asked for that. */
+/*
+ * @on is from the boot parameters alone: the sysctl is also 0 where nobody has asked for that.
+ * What a lockup prints is split: all_bt counts as @backtrace, @sys_info has the words that the
+ * module takes, and @unknown_sys_info the rest.
+ */
 struct kernel_settings {
-	struct kernel_setting on, thresh, cpumask, panic, backtrace;
+	struct kernel_setting on, thresh, cpumask, panic, backtrace, sys_info, unknown_sys_info;
+	bool raw_event;
 };
 
 void kernel_settings_read(struct kernel_settings *settings);
@@ -27,5 +32,8 @@ bool kernel_detector_is_on(void);
 
 /* This waits for every CPU. */
 void kernel_detector_switch(bool on);
+
+/* Just after it was switched on: whether kernel.watchdog holds it off all the same. */
+bool kernel_detector_is_held_off(void);
 
 #endif

@@ -68,6 +68,13 @@ static void tell_systemd_ready(void)
 		close(fd);
 }
 
+/* A module that was loaded for a takeover which never came about has no business here. */
+static void leave_nothing_behind(const struct takeover *takeover, struct state *state)
+{
+	if (takeover->gave_up && state->loaded && !state->proven && !state->replaced)
+		takeover_release(state);
+}
+
 /* The kernel tells nobody when these sysctls change. */
 static int follow(struct takeover *takeover, const sigset_t *signals)
 {
@@ -76,11 +83,15 @@ static int follow(struct takeover *takeover, const sigset_t *signals)
 
 	takeover->max_bad_rounds = MAX_BAD_ROUNDS;
 	tell_systemd_ready();
-	while (status < 0 && sigtimedwait(signals, NULL, &pause) < 0) {
+	while (status < 0) {
+		bool stopped = sigtimedwait(signals, NULL, &pause) >= 0;
 		struct state state;
 
 		state_open(&state, false);
-		if (!state.exists) {
+		if (stopped) {
+			leave_nothing_behind(takeover, &state);
+			status = EXIT_FINE;
+		} else if (!state.exists) {
 			puts("Released; no longer following.");
 			status = EXIT_FINE;
 		} else if (!state.instance) {
@@ -92,7 +103,19 @@ static int follow(struct takeover *takeover, const sigset_t *signals)
 		}
 		state_close(&state);
 	}
-	return status < 0 ? EXIT_FINE : status;
+	return status;
+}
+
+/* Set while the round that loads the module runs, for die(). */
+static struct state *loading;
+
+static void abandon_at_exit(void)
+{
+	struct state *state = loading;
+
+	loading = NULL;
+	if (state)
+		takeover_abandon(state);
 }
 
 int run_takeover(bool dry, bool following)
@@ -107,10 +130,17 @@ int run_takeover(bool dry, bool following)
 	begin_changes("takeover", dry);
 	state_open(&state, dry);
 	signals = block_signals();
+	takeover_recover(&state);
+	if (!state.instance && !atexit(abandon_at_exit))
+		loading = &state;
 	takeover_round(&takeover, &state);
+	loading = NULL;
+	if (!following)
+		leave_nothing_behind(&takeover, &state);
 	state_close(&state);
 	status = following ? follow(&takeover, &signals) : takeover.status;
 	free(takeover.result);
+	free(takeover.losses);
 	return status;
 }
 
@@ -122,6 +152,7 @@ int run_release(bool dry)
 	begin_changes("release", dry);
 	state_open(&state, dry);
 	block_signals();
+	takeover_recover(&state);
 	if (state.exists)
 		status = takeover_release(&state);
 	else
@@ -130,16 +161,28 @@ int run_release(bool dry)
 	return status;
 }
 
+static void load_for_trial(void)
+{
+	struct state state;
+
+	state_open(&state, false);
+	/* Or this load would pass for that of a takeover which was killed before it got to one. */
+	if (state.was_loading && !state.instance)
+		state_save(&state);
+	load_in_shadow();
+	state_close(&state);
+}
+
 int run_shadow(void)
 {
 	refuse_kdump_kernel();
 	need_watchdog();
 	begin_changes("shadow", false);
 	if (!module_instance()) {
-		load_in_shadow();
+		load_for_trial();
 	} else if (module_was_loaded_to_profile() && !knob_read("nmi_watchdog")) {
-		if ((!explicit_origin("shadow") && !knob_write("shadow", "1")) ||
-		    (!explicit_origin("nmi_watchdog") && !knob_write("nmi_watchdog", "1")))
+		if ((!explicit_find("shadow") && !knob_write("shadow", "1")) ||
+		    (!explicit_find("nmi_watchdog") && !knob_write("nmi_watchdog", "1")))
 			die("cannot turn the watchdog on: %m");
 		apply_sysctl_d();
 	}

@@ -26,6 +26,7 @@ const char *const knob_names[NR_KNOBS] = {
 	[KNOB_THRESH] = "watchdog_thresh_ms",
 	[KNOB_CPUMASK] = "watchdog_cpumask",
 	[KNOB_BACKTRACE] = "hardlockup_all_cpu_backtrace",
+	[KNOB_SYS_INFO] = "hardlockup_sys_info",
 	[KNOB_ON] = "nmi_watchdog",
 	[KNOB_PANIC] = "hardlockup_panic",
 	[KNOB_SHADOW] = "shadow",
@@ -58,20 +59,24 @@ static bool flag_of(json_object *object, const char *key)
 static void parse(struct state *state, json_object *root)
 {
 	json_object *knobs = json_object_object_get(root, "knobs");
+	uint64_t instance = json_object_get_uint64(json_object_object_get(root, "instance"));
 
 	if (!knobs)
 		die(STATE_PATH " is damaged, so what takeover changed is unknown. Remove it, and check kernel.nmi_watchdog and nmiwatch status.");
 	state->exists = true;
 	state->replaced = flag_of(root, "replaced");
+	state->was_loading = !instance && flag_of(root, "loaded");
 	/* The rest went with the module that it was about. */
-	if (json_object_get_uint64(json_object_object_get(root, "instance")) != state->instance)
+	if (!instance || instance != state->instance)
 		return;
 	state->loaded = flag_of(root, "loaded");
+	state->proven = text_of(root, "proven");
 	for (int i = 0; i < NR_KNOBS; i++) {
 		json_object *knob = json_object_object_get(knobs, knob_names[i]);
 
 		state->knobs[i] = (struct change) {
-			text_of(knob, "before"), text_of(knob, "after"), flag_of(knob, "kept")
+			text_of(knob, "before"), text_of(knob, "after"), flag_of(knob, "kept"),
+			text_of(knob, "configured")
 		};
 	}
 }
@@ -106,6 +111,7 @@ void state_save(struct state *state)
 	put_number(root, "instance", state->instance);
 	put_flag(root, "loaded", state->loaded);
 	put_flag(root, "replaced", state->replaced);
+	put_text(root, "proven", state->proven);
 	knobs = put_object(root, "knobs");
 	for (int i = 0; i < NR_KNOBS; i++) {
 		json_object *knob = put_object(knobs, knob_names[i]);
@@ -113,6 +119,7 @@ void state_save(struct state *state)
 		put_text(knob, "before", state->knobs[i].before);
 		put_text(knob, "after", state->knobs[i].after);
 		put_flag(knob, "kept", state->knobs[i].kept);
+		put_text(knob, "configured", state->knobs[i].configured);
 	}
 	if (!atomic_file_open(&out, STATE_PATH, 0644))
 		exit(EXIT_ERROR);
@@ -124,7 +131,7 @@ void state_save(struct state *state)
 
 void state_delete(struct state *state)
 {
-	if (!state->dry && unlink(STATE_PATH))
+	if (!state->dry && unlink(STATE_PATH) && errno != ENOENT)
 		die("cannot remove " STATE_PATH ": %m");
 }
 
@@ -132,6 +139,7 @@ void state_close(struct state *state)
 {
 	for (int i = 0; i < NR_KNOBS; i++)
 		state_forget_knob(state, i);
+	free(state->proven);
 	if (lock_fd >= 0)
 		close(lock_fd);
 	lock_fd = -1;
@@ -172,5 +180,6 @@ void state_forget_knob(struct state *state, enum knob knob)
 {
 	free(state->knobs[knob].before);
 	free(state->knobs[knob].after);
+	free(state->knobs[knob].configured);
 	state->knobs[knob] = (struct change) {};
 }

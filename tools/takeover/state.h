@@ -8,21 +8,23 @@
 
 /* In the order in which they are set, so that a panic is never armed with a stale threshold. */
 enum knob {
-	KNOB_SOURCE, KNOB_PANIC_THRESH, KNOB_THRESH, KNOB_CPUMASK, KNOB_BACKTRACE, KNOB_ON,
-	KNOB_PANIC, KNOB_SHADOW, NR_KNOBS
+	KNOB_SOURCE, KNOB_PANIC_THRESH, KNOB_THRESH, KNOB_CPUMASK, KNOB_BACKTRACE, KNOB_SYS_INFO,
+	KNOB_ON, KNOB_PANIC, KNOB_SHADOW, NR_KNOBS
 };
 
 extern const char *const knob_names[NR_KNOBS];
 
 /**
  * struct change - what has become of one knob
- * @before: what release puts back; NULL if the knob is not takeover's
+ * @before: what release puts back, unless @kept; NULL if takeover has not set the knob
  * @after: what takeover left there; NULL while it is being written
- * @kept: the operator has set it
+ * @kept: the operator has set it. @after is then what a file has put there, if one has
+ * @configured: what the files last said: "=VALUE", "" for nothing, or NULL if that is not known
  */
 struct change {
 	char *before, *after;
 	bool kept;
+	char *configured;
 };
 
 /**
@@ -31,13 +33,16 @@ struct change {
  * @dry: nothing is to be changed or saved
  * @instance: the load of the module that @loaded and @knobs are about
  * @loaded: takeover loaded the module
+ * @was_loading: it was killed when about to, and did not record how that went
  * @replaced: takeover turned the kernel's detector off
+ * @proven: the kernel's mask for which this load has passed the selftest, or NULL
  * @knobs: by enum knob
  */
 struct state {
 	bool exists, dry;
 	uint64_t instance;
-	bool loaded, replaced;
+	bool loaded, was_loading, replaced;
+	char *proven;
 	struct change knobs[NR_KNOBS];
 };
 
