@@ -9,8 +9,8 @@
 #include <linux/of.h>
 #include <linux/of_address.h>
 #include <linux/of_irq.h>
-#include <linux/version.h>
 
+#include "compat.h"
 #include "hardware.h"
 
 #define SLICE_US 100
@@ -56,12 +56,6 @@ static noinline void inject_held_back(const struct fault *fault)
 	apic->write(APIC_TASKPRI, usual);
 	preempt_enable();
 }
-
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
-#define rdmsrq_safe rdmsrl_safe
-#define wrmsrq_safe wrmsrl_safe
-#define wrmsrq wrmsrl
-#endif
 
 /* Of the PMU in ../vm/qemu/pmu.c. Any other QEMU reads it as zero. */
 #define MSR_SPEED 0x4e570000
@@ -129,23 +123,14 @@ static void inject_nmis(const struct fault *fault)
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 }
 
-static unsigned int nmis_taken(void)
-{
-#if LINUX_VERSION_CODE < KERNEL_VERSION(7, 2, 0)
-	return this_cpu_read(irq_stat.__nmi_count);
-#else
-	return this_cpu_read(irq_stat.counts[IRQ_COUNT_NMI]);
-#endif
-}
-
 /* After the next NMI come ARG more, as from senders whose flags that one has taken. */
 static void inject_strays(const struct fault *fault)
 {
-	unsigned int seen = nmis_taken();
+	unsigned int seen = this_cpu_read(irq_stat_nmis);
 
 	inject_begun();
 	for (unsigned int sent = 0; sent < fault->arg && !fault_is_over(fault);) {
-		unsigned int count = nmis_taken();
+		unsigned int count = this_cpu_read(irq_stat_nmis);
 
 		if (count != seen) {
 			seen = count;

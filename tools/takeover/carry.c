@@ -92,7 +92,8 @@ static bool is_same(enum knob knob, const char *value, const char *other)
 {
 	struct cpulist mask, other_mask;
 
-	if (knob == KNOB_CPUMASK && cpulist_parse(&mask, value) && cpulist_parse(&other_mask, other))
+	if (knob == KNOB_CPUMASK && cpulist_parse(&mask, value) &&
+	    cpulist_parse(&other_mask, other))
 		return !memcmp(&mask, &other_mask, sizeof(mask));
 	return !strcmp(value, other);
 }
@@ -118,7 +119,8 @@ static void keep_as_configured(struct state *state, enum knob knob,
 
 	if (!old || !is_same(knob, old, setting->value)) {
 		/* If the setting is not known to be new, the hand has had the last word. */
-		if (old && !change->configured && (change->kept || is_set_by_hand(state, knob, old))) {
+		if (old && !change->configured &&
+		    (change->kept || is_set_by_hand(state, knob, old))) {
 			keep_as_set_by_hand(state, knob, old);
 			return;
 		}
