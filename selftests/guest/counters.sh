@@ -99,7 +99,7 @@ stall_counts() {
 test_beside_a_stuck_cpu_the_others_get_counters_and_it_gets_its_own_later() {
 	need_nmi
 	need_injector 3
-	events=cpu-clock
+	events='cpu-clock'
 	! has_cycle_nmi || events=$(raw_cycles)
 	load watchdog_thresh=60 stall_thresh_ms=100
 	provoke spin

@@ -3,7 +3,6 @@
 #include <linux/console.h>
 #include <linux/delay.h>
 #include <linux/nmi.h>
-#include <linux/version.h>
 
 #include "console.h"
 
@@ -71,7 +70,7 @@ static void inject_flood(const struct fault *fault)
 	flood_console(fault, &slow_console);
 }
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#ifdef HAVE_NBCON
 static DEFINE_RAW_SPINLOCK(port_lock);
 
 static void inject_port_lock(struct console *console, unsigned long *flags)
@@ -230,7 +229,7 @@ static void inject_listen(const struct fault *fault)
 
 const struct bug console_bugs[] = {
 	{ "flood", inject_flood },
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#ifdef HAVE_NBCON
 	{ "flood_nbcon", inject_flood_nbcon },
 #endif
 	{ "warn", inject_warn },

@@ -98,7 +98,7 @@ static int refuse(const char *name, int err)
 		why = "is not on this machine.";
 		break;
 	case -EAGAIN:
-		why = "would be this machine's first hardware counter, which calls every CPU. Try again once none is stuck.";
+		why = "would be this machine's first counter, and wait for a stuck CPU. Try later.";
 		break;
 	default:
 		why = "cannot be tried out now.";

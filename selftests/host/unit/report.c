@@ -520,7 +520,8 @@ TEST(waiters_on_hyper_v_xen_and_tdx_are_waiters)
 		"native_read_msr hv_qlock_wait " PV_LOCK,
 		"xen_hypercall_sched_op xen_poll_irq_timeout xen_poll_irq xen_qlock_wait " PV_LOCK,
 		"evtchn_fifo_is_pending xen_test_irq_pending xen_qlock_wait " PV_LOCK,
-		"__tdcall_saved_ret __tdx_hypercall __halt tdx_halt tdx_safe_halt kvm_wait " PV_LOCK,
+		"__tdcall_saved_ret __tdx_hypercall __halt tdx_halt tdx_safe_halt kvm_wait "
+		PV_LOCK,
 		"__tdx_hypercall __halt tdx_handle_virt_exception exc_virtualization_exception asm_exc_virtualization_exception !native_halt kvm_wait "
 		PV_LOCK,
 		"sev_es_ghcb_hv_call vc_handle_msr vc_handle_exitcode vc_raw_handle_exception kernel_exc_vmm_communication asm_exc_vmm_communication !native_read_msr hv_qlock_wait "
