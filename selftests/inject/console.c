@@ -4,6 +4,7 @@
 #include <linux/delay.h>
 #include <linux/nmi.h>
 
+#include "compat.h"
 #include "console.h"
 
 #define LINE_MS		20
@@ -70,7 +71,7 @@ static void inject_flood(const struct fault *fault)
 	flood_console(fault, &slow_console);
 }
 
-#ifdef HAVE_NBCON
+#ifndef INJECT_NO_NBCON
 static DEFINE_RAW_SPINLOCK(port_lock);
 
 static void inject_port_lock(struct console *console, unsigned long *flags)
@@ -229,7 +230,7 @@ static void inject_listen(const struct fault *fault)
 
 const struct bug console_bugs[] = {
 	{ "flood", inject_flood },
-#ifdef HAVE_NBCON
+#ifndef INJECT_NO_NBCON
 	{ "flood_nbcon", inject_flood_nbcon },
 #endif
 	{ "warn", inject_warn },
