@@ -151,8 +151,8 @@ test_a_further_counter_is_done_without_until_it_can_be_made() {
 	need_injector
 	need_faults
 	load stall_thresh_ms=50
-	# It is made by a shared worker.
-	grep -l '^kworker/u' /proc/[0-9]*/comm | sed 's/comm$/fail-nth/' >workers
+	# It is made by a worker of the CPU that writes the knob.
+	grep -l '^kworker/0:' /proc/[0-9]*/comm | sed 's/comm$/fail-nth/' >workers
 	sed 's/^/echo 0 >/' workers >>undo
 	while read -r worker; do echo 1 >"$worker"; done <workers
 	set_knob counters cpu-clock
