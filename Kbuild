@@ -18,9 +18,9 @@ endif
 
 obj-$(CONFIG_NMIWATCH) += nmiwatch.o
 
-nmiwatch-y := $(addprefix core/, main.o client.o health.o history.o hotplug.o knob.o memory.o \
-	pulse.o pulse_lock.o rate.o stack.o status.o system.o thread.o compat/log.o \
-	$(addprefix sources/, buddy.o fallback.o ipi.o source.o timer.o) \
+nmiwatch-y := $(addprefix core/, main.o client.o health.o history.o hotplug.o kick.o knob.o \
+	memory.o pulse.o pulse_lock.o rate.o stack.o status.o system.o thread.o compat/log.o \
+	$(addprefix sources/, buddy.o fallback.o source.o timer.o) \
 	$(if $(CONFIG_PERF_EVENTS), counters.o roll_call.o \
 		$(addprefix sources/, cycles.o idle.o speed.o) \
 		$(if $(CONFIG_KPROBES), compat/perf_limit.o)))

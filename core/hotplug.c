@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each CPU applies the clients' demands to itself: after a kick, and as it comes and goes. */
-#include <linux/cpuhotplug.h>
+/*
+ * Each CPU applies the clients' demands to itself: after a kick, and as it comes and goes.
+ *
+ * All of that is done with its interrupts off, which keeps the three apart. The kernel would call
+ * us in the CPU's hotplug thread, which a real-time task can keep from running. So as the module
+ * comes and goes, its loader makes those calls.
+ */
+#include <linux/cpu.h>
 
 #include "arch/nmi.h"
 #include "client.h"
@@ -8,41 +14,50 @@
 #include "counters.h"
 #include "health.h"
 #include "hotplug.h"
+#include "kick.h"
 #include "pulse.h"
 #include "pulse_lock.h"
-#include "sources/ipi.h"
+#include "sources/fallback.h"
 #include "sources/source.h"
 #include "system.h"
 #include "thread.h"
 
-/* Orders a CPU's thread with its hotplug callbacks. It covers nw_set_online() and the sources. */
-static DEFINE_PER_CPU(struct mutex, locks);
-
 static enum cpuhp_state hotplug_state;
 
-static void apply(unsigned int cpu)
+static bool apply(void)
 {
 	struct nw_demand demand = {};
 
-	mutex_lock(&per_cpu(locks, cpu));
-	if (nw_is_online(cpu)) {
-		local_irq_disable();
-		nw_pulse_lock();
-		nw_for_each_client(client)
-			client->demand(&demand);
-		nw_pulse_unlock();
-		local_irq_enable();
-		nw_source_apply(&demand);
+	nw_pulse_lock();
+	nw_for_each_client(client)
+		client->demand(&demand);
+	nw_pulse_unlock();
+	return nw_source_apply(&demand);
+}
+
+static void start_here(void *unused)
+{
+	nw_arch_nmi_cpu_online();
+	nw_set_online(true);
+}
+
+static void stop_here(void *unused)
+{
+	nw_set_online(false);
+	nw_source_stop();
+	nw_for_each_client(client) {
+		if (client->stop)
+			client->stop();
 	}
-	mutex_unlock(&per_cpu(locks, cpu));
 }
 
 static int bring_up(unsigned int cpu)
 {
-	nw_arch_nmi_cpu_online();
-	mutex_lock(&per_cpu(locks, cpu));
-	nw_set_online(true);
-	mutex_unlock(&per_cpu(locks, cpu));
+	int err = nw_thread_start(cpu, nw_tend_counter);
+
+	if (err)
+		return err;
+	smp_call_function_single(cpu, start_here, NULL, true);
 	nw_kick(cpu);
 	nw_counters_refresh();
 	return 0;
@@ -51,55 +66,71 @@ static int bring_up(unsigned int cpu)
 /* Going offline detaches a counter for good, so it is released here. */
 static int take_down(unsigned int cpu)
 {
-	static const struct nw_demand nothing;
-
-	mutex_lock(&per_cpu(locks, cpu));
-	nw_set_online(false);
-	nw_source_apply(&nothing);
-	mutex_unlock(&per_cpu(locks, cpu));
-	nw_for_each_client(client) {
-		if (client->stop)
-			client->stop();
-	}
+	if (!nw_is_online(cpu))
+		return 0;
+	smp_call_function_single(cpu, stop_here, NULL, true);
+	nw_thread_stop(cpu);
+	nw_drop_counter(cpu);
 	return 0;
+}
+
+static void take_all_down(void)
+{
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu)
+		take_down(cpu);
+	cpuhp_remove_state_nocalls_cpuslocked(hotplug_state);
+}
+
+static int bring_all_up(void)
+{
+	int err = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_AP_ONLINE_DYN, "nmiwatch:online",
+						       bring_up, take_down);
+	unsigned int cpu;
+
+	if (err < 0)
+		return err;
+	hotplug_state = err;
+	for_each_online_cpu(cpu) {
+		err = bring_up(cpu);
+		if (err) {
+			take_all_down();
+			break;
+		}
+	}
+	return err;
 }
 
 int nw_hotplug_setup(void)
 {
-	unsigned int cpu;
-	int err;
+	int err = nw_arch_nmi_setup(nw_pulse_timed);
 
-	for_each_possible_cpu(cpu)
-		mutex_init(&per_cpu(locks, cpu));
-	err = nw_arch_nmi_setup(nw_pulse_timed);
 	if (err)
 		return err;
-	err = nw_threads_setup(apply);
-	if (err)
-		goto err_nmi;
-	err = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "nmiwatch:online", bring_up, take_down);
-	if (err < 0)
-		goto err_threads;
-	hotplug_state = err;
+	nw_kicks_setup(apply);
+	cpus_read_lock();
+	err = bring_all_up();
+	cpus_read_unlock();
+	if (err) {
+		nw_kicks_shutdown();
+		nw_arch_nmi_shutdown();
+		return err;
+	}
 	nw_system_setup();
 	nw_perf_limit_setup();
 	nw_counters_start();
 	return 0;
-
-err_threads:
-	nw_threads_shutdown();
-err_nmi:
-	nw_arch_nmi_shutdown();
-	return err;
 }
 
 void nw_hotplug_shutdown(void)
 {
-	cpuhp_remove_state(hotplug_state);
+	cpus_read_lock();
+	take_all_down();
+	cpus_read_unlock();
 	nw_counters_stop();
-	nw_ipis_drain();
+	nw_kicks_shutdown();
 	nw_system_shutdown();
 	nw_arch_nmi_shutdown();
 	nw_perf_limit_shutdown();
-	nw_threads_shutdown();
 }

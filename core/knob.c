@@ -3,8 +3,8 @@
 #include <linux/slab.h>
 #include <linux/sysctl.h>
 
+#include "kick.h"
 #include "knob.h"
-#include "thread.h"
 
 #define MAX_KNOBS 16
 

@@ -15,13 +15,13 @@
 #include "counters.h"
 #include "history.h"
 #include "hotplug.h"
+#include "kick.h"
 #include "knob.h"
 #include "memory.h"
 #include "parts.h"
 #include "sources/source.h"
 #include "stack.h"
 #include "status.h"
-#include "thread.h"
 #include "version.h"
 
 static int __init nmiwatch_init(void)

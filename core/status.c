@@ -7,10 +7,10 @@
 #include "clock.h"
 #include "health.h"
 #include "history.h"
+#include "kick.h"
 #include "sources/fallback.h"
 #include "sources/source.h"
 #include "status.h"
-#include "thread.h"
 
 static const char *const state_names[] = {
 	[NW_ROW_OFF] = "off",

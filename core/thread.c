@@ -1,160 +1,154 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each CPU's thread. The header has the protocol. */
+/* Each CPU's thread. */
 #include <linux/delay.h>
-#include <linux/smpboot.h>
+#include <linux/kthread.h>
+#include <linux/sched/rt.h>
+#include <linux/workqueue.h>
 
 #include "client.h"
 #include "clock.h"
 #include "health.h"
 #include "thread.h"
 
-enum { TODO_APPLY, TODO_WORK };
+/* How long the counter's work waits for its own CPU. */
+#define PATIENCE_NS (20 * NSEC_PER_MSEC)
 
-struct requests {
-	unsigned long todo;	/* set by anyone and cleared by the thread, atomically */
-	atomic_t wanted;	/* counts kicks */
-	int applied;		/* the value of @wanted that has been applied; the thread's */
+enum { TODO_WORK, TODO_COUNTER, BUSY };
+
+struct thread {
+	/* Set before anything is queued. */
+	struct task_struct *task;
+	unsigned int cpu;
+	void (*tend)(unsigned int cpu);
+	struct work_struct loan;
+
+	unsigned long bits;	/* its CPU sets TODO_*, and the thread does the rest; all atomically */
+	u64 queued_ns;		/* by its CPU: when TODO_COUNTER was set */
 };
 
-static DEFINE_PER_CPU(struct requests, requests);
-static DEFINE_PER_CPU(struct task_struct *, threads);
-static void (*apply_kick)(unsigned int cpu);
+static DEFINE_PER_CPU(struct thread, threads);
 
-bool nw_has_work(unsigned int cpu)
+bool nw_in_thread(void)
 {
-	return READ_ONCE(per_cpu(requests, cpu).todo);
+	return this_cpu_read(threads.task) == current;
 }
 
-void nw_wake_thread(void)
+bool nw_in_real_time_task(void)
 {
-	lockdep_assert_irqs_disabled();
-	lockdep_assert_once(!in_nmi());
-	/* Pairs with the smp_mb__after_atomic() in nw_kick(). */
-	smp_mb();
-	if (READ_ONCE(this_cpu_ptr(&requests)->todo))
-		wake_up_process(this_cpu_read(threads));
+	return current->prio < MAX_RT_PRIO && !nw_in_thread();
+}
+
+static bool has_counter_work(const struct thread *thread)
+{
+	return READ_ONCE(thread->bits) & (BIT(TODO_COUNTER) | BIT(BUSY));
+}
+
+static int run(void *data)
+{
+	struct thread *own = data;
+
+	for (;;) {
+		set_current_state(TASK_IDLE);
+		if (kthread_should_stop())
+			break;
+		if (!READ_ONCE(own->bits))
+			schedule();
+		__set_current_state(TASK_RUNNING);
+
+		if (test_and_clear_bit(TODO_WORK, &own->bits)) {
+			nw_for_each_client(client) {
+				if (client->work)
+					client->work();
+			}
+		}
+		if (test_bit(TODO_COUNTER, &own->bits)) {
+			set_bit(BUSY, &own->bits);
+			/* Fully ordered: @tend sees what was stored before any request that this takes. */
+			test_and_clear_bit(TODO_COUNTER, &own->bits);
+			own->tend(own->cpu);
+			clear_bit(BUSY, &own->bits);
+		}
+	}
+	__set_current_state(TASK_RUNNING);
+	return 0;
+}
+
+/* To the caller's CPU, which evidently runs ordinary tasks, unless that is the thread's own. */
+static void move_away(struct thread *thread)
+{
+	unsigned int cpu = raw_smp_processor_id();
+
+	if (cpu == thread->cpu)
+		cpu = nw_healthy_other(cpu, nw_now());
+	if (cpu < nr_cpu_ids)
+		set_cpus_allowed_ptr(thread->task, cpumask_of(cpu));
+}
+
+static void lend_cpu(struct work_struct *work)
+{
+	struct thread *thread = container_of(work, struct thread, loan);
+
+	while (has_counter_work(thread)) {
+		move_away(thread);
+		wake_up_process(thread->task);
+		usleep_range(1000, 2000);
+	}
+	set_cpus_allowed_ptr(thread->task, cpumask_of(thread->cpu));
 }
 
 void nw_queue_work(void)
 {
-	set_bit(TODO_WORK, &this_cpu_ptr(&requests)->todo);
-	nw_wake_thread();
+	struct thread *own = this_cpu_ptr(&threads);
+
+	lockdep_assert_irqs_disabled();
+	if (nw_is_online(smp_processor_id()) && !test_and_set_bit(TODO_WORK, &own->bits))
+		wake_up_process(own->task);
 }
 
-void nw_kick(unsigned int cpu)
+void nw_queue_counter_work(void)
 {
-	struct requests *its = per_cpu_ptr(&requests, cpu);
+	struct thread *own = this_cpu_ptr(&threads);
 
-	lockdep_assert_once(!in_nmi());
-	/* Fully ordered; pairs with the acquire in thread_run(). */
-	atomic_inc_return(&its->wanted);
-	set_bit(TODO_APPLY, &its->todo);
-	/* Pairs with the smp_mb() in nw_wake_thread(). */
-	smp_mb__after_atomic();
-	if (nw_is_healthy(cpu, nw_now()))
-		wake_up_process(per_cpu(threads, cpu));
+	lockdep_assert_irqs_disabled();
+	if (test_and_set_bit(TODO_COUNTER, &own->bits))
+		return;
+	own->queued_ns = nw_now();
+	if (nw_in_real_time_task() && num_online_cpus() > 1)
+		queue_work(system_dfl_wq, &own->loan);
+	else
+		wake_up_process(own->task);
 }
 
-void nw_kick_all(void)
+void nw_check_thread(u64 now)
 {
-	unsigned int cpu;
+	struct thread *own = this_cpu_ptr(&threads);
 
-	/* Pairs with the kick in bring_up(): we see that CPU online, or it sees our stores. */
-	smp_mb();
-	for_each_online_cpu(cpu) {
-		if (nw_is_online(cpu))
-			nw_kick(cpu);
-	}
+	if (has_counter_work(own) && now > own->queued_ns + PATIENCE_NS &&
+	    task_is_running(own->task) && !nw_in_thread())
+		queue_work(system_dfl_wq, &own->loan);
 }
 
-void nw_kick_healthy_other(void)
+int nw_thread_start(unsigned int cpu, void (*tend)(unsigned int cpu))
 {
-	unsigned int other = nw_healthy_other(smp_processor_id(), nw_now());
+	struct thread *thread = per_cpu_ptr(&threads, cpu);
+	struct task_struct *task = kthread_create_on_cpu(run, thread, cpu, "nmiwatch/%u");
 
-	if (other < nr_cpu_ids)
-		nw_kick(other);
+	if (IS_ERR(task))
+		return PTR_ERR(task);
+	*thread = (struct thread) { .task = task, .cpu = cpu, .tend = tend };
+	INIT_WORK(&thread->loan, lend_cpu);
+	/* A busy machine is when reports matter most. */
+	sched_set_fifo(task);
+	wake_up_process(task);
+	return 0;
 }
 
-bool nw_is_kicked(unsigned int cpu)
+void nw_thread_stop(unsigned int cpu)
 {
-	struct requests *its = per_cpu_ptr(&requests, cpu);
+	struct thread *thread = per_cpu_ptr(&threads, cpu);
 
-	/* Pairs with the release in thread_run(). */
-	return nw_is_online(cpu) && smp_load_acquire(&its->applied) != atomic_read(&its->wanted);
-}
-
-static void wait_until_applied(unsigned int cpu, u64 until_ns)
-{
-	might_sleep();
-	while (nw_is_kicked(cpu) && nw_now() < until_ns)
-		usleep_range(500, 1000);
-}
-
-void nw_settle(void)
-{
-	u64 until_ns = nw_now() + NSEC_PER_SEC;
-	unsigned int cpu;
-
-	for_each_online_cpu(cpu)
-		wait_until_applied(cpu, until_ns);
-}
-
-void nw_kick_and_settle_here(void)
-{
-	u64 until_ns = nw_now() + NSEC_PER_SEC;
-	unsigned int cpu = raw_smp_processor_id();
-
-	nw_kick(cpu);
-	wait_until_applied(cpu, until_ns);
-	wait_until_applied(nw_buddy_of(cpu), until_ns);
-}
-
-static void thread_setup(unsigned int cpu)
-{
-	/* A busy machine is when reports and knobs matter most. */
-	sched_set_fifo(current);
-}
-
-static int thread_should_run(unsigned int cpu)
-{
-	return nw_has_work(cpu);
-}
-
-static void thread_run(unsigned int cpu)
-{
-	struct requests *own = per_cpu_ptr(&requests, cpu);
-
-	if (test_and_clear_bit(TODO_WORK, &own->todo)) {
-		nw_for_each_client(client) {
-			if (client->work)
-				client->work();
-		}
-	}
-	if (test_and_clear_bit(TODO_APPLY, &own->todo)) {
-		/* Pairs with the increment in nw_kick(). */
-		int wanted = atomic_read_acquire(&own->wanted);
-
-		apply_kick(cpu);
-		/* Pairs with the acquire in nw_is_kicked(). */
-		smp_store_release(&own->applied, wanted);
-	}
-}
-
-static struct smp_hotplug_thread thread_desc = {
-	.store = &threads,
-	.setup = thread_setup,
-	.thread_should_run = thread_should_run,
-	.thread_fn = thread_run,
-	.thread_comm = "nmiwatch/%u",
-};
-
-int nw_threads_setup(void (*apply)(unsigned int cpu))
-{
-	apply_kick = apply;
-	return smpboot_register_percpu_thread(&thread_desc);
-}
-
-void nw_threads_shutdown(void)
-{
-	smpboot_unregister_percpu_thread(&thread_desc);
+	cancel_work_sync(&thread->loan);
+	set_cpus_allowed_ptr(thread->task, cpumask_of(raw_smp_processor_id()));
+	kthread_stop(thread->task);
+	WRITE_ONCE(thread->task, NULL);
 }

@@ -25,9 +25,9 @@ struct nw_status_row {
  * @beat: this CPU's heartbeat ran or was stopped. Interrupts are off.
  * @overdue: the heartbeat of @cpu is overdue. Hard interrupt, on a buddy.
  *	Returns how soon to be called again, or zero for no sooner than usual.
- * @work: after nw_queue_work(), in the same CPU's thread. May sleep.
+ * @work: after nw_queue_work(), in that CPU's thread, which may be on another. May sleep.
  * @stop: after this CPU's last pulse, as it goes offline or the core stops.
- *	On that CPU. May sleep.
+ *	On that CPU, with interrupts off.
  * @describe: fill in the row for @cpu. Any CPU; must not wait for @cpu.
  */
 struct nw_client {

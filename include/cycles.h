@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The cycles source. Once it is set up, each function is about the CPU that calls it. */
+/* The cycles source. A function that takes no CPU is about the one that calls it. */
 #ifndef NW_CYCLES_H
 #define NW_CYCLES_H
 
@@ -24,11 +24,14 @@ enum nw_fault {
 /* Count the raw PMU event @config instead of cycles. Only before the core starts. */
 void nw_use_raw_event(u64 config);
 
-/* These may sleep. A start makes sure of a counter that works, or leaves none. */
+/* These may sleep, and wait for @cpu. A start makes sure of a counter that works, or leaves none. */
 int nw_cycles_setup(void);
-enum nw_fault nw_cycles_start(void);
+enum nw_fault nw_cycles_start(unsigned int cpu);
+void nw_cycles_stop(unsigned int cpu);
+
+/* With interrupts off. The period can be set while there is no fault. */
+enum nw_fault nw_cycles_fault(void);
 void nw_cycles_set_period(void);
-void nw_cycles_stop(void);
 
 /* In the heartbeat. Returns when to be called again. */
 u64 nw_cycles_sample_idle(struct pt_regs *regs, u32 *seed, u64 now);
@@ -44,9 +47,10 @@ void nw_cycles_abandon(void);
 #else
 static inline void nw_use_raw_event(u64 config) { }
 static inline int nw_cycles_setup(void) { return 0; }
-static inline enum nw_fault nw_cycles_start(void) { return NW_FAULT_NO_PERF; }
+static inline enum nw_fault nw_cycles_start(unsigned int cpu) { return NW_FAULT_NO_PERF; }
+static inline enum nw_fault nw_cycles_fault(void) { return NW_FAULT_NO_PERF; }
 static inline void nw_cycles_set_period(void) { }
-static inline void nw_cycles_stop(void) { }
+static inline void nw_cycles_stop(unsigned int cpu) { }
 static inline u64 nw_cycles_sample_idle(struct pt_regs *r, u32 *seed, u64 now) { return U64_MAX; }
 static inline enum nw_fault nw_cycles_check(u64 now) { return NW_FAULT_NONE; }
 static inline u64 nw_cycles_lag_ns(void) { return 0; }

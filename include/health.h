@@ -78,7 +78,7 @@ void nw_set_overflow_time(u64 now);
 void nw_set_online(bool online);
 void nw_set_in_ring(bool in_ring);
 
-/* Under the pulse lock. Nobody else wakes its thread meanwhile: call nw_wake_thread() after. */
+/* Under the pulse lock. */
 void nw_set_stuck(bool stuck);
 
 #endif

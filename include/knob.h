@@ -17,7 +17,7 @@
  * @may_be_zero: it takes zero besides
  *
  * One mutex serialises every @set and @get. They only store a value, and must not wait for a
- * CPU. thread.h says how it gets there.
+ * CPU. kick.h says how it gets there.
  */
 struct nw_knob {
 	const char *name;

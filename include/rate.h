@@ -56,7 +56,7 @@ static inline u64 nw_period_ns(const struct nw_rates *rates)
 
 const char *nw_source_name(enum nw_source source);
 
-/* For this CPU, in a thread that is bound to it. They return whether its buddy should know. */
+/* For this CPU, with interrupts off. They return whether its buddy should know. */
 bool nw_set_rates(enum nw_source source, const struct nw_demand *demand);
 bool nw_set_beat(u64 beat_ns);
 

@@ -2,16 +2,16 @@
 /*
  * Sessions: each picks samples at its own rate from the pulses that all share.
  *
- * A session is published in @sessions, started by a store and a kick (thread.h), and taken
+ * A session is published in @sessions, started by a store and a kick (kick.h), and taken
  * back by a store and nw_pulse_sync() (pulse_lock.h). So none of that waits for a stuck CPU.
  */
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
 #include "counters.h"
+#include "kick.h"
 #include "pulse_lock.h"
 #include "session.h"
-#include "thread.h"
 #include "tracer.h"
 
 /* The overload at which a session's rate is halved. */

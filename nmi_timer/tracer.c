@@ -8,8 +8,8 @@
 #include <linux/mutex.h>
 #include <linux/percpu.h>
 
+#include "kick.h"
 #include "pace.h"
-#include "thread.h"
 #include "tracer.h"
 
 #define PERIOD_NS (NSEC_PER_SEC / 997)

@@ -16,8 +16,8 @@
 #include "health.h"
 #include "incident/life_cycle.h"
 #include "incident/symbol.h"
+#include "kick.h"
 #include "selftest.h"
-#include "thread.h"
 
 /* A stall this long has been seen. */
 #define SEEN_NS		(8 * NSEC_PER_MSEC)

@@ -31,6 +31,7 @@
 #include "incident/pending.h"
 #include "incident/pmu.h"
 #include "incident/stats.h"
+#include "kick.h"
 #include "parts.h"
 #include "pulse_lock.h"
 #include "report/incidents.h"
@@ -39,7 +40,6 @@
 #include "snapshot/cpu.h"
 #include "snapshot/machine.h"
 #include "snapshot/oops.h"
-#include "thread.h"
 
 #define BEATS_PER_THRESHOLD 4
 
@@ -72,35 +72,21 @@ static void watchdog_pulse(const struct nw_pulse *pulse)
 		check_cpu(pulse);
 }
 
-/* In the CPU's own thread, which shows that it schedules. Its pulses may be about to stop. */
-static void close_hog(bool storm_too)
+/* Under the pulse lock. The pulses that would have closed them may be about to stop. */
+static void close_incidents(bool hog, bool storm)
 {
-	nw_incident_close(nw_incident(smp_processor_id(), NW_KIND_HOG), false);
-	if (storm_too)
+	if (hog)
+		nw_incident_close(nw_incident(smp_processor_id(), NW_KIND_HOG), false);
+	if (storm)
 		nw_incident_close(nw_incident(smp_processor_id(), NW_KIND_STORM), false);
 	nw_update_fast_rate();
-}
-
-static void lock_and_close_hog(bool storm_too)
-{
-	local_irq_disable();
-	nw_pulse_lock();
-	close_hog(storm_too);
-	nw_pulse_unlock();
-	local_irq_enable();
-}
-
-static void watchdog_work(void)
-{
-	lock_and_close_hog(false);
-	nw_print_pending();
 }
 
 static void watchdog_demand(struct nw_demand *demand)
 {
 	struct nw_limits limits = nw_limits(smp_processor_id());
 
-	close_hog(!limits.stall_ns);
+	close_incidents(!limits.thresh_ns, !limits.stall_ns);
 	nw_check_next_pulse();
 	if (!READ_ONCE(enabled))
 		return;
@@ -140,15 +126,12 @@ static u64 watchdog_overdue(unsigned int cpu, u64 now)
 
 static void watchdog_stop(void)
 {
-	/* No heartbeat is left to make up for a lost interrupt. */
-	local_irq_disable();
+	/* No pulse is left to queue another, and no heartbeat to make up for a lost interrupt. */
 	irq_work_run();
-	local_irq_enable();
-	nw_stall_stop();
-	nw_hog_stop();
-	nw_pending_stop();
-	lock_and_close_hog(true);
-	if (!cpu_active(raw_smp_processor_id()))
+	nw_pulse_lock();
+	close_incidents(true, true);
+	nw_pulse_unlock();
+	if (!cpu_active(smp_processor_id()))
 		nw_warn_if_none_watched();
 }
 
@@ -181,7 +164,7 @@ static const struct nw_client client = {
 	.pulse = watchdog_pulse,
 	.beat = watchdog_beat,
 	.overdue = watchdog_overdue,
-	.work = watchdog_work,
+	.work = nw_print_pending,
 	.stop = watchdog_stop,
 	.describe = watchdog_describe,
 };

@@ -61,6 +61,8 @@
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
 #define NW_NO_CONSOLE_THREADS
+/* Without real-time throttling, nothing makes room for ordinary tasks. */
+#define NW_NO_FAIR_SERVER
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)

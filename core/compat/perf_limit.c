@@ -9,6 +9,7 @@
  */
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>
+#include <linux/perf_event.h>
 
 #include "arch/nmi.h"
 #include "compat/perf_limit.h"
@@ -50,10 +51,11 @@ static __always_inline bool divert(struct pt_regs *regs)
 	return true;
 }
 
-#ifdef CONFIG_KPROBES_ON_FTRACE
+#if defined(CONFIG_KPROBES_ON_FTRACE) && !defined(NW_NO_FAIR_SERVER)
 /*
  * On x86 an NMI can interrupt a kprobe, such as ours in a serial console's waiting loop,
- * and then no second kprobe is called. A callback of ftrace is.
+ * and then no second kprobe is called. A callback of ftrace is. But removing one takes a worker
+ * on every CPU, so it is only used where no real-time task can keep that from running.
  */
 static notrace void before_timing(unsigned long ip, unsigned long parent_ip,
 				  struct ftrace_ops *ops, struct ftrace_regs *regs)
@@ -127,10 +129,25 @@ static void unhook(void)
 
 static bool hooked;
 
+static bool may_have_pmu(void)
+{
+#ifdef CONFIG_X86_64
+	struct x86_pmu_capability pmu;
+
+	perf_get_x86_pmu_capability(&pmu);
+	return pmu.num_counters_gp || boot_cpu_has(X86_FEATURE_HYBRID_CPU);
+#else
+	return true;
+#endif
+}
+
 void nw_perf_limit_setup(void)
 {
-	int err = hook();
+	int err;
 
+	if (!may_have_pmu())
+		return;
+	err = hook();
 	if (err)
 		pr_warn("cannot probe %s(): %pe. Our NMIs may lower kernel.perf_event_max_sample_rate\n",
 			TIMING_FUNCTION, ERR_PTR(err));

@@ -21,9 +21,8 @@
 #include "client.h"
 #include "clock.h"
 #include "health.h"
-#include "ipi.h"
+#include "kick.h"
 #include "system.h"
-#include "thread.h"
 
 /* However many CPUs are stuck, their buddy keeps most of its time for itself. */
 #define REST_PER_VISIT_NS (20 * NSEC_PER_USEC)
@@ -68,8 +67,8 @@ static u64 visit(unsigned int cpu, u64 overdue_ns, u32 *seed, u64 now)
 	if (!overdue)
 		return nw_source(cpu) == NW_SOURCE_TIMER ? min(next_ns, overdue_ns) : next_ns;
 
-	/* If only its timer is dead, nothing else wakes its thread or takes its pulse. */
-	if (nw_has_work(cpu) || (!NW_CAN_SEND_NMI && nw_misses_pulses(cpu, now)))
+	/* If only its timer is dead, nothing else takes its pulse. */
+	if (!NW_CAN_SEND_NMI && nw_misses_pulses(cpu, now))
 		nw_send_ipi(cpu);
 	nw_for_each_client(client) {
 		u64 again_ns = client->overdue ? client->overdue(cpu, now) : 0;

@@ -2,7 +2,7 @@
 /*
  * The cycles source: one pinned counter on each CPU, in period mode.
  *
- * Every perf call waits for the counter's CPU, so all of them are made on it.
+ * Every perf call waits for the counter's CPU, so its thread makes them, and on it if it can.
  */
 #include <linux/delay.h>
 #include <linux/perf_event.h>
@@ -43,9 +43,9 @@
 /* An overflow can be on its way while one heartbeat looks. */
 #define MAX_STRIKES		2
 
-/* Only its own CPU touches it. */
+/* Only its own CPU writes it, but for its thread while there is no @event. */
 struct cycles {
-	struct perf_event *event;	/* written by the thread */
+	struct perf_event *event;
 	struct nw_speed speed;		/* by speed.c, which says how its callers nest */
 	/* What the heartbeat saw last time, and for how many in a row the counter was mute. */
 	struct {
@@ -53,7 +53,7 @@ struct cycles {
 		u64 count;
 		unsigned int strikes;
 	} checkup;
-	/* The overflow's handler writes the rest, which the thread only resets. */
+	/* The overflow's handler writes the rest, which others only reset. */
 	bool nmi;		/* it was an NMI */
 	bool throttled;		/* by perf */
 	u64 running;		/* the period that is being counted; zero if perf loaded another */
@@ -143,6 +143,8 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data,
 		event->hw.interrupts = 0;
 	WRITE_ONCE(cy->running, event->hw.last_period);
 	WRITE_ONCE(cy->nmi, !!in_nmi());
+	/* Pairs with the acquire in probe(). */
+	smp_wmb();
 	nw_set_overflow_time(now);
 
 	if (READ_ONCE(rates->source) != NW_SOURCE_CYCLES || !period_ns)
@@ -179,6 +181,8 @@ static u64 last_overflow_ns(void)
 
 static enum nw_fault fault_of(const struct cycles *cy)
 {
+	if (!cy->event)
+		return NW_FAULT_STOPPED;
 	/* A pinned event that finds no free counter is put in the error state. */
 	if (READ_ONCE(cy->event->state) != PERF_EVENT_STATE_ACTIVE)
 		return NW_FAULT_BUSY;
@@ -213,32 +217,55 @@ static void check_up(struct cycles *cy, u64 now)
 		WRITE_ONCE(cy->checkup.strikes, mute ? cy->checkup.strikes + 1 : 0);
 }
 
+enum nw_fault nw_cycles_fault(void)
+{
+	return fault_of(this_cpu_ptr(cycles));
+}
+
 enum nw_fault nw_cycles_check(u64 now)
 {
 	struct cycles *cy = this_cpu_ptr(cycles);
 
-	if (!READ_ONCE(cy->event))
-		return NW_FAULT_NONE;
-	if (nw_own_rates()->source == NW_SOURCE_CYCLES && !fault_of(cy))
+	if (!fault_of(cy))
 		check_up(cy, now);
 	return fault_of(cy);
 }
 
 /* Trust a counter only after one overflow: some virtual PMUs never deliver any. */
-static enum nw_fault probe(struct cycles *cy)
+static enum nw_fault probe(struct cycles *cy, unsigned int cpu)
 {
+	const u64 *overflow_ns = &nw_health(cpu)->overflow_ns;
+
 	for (int try = 0; try < PROBE_TRIES; try++) {
 		if (fault_of(cy))
 			return fault_of(cy);
-		if (last_overflow_ns())
+		/* Pairs with the smp_wmb() in overflow(). */
+		if (smp_load_acquire(overflow_ns))
 			return READ_ONCE(cy->nmi) ? fault_of(cy) : NW_FAULT_NOT_NMI;
-		/* It does not count while the CPU sleeps. */
-		for (int us = 0; us < PROBE_SPIN_US && !last_overflow_ns(); us++)
+		/* It does not count while its CPU sleeps. If that is another, it is busy. */
+		for (int us = 0; us < PROBE_SPIN_US && !READ_ONCE(*overflow_ns); us++)
 			udelay(1);
-		if (!last_overflow_ns())
+		if (!READ_ONCE(*overflow_ns))
 			usleep_range(800, 1000);
 	}
 	return NW_FAULT_NO_OVERFLOW;
+}
+
+static void set_event(void *event)
+{
+	this_cpu_write(cycles->event, event);
+}
+
+static void reset(void *unused)
+{
+	struct cycles *cy = this_cpu_ptr(cycles);
+
+	nw_set_overflow_time(0);
+	cy->throttled = false;
+	cy->running = 0;
+	cy->checkup.strikes = 0;
+	nw_speed_start(&cy->speed);
+	cy->seed += smp_processor_id();
 }
 
 static enum nw_fault create(struct cycles *cy, unsigned int cpu)
@@ -256,12 +283,7 @@ static enum nw_fault create(struct cycles *cy, unsigned int cpu)
 	if (nw_any_cpu_stuck(nw_now()))
 		return NW_FAULT_POSTPONED;
 
-	nw_set_overflow_time(0);
-	cy->throttled = false;
-	cy->running = 0;
-	cy->checkup.strikes = 0;
-	nw_speed_start(&cy->speed);
-	cy->seed += cpu;
+	smp_call_function_single(cpu, reset, NULL, true);
 
 	event = perf_event_create_kernel_counter(&attr, cpu, NULL, overflow, NULL);
 	if (event == ERR_PTR(-ENOMEM))
@@ -270,42 +292,53 @@ static enum nw_fault create(struct cycles *cy, unsigned int cpu)
 		return NW_FAULT_BUSY;
 	if (IS_ERR(event))
 		return NW_FAULT_NO_PMU;
-	WRITE_ONCE(cy->event, event);
-	return probe(cy);
+	smp_call_function_single(cpu, set_event, event, true);
+	return probe(cy, cpu);
 }
 
-void nw_cycles_stop(void)
+void nw_cycles_stop(unsigned int cpu)
 {
-	struct cycles *cy = this_cpu_ptr(cycles);
-	struct perf_event *event = cy->event;
+	struct perf_event *event = per_cpu_ptr(cycles, cpu)->event;
 
-	/* The heartbeat, on this CPU, looks at it. */
-	WRITE_ONCE(cy->event, NULL);
-	if (event)
-		perf_event_release_kernel(event);
+	if (!event)
+		return;
+	smp_call_function_single(cpu, set_event, NULL, true);
+	perf_event_release_kernel(event);
 }
 
-enum nw_fault nw_cycles_start(void)
+enum nw_fault nw_cycles_start(unsigned int cpu)
 {
-	struct cycles *cy = this_cpu_ptr(cycles);
-	enum nw_fault fault = cy->event ? fault_of(cy) : create(cy, smp_processor_id());
+	struct cycles *cy = per_cpu_ptr(cycles, cpu);
+	enum nw_fault fault = cy->event ? fault_of(cy) : create(cy, cpu);
 
 	if (fault)
-		nw_cycles_stop();
+		nw_cycles_stop(cpu);
 	return fault;
+}
+
+/* What perf_event_period() does, but that sleeps. */
+static void load_period(struct cycles *cy)
+{
+	struct perf_event *event = cy->event;
+
+	event->pmu->pmu_disable(event->pmu);
+	event->pmu->stop(event, PERF_EF_UPDATE);
+	event->hw.sample_period = next_period_cycles(cy, nw_own_rates(), 0);
+	local64_set(&event->hw.period_left, 0);
+	event->pmu->start(event, PERF_EF_RELOAD);
+	WRITE_ONCE(cy->running, event->hw.last_period);
+	event->pmu->pmu_enable(event->pmu);
 }
 
 void nw_cycles_set_period(void)
 {
 	struct cycles *cy = this_cpu_ptr(cycles);
 
-	local_irq_disable();
-	if (!fault_of(cy))
-		nw_speed_measure(&cy->speed, cy->event);
+	nw_speed_measure(&cy->speed, cy->event);
 	nw_idle_start();
-	local_irq_enable();
-	perf_event_period(cy->event, next_period_cycles(cy, nw_own_rates(), 0));
-	WRITE_ONCE(cy->running, 0);
+	/* An overflow may just have been throttled. */
+	if (!fault_of(cy))
+		load_period(cy);
 }
 
 void nw_cycles_abandon(void)

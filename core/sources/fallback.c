@@ -2,14 +2,18 @@
 /* A CPU that cannot have its cycle counter uses the timer, and tries again. */
 #include "clock.h"
 #include "fallback.h"
+#include "kick.h"
 #include "log.h"
+#include "rate.h"
+#include "thread.h"
 
 #define RETRY_NS		(2ULL * NSEC_PER_SEC)
 #define BOOT_RETRY_NS		(50 * NSEC_PER_MSEC)
 #define MAX_RETRY_DOUBLINGS	5U
 
-/* Its own CPU writes it, under its mutex in ../hotplug.c. */
 struct fallback {
+	bool wanted;		/* written by its CPU, and the rest by its thread */
+	bool made;		/* it has a counter, which worked when that last looked */
 	enum nw_fault fault;
 	unsigned int failures;	/* how many tries in a row got a counter that never overflows */
 	u64 retry_ns;		/* zero for never */
@@ -70,41 +74,77 @@ static u64 retry_time_ns(enum nw_fault fault, unsigned int failures)
 	}
 }
 
-bool nw_retry_is_due(u64 now)
+static bool retry_is_due(const struct fallback *fallback, u64 now)
 {
-	u64 retry_ns = READ_ONCE(this_cpu_ptr(&fallbacks)->retry_ns);
+	u64 retry_ns = READ_ONCE(fallback->retry_ns);
 
 	return retry_ns && now >= retry_ns;
 }
 
-bool nw_try_counter(void)
+enum nw_counter_state nw_want_counter(bool wanted)
 {
 	struct fallback *own = this_cpu_ptr(&fallbacks);
+	/* Pairs with the release in try_counter(). */
+	bool made = smp_load_acquire(&own->made), failed = READ_ONCE(own->fault);
+
+	WRITE_ONCE(own->wanted, wanted);
+	if (wanted && made && !nw_cycles_fault())
+		return NW_COUNTER_WORKS;
+	if (!made && wanted == failed)
+		return NW_COUNTER_NONE;
+	nw_queue_counter_work();
+	return NW_COUNTER_CHANGING;
+}
+
+void nw_check_counter(u64 now)
+{
+	if (nw_own_rates()->source != NW_SOURCE_CYCLES) {
+		if (retry_is_due(this_cpu_ptr(&fallbacks), now))
+			nw_queue_counter_work();
+	} else if (nw_cycles_check(now)) {
+		nw_kick(smp_processor_id());
+	}
+}
+
+static void try_counter(struct fallback *its, unsigned int cpu)
+{
 	bool booting = system_state < SYSTEM_RUNNING;
 	enum nw_fault fault;
 
-	if (own->fault && !nw_retry_is_due(nw_now()))
-		return false;
-
-	WRITE_ONCE(own->retry_ns, 0);
-	fault = nw_cycles_start();
-	WRITE_ONCE(own->retry_ns, retry_time_ns(fault, own->failures));
-	own->failures = fault == NW_FAULT_NO_OVERFLOW ? own->failures + 1 : 0;
-	if (own->retry_ns && fault != own->fault)
-		nw_log_ratelimited(KERN_WARNING, "cpu %u: degraded: %s", smp_processor_id(),
+	if (its->fault && !retry_is_due(its, nw_now()))
+		return;
+	WRITE_ONCE(its->retry_ns, 0);
+	fault = nw_cycles_start(cpu);
+	WRITE_ONCE(its->retry_ns, retry_time_ns(fault, its->failures));
+	its->failures = fault == NW_FAULT_NO_OVERFLOW ? its->failures + 1 : 0;
+	if (its->retry_ns && fault != its->fault)
+		nw_log_ratelimited(KERN_WARNING, "cpu %u: degraded: %s", cpu,
 				   nw_fault_words[fault].text);
 	/* Built in, we start before the PMU's driver, and perf announces no new PMU. */
 	if (fault == NW_FAULT_NO_PMU && booting)
-		WRITE_ONCE(own->retry_ns, nw_now() + BOOT_RETRY_NS);
-	WRITE_ONCE(own->fault, fault);
-	return !fault;
+		WRITE_ONCE(its->retry_ns, nw_now() + BOOT_RETRY_NS);
+	WRITE_ONCE(its->fault, fault);
+	/* Pairs with the acquire in nw_want_counter(). */
+	smp_store_release(&its->made, !fault);
 }
 
-void nw_drop_counter(void)
+void nw_drop_counter(unsigned int cpu)
 {
-	struct fallback *own = this_cpu_ptr(&fallbacks);
+	struct fallback *its = per_cpu_ptr(&fallbacks, cpu);
 
-	nw_cycles_stop();
-	WRITE_ONCE(own->fault, NW_FAULT_NONE);
-	WRITE_ONCE(own->retry_ns, 0);
+	nw_cycles_stop(cpu);
+	WRITE_ONCE(its->made, false);
+	WRITE_ONCE(its->fault, NW_FAULT_NONE);
+	WRITE_ONCE(its->retry_ns, 0);
+}
+
+void nw_tend_counter(unsigned int cpu)
+{
+	struct fallback *its = per_cpu_ptr(&fallbacks, cpu);
+
+	if (READ_ONCE(its->wanted))
+		try_counter(its, cpu);
+	else
+		nw_drop_counter(cpu);
+	nw_kick(cpu);
 }

@@ -5,12 +5,16 @@
 
 #include "cycles.h"
 
-/* For this CPU; these may sleep. A try returns whether it has a counter that works. */
-bool nw_try_counter(void);
-void nw_drop_counter(void);
+enum nw_counter_state { NW_COUNTER_NONE, NW_COUNTER_WORKS, NW_COUNTER_CHANGING };
 
-/* In the heartbeat: whether it is time for another try. */
-bool nw_retry_is_due(u64 now);
+/* For this CPU, with interrupts off. While it is changing, the thread is at work and will kick. */
+enum nw_counter_state nw_want_counter(bool wanted);
+/* In the heartbeat: have it replaced if it has failed, or tried again if it is time. */
+void nw_check_counter(u64 now);
+
+/* In the thread of @cpu, or with that stopped. They sleep, and wait for @cpu if they run elsewhere. */
+void nw_tend_counter(unsigned int cpu);
+void nw_drop_counter(unsigned int cpu);
 
 enum nw_fault nw_fault_of(unsigned int cpu);
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which source a CPU runs. Each CPU chooses for itself, in its thread or a hotplug callback.
+ * Which source a CPU runs. Each CPU chooses for itself, after a kick.
  *
  * cycles  A pinned cycle counter whose overflow is an NMI.
  * timer   A pinned hrtimer, the heartbeat. It cannot see masked code, so on x86 another CPU,
@@ -16,9 +16,9 @@
 #include "arch/nmi.h"
 #include "fallback.h"
 #include "health.h"
+#include "kick.h"
 #include "knob.h"
 #include "source.h"
-#include "thread.h"
 #include "timer.h"
 
 enum { CHOOSE_AUTO, CHOOSE_CYCLES, CHOOSE_TIMER };
@@ -76,16 +76,6 @@ static bool wants_counter(unsigned int cpu)
 	return !nw_arch_counter_hides_nmis(cpu) || !may_have_buddy(cpu);
 }
 
-static enum nw_source start_source(unsigned int cpu, const struct nw_demand *demand)
-{
-	bool wanted = demand->watch_ns || demand->sample_ns;
-
-	if (wanted && wants_counter(cpu))
-		return nw_try_counter() ? NW_SOURCE_CYCLES : NW_SOURCE_TIMER;
-	nw_drop_counter();
-	return wanted ? NW_SOURCE_TIMER : NW_SOURCE_NONE;
-}
-
 static u64 beat_period_ns(unsigned int cpu, const struct nw_demand *demand)
 {
 	if (nw_source(cpu) == NW_SOURCE_TIMER)
@@ -95,24 +85,20 @@ static u64 beat_period_ns(unsigned int cpu, const struct nw_demand *demand)
 	return 0;
 }
 
-void nw_source_apply(const struct nw_demand *demand)
+static void switch_to(enum nw_source source, const struct nw_demand *demand)
 {
 	unsigned int cpu = smp_processor_id(), buddy;
-	bool changed;
-	u64 beat_ns;
+	bool changed = nw_set_rates(source, demand);
+	u64 beat_ns = beat_period_ns(cpu, demand);
 
-	might_sleep();
-	changed = nw_set_rates(start_source(cpu, demand), demand);
-	if (changed && nw_source(cpu) == NW_SOURCE_CYCLES)
+	lockdep_assert_irqs_disabled();
+	if (changed && source == NW_SOURCE_CYCLES)
 		nw_cycles_set_period();
-
-	/* A heartbeat that runs always has a period. */
-	beat_ns = beat_period_ns(cpu, demand);
-	if (!beat_ns)
-		nw_timer_stop();
 	changed |= nw_set_beat(beat_ns);
 	if (beat_ns)
 		nw_timer_start();
+	else
+		nw_timer_stop();
 	if (!changed)
 		return;
 
@@ -121,6 +107,26 @@ void nw_source_apply(const struct nw_demand *demand)
 	buddy = nw_buddy_of(cpu);
 	if (buddy != cpu)
 		nw_kick(buddy);
+}
+
+bool nw_source_apply(struct nw_demand *demand)
+{
+	bool wanted = demand->watch_ns || demand->sample_ns;
+	enum nw_counter_state counter = nw_want_counter(wanted && wants_counter(smp_processor_id()));
+	enum nw_source source = counter == NW_COUNTER_WORKS ? NW_SOURCE_CYCLES : NW_SOURCE_TIMER;
+
+	/* The timer watches meanwhile, but a profile should not start on one source and go on another. */
+	if (counter == NW_COUNTER_CHANGING)
+		demand->sample_ns = 0;
+	switch_to(wanted ? source : NW_SOURCE_NONE, demand);
+	return counter != NW_COUNTER_CHANGING;
+}
+
+void nw_source_stop(void)
+{
+	static const struct nw_demand nothing;
+
+	switch_to(NW_SOURCE_NONE, &nothing);
 }
 
 int nw_timer_shortcomings(enum nw_fault fault, bool has_buddy, const char **reasons)

@@ -10,8 +10,9 @@
 
 int nw_sources_setup(void);
 
-/* Start, change or stop this CPU's source and heartbeat. May sleep. */
-void nw_source_apply(const struct nw_demand *demand);
+/* For this CPU, with interrupts off. Returns false while its counter is yet to be made or freed. */
+bool nw_source_apply(struct nw_demand *demand);
+void nw_source_stop(void);
 
 /* What keeps a watched CPU that runs on the timer from its best. Returns how many things. */
 int nw_timer_shortcomings(enum nw_fault fault, bool has_buddy, const char **reasons);

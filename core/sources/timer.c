@@ -78,34 +78,30 @@ static enum hrtimer_restart heartbeat(struct hrtimer *timer)
 		next_ns = min(next_ns, nw_cycles_sample_idle(regs, &own->seed, now));
 	if (regs && history_is_stale(rates, now))
 		nw_pulse_unweighted(regs, now);
-	if (nw_cycles_check(now) || nw_retry_is_due(now))
-		nw_kick(smp_processor_id());
+	nw_check_counter(now);
+	nw_check_thread(now);
 
+	/* A client can run a kick that was waiting, which moves the deadline again. */
 	tell_clients(next_ns);
-	nw_wake_thread();
+	next_ns = nw_deadline_ns(smp_processor_id());
 	hrtimer_set_expires(timer, ns_to_ktime(next_ns));
-	return HRTIMER_RESTART;
+	return next_ns ? HRTIMER_RESTART : HRTIMER_NORESTART;
 }
 
 void nw_timer_start(void)
 {
-	u64 now;
+	struct hrtimer *timer = &this_cpu_ptr(heartbeats)->timer;
+	u64 now = nw_now();
 
-	local_irq_disable();
-	now = nw_now();
 	tell_clients(now);
-	hrtimer_start(&this_cpu_ptr(heartbeats)->timer, ns_to_ktime(now),
-		      HRTIMER_MODE_ABS_PINNED_HARD);
-	local_irq_enable();
+	if (!hrtimer_callback_running(timer))
+		hrtimer_start(timer, ns_to_ktime(now), HRTIMER_MODE_ABS_PINNED_HARD);
 }
 
 void nw_timer_stop(void)
 {
-	/* Or we could be preempted with a deadline that no timer is going to meet. */
-	local_irq_disable();
-	hrtimer_cancel(&this_cpu_ptr(heartbeats)->timer);
+	hrtimer_try_to_cancel(&this_cpu_ptr(heartbeats)->timer);
 	tell_clients(0);
-	local_irq_enable();
 }
 
 int nw_timer_setup(void)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The heartbeat. But for the setup, these are for the CPU that calls them, and may sleep. */
+/* The heartbeat. But for the setup, these are for this CPU, with interrupts off. */
 #ifndef NW_TIMER_H
 #define NW_TIMER_H
 

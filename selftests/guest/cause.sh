@@ -257,7 +257,7 @@ test_a_busy_task_that_lets_others_run_is_no_hog() {
 	lacks 'kind=(hog|storm)' /proc/nmiwatch/incidents
 }
 
-test_a_real_time_task_that_outranks_our_thread_is_no_hog() {
+test_a_real_time_task_that_would_give_way_is_no_hog() {
 	need_injector
 	load watchdog_thresh_ms=200
 	inject 1 real_time 800

@@ -192,15 +192,41 @@ static noinline void inject_back_to_back(const struct fault *fault)
 	}
 }
 
-/* No bug: it would give way to anything more urgent. */
+/* No bug: it would give way to anything more urgent. If ARG is 1, its priority is the lowest. */
 static void inject_real_time(const struct fault *fault)
 {
-	sched_set_fifo(current);
+	if (fault->arg)
+		sched_set_fifo_low(current);
+	else
+		sched_set_fifo(current);
+	inject_begun();
 	while (!fault_is_over(fault)) {
 		burn();
 		cond_resched();
 	}
 	sched_set_normal(current, 0);
+}
+
+static noinline void inject_real_time_hog(const struct fault *fault)
+{
+	sched_set_fifo(current);
+	preempt_disable();
+	inject_begun();
+	burn_until_over(fault);
+	preempt_enable();
+	sched_set_normal(current, 0);
+}
+
+static noinline void inject_callee(void *fault)
+{
+	inject_begun();
+	burn_until_over(fault);
+}
+
+/* CPU ARG gets stuck in a call, whatever it was running. */
+static void inject_stuck_callee(const struct fault *fault)
+{
+	smp_call_function_single(fault->arg, inject_callee, (void *)fault, true);
 }
 
 static void inject_nothing(void *unused)
@@ -260,6 +286,8 @@ const struct bug masked_bugs[] = {
 	{ "sections", inject_sections },
 	{ "back_to_back", inject_back_to_back },
 	{ "real_time", inject_real_time },
+	{ "real_time_hog", inject_real_time_hog },
+	{ "stuck_callee", inject_stuck_callee },
 	{ "call", inject_call },
 	{ "plain_call", inject_plain_call },
 	{ "handler", inject_interrupted },

@@ -27,3 +27,6 @@ $(OUTPUT)/busy_32: programs/narrow.c
 
 $(OUTPUT)/counted: programs/counted.c programs/busy.h
 	$(CC) $(BUSY_CFLAGS) -o $@ $<
+
+$(OUTPUT)/poller: programs/poller.c
+	$(CC) $(BUSY_CFLAGS) -o $@ $<

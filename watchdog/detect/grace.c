@@ -4,9 +4,10 @@
 
 #include "grace.h"
 #include "system.h"
+#include "thread.h"
 
 /* Or what we print about a harmless stall could panic the machine. Each CPU writes its own. */
-static DEFINE_PER_CPU(struct task_struct *, printers);
+static DEFINE_PER_CPU(bool, printing);
 
 /*
  * What oops_in_progress is when none is: arm64 leaves it raised after a fault.
@@ -25,7 +26,7 @@ bool nw_grace_applies(void)
 {
 	/* A panic raises the level too, and tells its notifiers only after much printing. */
 	return READ_ONCE(oops_in_progress) > READ_ONCE(resting_level) ||
-	       nw_system_in_transition() || this_cpu_read(printers) == current;
+	       nw_system_in_transition() || this_cpu_read(printing) || nw_in_thread();
 }
 
 void nw_grace_for_oops(void)
@@ -33,9 +34,9 @@ void nw_grace_for_oops(void)
 	irq_work_queue(&aftermath);
 }
 
-struct task_struct *nw_grace_for_printing(struct task_struct *task)
+void nw_grace_for_printing(bool begins)
 {
-	return this_cpu_xchg(printers, task);
+	this_cpu_write(printing, begins);
 }
 
 void nw_grace_setup(void)

@@ -11,8 +11,8 @@ bool nw_grace_applies(void);
 /* From an oops, which is under way until its CPU takes interrupts again. */
 void nw_grace_for_oops(void);
 
-/* Say in which task, or interrupt of it, this CPU prints our reports. Returns the last, or NULL. */
-struct task_struct *nw_grace_for_printing(struct task_struct *task);
+/* Around the printing of our reports in an interrupt. Our thread always has the grace. */
+void nw_grace_for_printing(bool begins);
 
 void nw_grace_setup(void);
 void nw_grace_shutdown(void);

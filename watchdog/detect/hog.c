@@ -4,9 +4,10 @@
  * one. That also tells the snapshot who can be holding a lock.
  *
  * A task that has its CPU to itself does not switch either, and samples can miss its visits to
- * user space. So the CPU's thread is woken: if that runs, it closes the incident.
+ * user space. So it is asked to reschedule. If it does, the incident is closed; with nothing else
+ * to run, that costs it no context switch.
  *
- * All of it runs on that CPU: in a pulse, or in the irq_work that does the waking.
+ * All of it runs on that CPU: in a pulse, or in the irq_work that does the asking.
  */
 #include <linux/irq_work.h>
 
@@ -14,20 +15,21 @@
 #include "memory.h"
 #include "system.h"
 #include "test_stall.h"
-#include "thread.h"
 
 struct hog {
-	struct irq_work wake;
-	bool woken;		/* the thread has been, for this incident */
-	u64 outranked_ns;	/* its length when our thread was last unable to preempt its task */
+	struct irq_work ask;
+	bool asked;	/* the task has been, for this incident */
 };
 
 static struct hog __percpu *hogs __read_mostly;
 
-static void wake_thread(struct irq_work *work)
+static void ask_to_reschedule(struct irq_work *work)
 {
-	if (nw_has_reached(nw_incident(smp_processor_id(), NW_KIND_HOG), NW_TRACKED))
-		nw_queue_work();
+	if (!nw_has_reached(nw_incident(smp_processor_id(), NW_KIND_HOG), NW_TRACKED))
+		return;
+	set_tsk_need_resched(current);
+	set_preempt_need_resched();
+	WRITE_ONCE(container_of(work, struct hog, ask)->asked, true);
 }
 
 static void judge(const struct nw_check *check, struct hog *hog, const struct nw_incident *incident)
@@ -35,15 +37,9 @@ static void judge(const struct nw_check *check, struct hog *hog, const struct nw
 	const struct nw_limits *limits = &check->limits;
 	u64 length_ns = incident->length.ns;
 
-	if (length_ns >= limits->thresh_ns / 4 && !hog->woken &&
-	    !nw_has_reached(check->storm, NW_CONFIRMED)) {
-		hog->woken = true;
-		irq_work_queue(&hog->wake);
-	}
-	/* Our thread cannot preempt every real-time task; that shows nothing about the task. */
-	if (current->prio < MAX_RT_PRIO && !need_resched())
-		hog->outranked_ns = length_ns;
-	length_ns -= hog->outranked_ns;
+	if (length_ns >= limits->thresh_ns / 4 && !hog->asked &&
+	    !nw_has_reached(check->storm, NW_CONFIRMED))
+		irq_work_queue(&hog->ask);
 	if (length_ns >= limits->thresh_ns / 2 && !nw_has_reached(incident, NW_CONFIRMED))
 		nw_incident_confirm(incident);
 
@@ -69,15 +65,12 @@ static noinline void follow(const struct nw_check *check, const struct nw_incide
 	/* What has a report of its own counts for nothing here. */
 	if (!nw_has_reached(incident, NW_REPORTED) &&
 	    (nw_has_reached(check->stall, NW_REPORTED) ||
-	     nw_has_reached(check->storm, NW_REPORTED))) {
+	     nw_has_reached(check->storm, NW_REPORTED)))
 		nw_incident_shorten(incident, incident->length.ns);
-		hog->outranked_ns = 0;
-	}
 	if (!nw_has_reached(incident, NW_TRACKED)) {
 		if (incident->length.ns < check->limits.period_ns * 3 / 2)
 			return;
-		hog->woken = false;
-		hog->outranked_ns = 0;
+		hog->asked = false;
 		nw_incident_track(incident, check->pulse);
 	}
 	/* The stretch may have begun in execve(). */
@@ -98,13 +91,20 @@ static bool is_selftest(const struct nw_check *check)
 	return nw_is_test_stall(check->cpu) && check->sample->context == NMIWATCH_CONTEXT_TASK;
 }
 
+static bool has_rescheduled(const struct nw_incident *incident)
+{
+	return nw_has_reached(incident, NW_TRACKED) && this_cpu_read(hogs->asked) &&
+	       !need_resched();
+}
+
 void nw_hog_check(const struct nw_check *check)
 {
 	const struct nw_incident *incident = check->hog;
 	bool counts = nw_is_in_kernel(check->sample) && check->limits.thresh_ns &&
 		      !is_selftest(check);
 
-	if (nw_has_reached(incident, NW_OPEN) && (check->switched || !counts))
+	if (nw_has_reached(incident, NW_OPEN) &&
+	    (check->switched || !counts || has_rescheduled(incident)))
 		nw_incident_close(incident, false);
 	if (!counts)
 		return;
@@ -112,11 +112,6 @@ void nw_hog_check(const struct nw_check *check)
 		follow(check, incident);
 	else
 		nw_incident_open(incident, check->now, check->gap_ns);
-}
-
-void nw_hog_stop(void)
-{
-	irq_work_sync(&raw_cpu_ptr(hogs)->wake);
 }
 
 int nw_hog_setup(void)
@@ -127,6 +122,6 @@ int nw_hog_setup(void)
 	if (!hogs)
 		return -ENOMEM;
 	for_each_possible_cpu(cpu)
-		per_cpu_ptr(hogs, cpu)->wake = IRQ_WORK_INIT_HARD(wake_thread);
+		per_cpu_ptr(hogs, cpu)->ask = IRQ_WORK_INIT_HARD(ask_to_reschedule);
 	return 0;
 }

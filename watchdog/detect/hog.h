@@ -9,7 +9,5 @@ void nw_hog_check(const struct nw_check *check);
 
 int nw_hog_setup(void);
 
-/* On a CPU whose pulses have stopped. May sleep. */
-void nw_hog_stop(void);
 
 #endif

@@ -19,7 +19,6 @@
 #include "stall.h"
 #include "system.h"
 #include "test_stall.h"
-#include "thread.h"
 
 /* Even a kernel thread's stack has more. */
 #define SHORT_STACK	2
@@ -223,20 +222,13 @@ static void answer_probe(struct irq_work *work)
 	else
 		nw_incident_close(incident, false);
 	nw_pulse_unlock();
-	if (tracked) {
-		nw_wake_thread();
+	if (tracked)
 		on_end();
-	}
 }
 
 bool nw_stall_is_probing(void)
 {
 	return irq_work_is_busy(&this_cpu_ptr(stalls)->probe);
-}
-
-void nw_stall_stop(void)
-{
-	irq_work_sync(&raw_cpu_ptr(stalls)->probe);
 }
 
 int nw_stall_setup(void (*ended)(void))

@@ -18,8 +18,7 @@ enum nw_verdict nw_stall_judge(const struct nw_check *check);
 /* Whether this CPU's irq probe has yet to run to its end. */
 bool nw_stall_is_probing(void);
 
-/* These may sleep. @ended is called in the interrupt that ends a tracked stall. */
+/* May sleep. @ended is called in the interrupt that ends a tracked stall. */
 int nw_stall_setup(void (*ended)(void));
-void nw_stall_stop(void);
 
 #endif

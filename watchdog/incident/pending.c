@@ -4,9 +4,9 @@
 #include <linux/ratelimit.h>
 
 #include "history.h"
+#include "kick.h"
 #include "memory.h"
 #include "pending.h"
-#include "thread.h"
 
 struct outbox {
 	struct nw_pending reports[NW_SEVERITIES];
@@ -211,11 +211,6 @@ void nw_pending_done(unsigned int cpu)
 	smp_mb__after_atomic();
 	if (has_anything_due(cpu))
 		call_attention(cpu);
-}
-
-void nw_pending_stop(void)
-{
-	irq_work_sync(&raw_cpu_ptr(outboxes)->kick);
 }
 
 int nw_pending_setup(void)

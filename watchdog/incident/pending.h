@@ -106,7 +106,5 @@ void nw_pending_done(unsigned int cpu);
 
 int nw_pending_setup(void);
 
-/* On a CPU whose pulses have stopped. May sleep. */
-void nw_pending_stop(void);
 
 #endif

@@ -16,6 +16,7 @@
 #include "cycles.h"
 #include "drain.h"
 #include "health.h"
+#include "kick.h"
 #include "log.h"
 #include "printer.h"
 #include "thread.h"
@@ -69,24 +70,21 @@ static void drain_and_leave(enum printer printer)
 
 void nw_print_pending(void)
 {
-	struct task_struct *interrupted;
 	enum printer printer;
 	bool have_console;
 
 	lockdep_assert_once(!in_nmi());
-	this_cpu_write(called_ns, 0);
+	raw_cpu_write(called_ns, 0);
 	printer = nw_needs_attention() ? try_become_printer(nw_now()) : NOBODY;
 	if (printer == NOBODY)
 		return;
 	nw_set_attention(false);
-	interrupted = nw_grace_for_printing(current);
 	/* With the console ours, it is written below rather than from an interrupt. */
 	have_console = printer == FIRST && console_trylock();
 	drain_and_leave(printer);
 	if (have_console)
 		console_unlock();
 	nw_wake_console_threads();
-	nw_grace_for_printing(interrupted);
 }
 
 void nw_call_printer(void)
@@ -98,10 +96,14 @@ void nw_call_printer(void)
 		*called = 0;
 	} else if (!*called) {
 		*called = nw_now();
-		nw_queue_work();
+		/* A real-time task is left alone while there is anyone else. */
+		if (!nw_in_real_time_task() || !nw_kick_healthy_other())
+			nw_queue_work();
 	} else if (nw_now() > *called + HEARTBEAT_WAITS_NS) {
 		/* This CPU takes interrupts but runs no thread: it waits for the stuck one. */
+		nw_grace_for_printing(true);
 		nw_print_pending();
+		nw_grace_for_printing(false);
 	}
 }
 

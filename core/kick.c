@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The interrupt in which a CPU applies the latest settings. The header has the protocol. */
+#include <linux/delay.h>
+#include <linux/irq_work.h>
+#include <linux/smp.h>
+#include <asm/irq_regs.h>
+
+#include "clock.h"
+#include "health.h"
+#include "kick.h"
+#include "pulse.h"
+
+struct requests {
+	call_single_data_t call;	/* from another CPU; belongs to whoever has set @sent */
+	struct irq_work work;		/* from this one, whose caller may be in the middle of things */
+	atomic_t sent;			/* cleared by the target */
+	atomic_t wanted;		/* counts kicks */
+	int applied;			/* the value of @wanted that the target has applied */
+};
+
+static DEFINE_PER_CPU_ALIGNED(struct requests, requests);
+static bool (*apply_kick)(void);
+
+static void apply_requests(struct irq_work *work)
+{
+	struct requests *own = container_of(work, struct requests, work);
+	/* Pairs with the increment in nw_kick(). */
+	int wanted = atomic_read_acquire(&own->wanted);
+
+	if (wanted != own->applied && nw_is_online(smp_processor_id()) && apply_kick())
+		smp_store_release(&own->applied, wanted);	/* pairs with nw_is_kicked() */
+}
+
+static void receive(void *unused)
+{
+	struct requests *own = this_cpu_ptr(&requests);
+	u64 now = nw_now();
+
+	/* Pairs with the increment in nw_kick(): we see its count, or it sends again. */
+	atomic_xchg(&own->sent, 0);
+	if (in_hardirq() && get_irq_regs() && nw_is_overdue(smp_processor_id(), now))
+		nw_pulse_unweighted(get_irq_regs(), now);
+	apply_requests(&own->work);
+}
+
+void nw_send_ipi(unsigned int cpu)
+{
+	struct requests *its = per_cpu_ptr(&requests, cpu);
+
+	if (atomic_read(&its->sent) || atomic_xchg(&its->sent, 1))
+		return;
+	INIT_CSD(&its->call, receive, NULL);
+	if (smp_call_function_single_async(cpu, &its->call))
+		atomic_set(&its->sent, 0);
+}
+
+void nw_kick(unsigned int cpu)
+{
+	struct requests *its = per_cpu_ptr(&requests, cpu);
+
+	lockdep_assert_once(!in_nmi());
+	/* Fully ordered; pairs with the exchange in receive(). */
+	atomic_inc_return(&its->wanted);
+	if (cpu == get_cpu())
+		irq_work_queue(&its->work);
+	else
+		nw_send_ipi(cpu);
+	put_cpu();
+}
+
+void nw_kick_all(void)
+{
+	unsigned int cpu;
+
+	/* Pairs with the kick of a CPU that comes online: we see it, or it sees our stores. */
+	smp_mb();
+	for_each_online_cpu(cpu) {
+		if (nw_is_online(cpu))
+			nw_kick(cpu);
+	}
+}
+
+bool nw_kick_healthy_other(void)
+{
+	unsigned int other = nw_healthy_other(smp_processor_id(), nw_now());
+
+	if (other < nr_cpu_ids)
+		nw_kick(other);
+	return other < nr_cpu_ids;
+}
+
+bool nw_is_kicked(unsigned int cpu)
+{
+	struct requests *its = per_cpu_ptr(&requests, cpu);
+
+	/* Pairs with the release in apply_requests(). */
+	return nw_is_online(cpu) && smp_load_acquire(&its->applied) != atomic_read(&its->wanted);
+}
+
+static void wait_until_applied(unsigned int cpu, u64 until_ns)
+{
+	might_sleep();
+	while (nw_is_kicked(cpu) && nw_now() < until_ns)
+		usleep_range(500, 1000);
+}
+
+void nw_settle(void)
+{
+	u64 until_ns = nw_now() + NSEC_PER_SEC;
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu)
+		wait_until_applied(cpu, until_ns);
+}
+
+void nw_kick_and_settle_here(void)
+{
+	u64 until_ns = nw_now() + NSEC_PER_SEC;
+	unsigned int cpu = raw_smp_processor_id();
+
+	nw_kick(cpu);
+	wait_until_applied(cpu, until_ns);
+	wait_until_applied(nw_buddy_of(cpu), until_ns);
+}
+
+void nw_kicks_setup(bool (*apply)(void))
+{
+	unsigned int cpu;
+
+	apply_kick = apply;
+	for_each_possible_cpu(cpu)
+		per_cpu(requests, cpu).work = IRQ_WORK_INIT_HARD(apply_requests);
+}
+
+/* Wait for every CPU to begin the interrupt that is on its way, and to end it. */
+void nw_kicks_shutdown(void)
+{
+	unsigned int cpu;
+
+	kick_all_cpus_sync();
+	for_each_possible_cpu(cpu)
+		irq_work_sync(&per_cpu(requests, cpu).work);
+	synchronize_rcu();
+}

@@ -1,0 +1,94 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# A CPU that a SCHED_FIFO poller owns is like any other.
+# shellcheck source=selftests/guest/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+is_polling() {
+	[ "$(cut -d ' ' -f 40 "/proc/$poller/stat")" = "$1" ]
+}
+
+# own_cpu_1 PRIORITY: with no throttling.
+own_cpu_1() {
+	need_consent
+	set_sysctl sched_rt_runtime_us -1
+	"$here/poller" 1 "$1" &
+	poller=$!
+	wait_for is_polling "$1"
+}
+
+# How often our thread of CPU 1 has run.
+runs() {
+	thread=$(grep -lx nmiwatch/1 /proc/[0-9]*/comm)
+	awk '/ctxt_switches/ { sum += $2 } END { print sum }' "${thread%comm}status"
+}
+
+test_a_polled_cpu_is_loaded_set_and_unloaded() {
+	own_cpu_1 99
+	load
+	wait_for settled
+	same "$(cell 1 source) $(cell 1 covered)" "$(best_source 1) yes"
+	set_knob source timer
+	same "$(cell 1 source)" timer
+	set_knob watchdog_cpumask 0
+	same "$(cell 1 source) $(cell 1 state)" 'none off'
+	set_knob source auto
+	set_knob watchdog_cpumask 0-N
+	same "$(cell 1 source) $(cell 1 covered)" "$(best_source 1) yes"
+	exits 0 nmiwatch status
+	rmmod nmiwatch
+	is_polling 99
+}
+
+test_a_polled_cpu_is_profiled_and_then_left_alone() {
+	load nmi_watchdog=0
+	own_cpu_1 99
+	exits 0 nmiwatch record -C 1 -F 200 -d 1 -o polled.folded
+	at_least "$(samples polled.folded '^poller;.*poll_for_ever')" 20 'its samples'
+	wait_for settled
+	same "$(cell 1 source)" none
+	pulses=$(cell 1 pulses)
+	sleep 0.2
+	same "$(cell 1 pulses)" "$pulses"
+}
+
+test_a_takeover_is_released_beside_a_poller() {
+	need_nmi
+	load nmi_watchdog=1
+	exits 0 nmiwatch takeover
+	own_cpu_1 99
+	set_knob stall_thresh_ms 100
+	exits 0 nmiwatch release
+}
+
+test_a_lockup_under_a_poller_is_found() {
+	need_injector 3
+	load
+	own_cpu_1 99
+	set_knob watchdog_thresh_ms $LOW_MS
+	start 2 stuck_callee 1
+	wait_for is_found 1
+}
+
+test_a_poller_that_our_thread_outranks_is_not_preempted() {
+	need_injector 3
+	load watchdog_thresh_ms=$LOW_MS
+	before=$(runs)
+	# It never leaves the kernel, so it is asked whether it is a hog.
+	start 1 real_time 1
+	pulses_grow_by 60
+	# And it is the buddy of this one, but leaves the printing to another.
+	finds_a_lockup_on 2
+	same "$(runs)" "$before"
+	lacks 'kind=hog cpu=1 ' /proc/nmiwatch/incidents
+}
+
+test_a_real_time_task_that_never_reschedules_is_a_hog() {
+	need_injector
+	load watchdog_thresh_ms=$LOW_MS
+	start 1 real_time_hog
+	await '^nmiwatch: hog on cpu 1'
+	await 'likely cause: inject_real_time_hog'
+}
+
+run_tests
