@@ -216,7 +216,6 @@ void nw_watchdog_disable(void)
 void nw_watchdog_shutdown(void)
 {
 	nw_touch_shutdown();
-	nw_task_shutdown();
 	nw_oops_shutdown();
 	nw_grace_shutdown();
 	nw_incidents_shutdown();

@@ -1,81 +1,62 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * arm64 does not export a CPU's current task, so a probe on sched_switch notes it. A search of
- * all tasks would keep interrupts off for longer the more there are, and no thread can be counted
- * on to make it beside a stuck CPU.
+ * arm64 keeps each CPU's current task in per-CPU variables, and exports none of them. So the setup
+ * looks for one: a word near an exported variable that points at the reader, for two readers. A
+ * search of all tasks would keep interrupts off for longer the more there are, and a probe on the
+ * scheduler would slow every context switch.
  */
-#include <linux/sched/signal.h>
-#include <linux/smp.h>
-#include <linux/tracepoint.h>
+#include <linux/kernel_stat.h>
+#include <linux/uaccess.h>
+#include <linux/workqueue.h>
 
+#include "arch/inspect.h"
 #include "compat/task.h"
 
-/* Without the probe, a search gives up after so many threads. */
-#define MAX_SEARCHED 512
+#define MAX_DISTANCE	SZ_128K
+#define MAX_CANDIDATES	8
 
-/*
- * Each CPU writes its own, with interrupts off. It does so before the last task can be freed,
- * which then takes a grace period. NULL if the CPU has come online and run nothing yet.
- */
-static DEFINE_PER_CPU(struct task_struct *, running);
+/* Distances from kstat. Written as the module comes. */
+static long candidates[MAX_CANDIDATES];
+static unsigned int nr_candidates;
 
-/* Written as the module comes. NULL if there is no probe. */
-static struct tracepoint *sched_switch;
-
-static const struct task_struct *search(unsigned int cpu)
+static const struct task_struct *word_at(unsigned int cpu, long distance)
 {
-	struct task_struct *process, *thread;
-	unsigned int searched = 0;
+	void *address = (void *)&kstat_cpu(cpu) + distance;
+	struct task_struct *word;
 
-	for_each_process_thread(process, thread) {
-		if (READ_ONCE(thread->on_cpu) && task_cpu(thread) == cpu)
-			return thread;
-		if (++searched == MAX_SEARCHED)
-			return ERR_PTR(-E2BIG);
-	}
-	return NULL;
+	if (!nw_is_ram((unsigned long)address) ||
+	    copy_from_kernel_nofault(&word, address, sizeof(word)))
+		return NULL;
+	return word;
 }
 
 const struct task_struct *nw_running_task(unsigned int cpu)
 {
-	return sched_switch ? READ_ONCE(per_cpu(running, cpu)) : search(cpu);
+	return nr_candidates ? word_at(cpu, candidates[0]) : ERR_PTR(-ENOENT);
 }
 
-#ifdef CONFIG_TRACEPOINTS
-static void note_next(void *unused, bool preempt, struct task_struct *prev,
-		      struct task_struct *next, unsigned int prev_state)
+static void consider(long distance)
 {
-	WRITE_ONCE(*this_cpu_ptr(&running), next);
+	if (word_at(get_cpu(), distance) == current && nr_candidates < MAX_CANDIDATES)
+		candidates[nr_candidates++] = distance;
+	put_cpu();
 }
 
-static void note_current(void *unused)
+static void consider_again(struct work_struct *work)
 {
-	WRITE_ONCE(*this_cpu_ptr(&running), current);
-}
+	unsigned int count = nr_candidates;
 
-static void match_sched_switch(struct tracepoint *tracepoint, void *found)
-{
-	if (!strcmp(tracepoint->name, "sched_switch"))
-		*(struct tracepoint **)found = tracepoint;
+	nr_candidates = 0;
+	for (unsigned int i = 0; i < count; i++)
+		consider(candidates[i]);
 }
 
 void nw_task_setup(void)
 {
-	struct tracepoint *found = NULL;
+	static DECLARE_WORK(second_reader, consider_again);
 
-	for_each_kernel_tracepoint(match_sched_switch, &found);
-	if (!found || tracepoint_probe_register(found, note_next, NULL))
-		return;
-	/* A CPU may never switch again. */
-	on_each_cpu(note_current, NULL, true);
-	sched_switch = found;
+	for (long distance = -MAX_DISTANCE; distance < MAX_DISTANCE; distance += sizeof(long))
+		consider(distance);
+	queue_work(system_dfl_wq, &second_reader);
+	flush_work(&second_reader);
 }
-
-void nw_task_shutdown(void)
-{
-	if (!sched_switch)
-		return;
-	tracepoint_probe_unregister(sched_switch, note_next, NULL);
-	tracepoint_synchronize_unregister();
-}
-#endif

@@ -17,13 +17,11 @@ static inline const struct task_struct *nw_running_task(unsigned int cpu)
 }
 #endif
 
-/* These may sleep. Setup comes before any use, and cannot fail. */
-#if defined(CONFIG_ARM64) && defined(CONFIG_TRACEPOINTS)
+/* May sleep. It comes before any use, and cannot fail. */
+#ifdef CONFIG_ARM64
 void nw_task_setup(void);
-void nw_task_shutdown(void);
 #else
 static inline void nw_task_setup(void) { }
-static inline void nw_task_shutdown(void) { }
 #endif
 
 #endif
