@@ -18,26 +18,31 @@ endif
 
 obj-$(CONFIG_NMIWATCH) += nmiwatch.o
 
-nmiwatch-y := $(addprefix core/, main.o client.o health.o history.o hotplug.o kick.o knob.o \
-	memory.o pulse.o pulse_lock.o rate.o stack.o status.o system.o thread.o compat/log.o \
-	$(addprefix sources/, buddy.o fallback.o source.o timer.o) \
+nmiwatch-y := $(addprefix core/, main.o client.o clock.o health.o history.o hotplug.o kick.o \
+	knob.o memory.o pulse.o pulse_lock.o rate.o stack.o status.o system.o thread.o \
+	compat/log.o compat/next_timer.o \
+	$(addprefix sources/, buddy.o fallback.o nmi.o source.o timer.o) \
 	$(if $(CONFIG_PERF_EVENTS), counters.o roll_call.o \
 		$(addprefix sources/, cycles.o idle.o speed.o) \
 		$(if $(CONFIG_KPROBES), compat/perf_limit.o)))
 nmiwatch-$(CONFIG_ARM64) += $(addprefix core/arch/arm64_, dump.o inspect.o unwind.o waiter.o)
-nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o unwind.o)
+nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o unwind.o) \
+	$(if $(CONFIG_TRACEPOINTS), core/compat/nmi_claims.o)
 
-nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o selftest.o \
-	$(addprefix detect/, actions.o check.o check_rate.o excuse.o grace.o hog.o holders.o \
-		knobs.o lockup_clock.o silence.o stall.o storm.o test_stall.o) \
+nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o outside.o selftest.o \
+	$(addprefix detect/, actions.o check.o check_rate.o excuse.o grace.o haste.o hog.o \
+		holders.o knobs.o lockup_clock.o silence.o stall.o storm.o test_stall.o) \
 	$(addprefix incident/, counters_knob.o incident_log.o life_cycle.o pending.o profile.o \
 		stats.o symbol.o $(if $(CONFIG_PERF_EVENTS), pmu.o)) \
 	$(addprefix snapshot/, collect.o cpu.o diagnose.o flood.o lock.o machine.o oops.o stuck.o) \
-	$(addprefix report/, cause.o drain.o incidents.o others.o printer.o report.o samples.o \
-		text.o))
+	$(addprefix report/, cause.o copy.o drain.o incidents.o others.o printer.o report.o \
+		samples.o text.o))
+nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(if $(CONFIG_X86_IO_APIC), core/sources/deadman.o \
+	core/arch/x86_pit.o $(if $(CONFIG_ACPI), core/arch/x86_hpet.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix analysis/, graph.o live_rules.o names.o)
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, taint.o \
 	$(if $(CONFIG_ARM64), task.o) \
+	$(if $(CONFIG_SERIAL_CORE_CONSOLE), uart.o) \
 	$(if $(and $(CONFIG_KPROBES),$(CONFIG_LOCKUP_DETECTOR)), touch.o))
 
 nmiwatch-$(CONFIG_NMIWATCH_SAMPLER) += $(addprefix nmi_timer/, \

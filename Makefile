@@ -8,7 +8,7 @@
 #   make quick                 lint of what has changed, unit tests, and a few tests in one guest
 #   make check                 every test but the longest, each on one machine at least
 #   make check-all             every test on every machine
-#   make torture               30 minutes of races
+#   make torture               35 minutes of races
 #   make fuzz                  ten minutes of fuzzing for each of the parsers
 #   make bench                 costs and delays, beside perf and the kernel's detector
 
@@ -48,7 +48,7 @@ lint:
 
 torture:
 	@selftests/boot/torture arm64-debug:1 arm64-debug:2 arm64-debug:8 \
-		x86-6.12:2 x86-intel:8 x86-amd:2 300
+		x86-6.12:2 x86-intel:2 x86-intel:8 x86-amd:2 300
 
 fuzz:
 	@selftests/host/fuzz/run 600

@@ -74,7 +74,7 @@ static unsigned int find_other(struct cpumask *candidates, bool (*passes)(unsign
 
 static bool has_nmi_sender(unsigned int cpu, u64 now)
 {
-	return nw_other_is_healthy(cpu, now) ||
+	return nw_has_deadman() || nw_other_is_healthy(cpu, now) ||
 	       find_other(&maybe_counting, nw_counter_is_alive, cpu, now) < nr_cpu_ids;
 }
 
@@ -83,6 +83,12 @@ bool nw_takes_nmis(unsigned int cpu)
 	if (nw_source(cpu) != NW_SOURCE_TIMER)
 		return nw_source(cpu) == NW_SOURCE_CYCLES;
 	return NW_CAN_SEND_NMI && has_nmi_sender(cpu, nw_now());
+}
+
+bool nw_has_backstop(unsigned int cpu)
+{
+	return nw_has_deadman() || nw_source(cpu) == NW_SOURCE_CYCLES ||
+	       (NW_CAN_SEND_NMI && nw_source(nw_buddy_of(cpu)) == NW_SOURCE_CYCLES);
 }
 
 bool nw_misses_nmis(unsigned int cpu, u64 now)

@@ -18,6 +18,7 @@
 #include "pulse.h"
 #include "pulse_lock.h"
 #include "sources/fallback.h"
+#include "sources/nmi.h"
 #include "sources/source.h"
 #include "system.h"
 #include "thread.h"
@@ -104,17 +105,17 @@ static int bring_all_up(void)
 
 int nw_hotplug_setup(void)
 {
-	int err = nw_arch_nmi_setup(nw_pulse_timed);
+	int err = nw_nmis_setup();
 
 	if (err)
 		return err;
-	nw_kicks_setup(apply);
+	nw_kicks_setup(apply, nw_pulse_in_ipi);
 	cpus_read_lock();
 	err = bring_all_up();
 	cpus_read_unlock();
 	if (err) {
 		nw_kicks_shutdown();
-		nw_arch_nmi_shutdown();
+		nw_nmis_shutdown();
 		return err;
 	}
 	nw_system_setup();
@@ -131,6 +132,6 @@ void nw_hotplug_shutdown(void)
 	nw_counters_stop();
 	nw_kicks_shutdown();
 	nw_system_shutdown();
-	nw_arch_nmi_shutdown();
+	nw_nmis_shutdown();
 	nw_perf_limit_shutdown();
 }

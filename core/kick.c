@@ -3,23 +3,23 @@
 #include <linux/delay.h>
 #include <linux/irq_work.h>
 #include <linux/smp.h>
-#include <asm/irq_regs.h>
 
 #include "clock.h"
 #include "health.h"
 #include "kick.h"
-#include "pulse.h"
 
 struct requests {
 	call_single_data_t call;	/* from another CPU; belongs to whoever has set @sent */
-	struct irq_work work;		/* from this one, whose caller may be in the middle of things */
+	bool is_sample;			/* so does this */
 	atomic_t sent;			/* cleared by the target */
+	struct irq_work work;		/* from this CPU, which may be in the middle of things */
 	atomic_t wanted;		/* counts kicks */
 	int applied;			/* the value of @wanted that the target has applied */
 };
 
 static DEFINE_PER_CPU_ALIGNED(struct requests, requests);
 static bool (*apply_kick)(void);
+static void (*look_here)(bool is_sample);
 
 static void apply_requests(struct irq_work *work)
 {
@@ -34,24 +34,35 @@ static void apply_requests(struct irq_work *work)
 static void receive(void *unused)
 {
 	struct requests *own = this_cpu_ptr(&requests);
-	u64 now = nw_now();
+	bool is_sample = own->is_sample;
 
 	/* Pairs with the increment in nw_kick(): we see its count, or it sends again. */
 	atomic_xchg(&own->sent, 0);
-	if (in_hardirq() && get_irq_regs() && nw_is_overdue(smp_processor_id(), now))
-		nw_pulse_unweighted(get_irq_regs(), now);
+	look_here(is_sample);
 	apply_requests(&own->work);
 }
 
-void nw_send_ipi(unsigned int cpu)
+static bool send(unsigned int cpu, bool is_sample)
 {
 	struct requests *its = per_cpu_ptr(&requests, cpu);
 
 	if (atomic_read(&its->sent) || atomic_xchg(&its->sent, 1))
-		return;
+		return false;
+	its->is_sample = is_sample;
 	INIT_CSD(&its->call, receive, NULL);
 	if (smp_call_function_single_async(cpu, &its->call))
 		atomic_set(&its->sent, 0);
+	return true;
+}
+
+void nw_send_ipi(unsigned int cpu)
+{
+	send(cpu, false);
+}
+
+bool nw_send_sample_ipi(unsigned int cpu)
+{
+	return send(cpu, true);
 }
 
 void nw_kick(unsigned int cpu)
@@ -80,13 +91,12 @@ void nw_kick_all(void)
 	}
 }
 
-bool nw_kick_healthy_other(void)
+void nw_kick_healthy_other(void)
 {
 	unsigned int other = nw_healthy_other(smp_processor_id(), nw_now());
 
 	if (other < nr_cpu_ids)
 		nw_kick(other);
-	return other < nr_cpu_ids;
 }
 
 bool nw_is_kicked(unsigned int cpu)
@@ -123,11 +133,12 @@ void nw_kick_and_settle_here(void)
 	wait_until_applied(nw_buddy_of(cpu), until_ns);
 }
 
-void nw_kicks_setup(bool (*apply)(void))
+void nw_kicks_setup(bool (*apply)(void), void (*look)(bool is_sample))
 {
 	unsigned int cpu;
 
 	apply_kick = apply;
+	look_here = look;
 	for_each_possible_cpu(cpu)
 		per_cpu(requests, cpu).work = IRQ_WORK_INIT_HARD(apply_requests);
 }

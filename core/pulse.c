@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Taking a pulse: from registers to a sample in the history, and on to the clients. */
 #include <linux/string.h>
+#include <asm/irq_regs.h>
 
 #include "arch/inspect.h"
 #include "arch/unwind.h"
 #include "client.h"
 #include "clock.h"
 #include "counters.h"
+#include "health.h"
 #include "history.h"
 #include "pulse.h"
 #include "pulse_lock.h"
@@ -104,4 +106,16 @@ void nw_pulse_timed(struct pt_regs *regs, u64 now)
 void nw_pulse_unweighted(struct pt_regs *regs, u64 now)
 {
 	nw_pulse(regs, now, nw_period_ns(nw_own_rates()), 0, 0);
+}
+
+void nw_pulse_in_ipi(bool is_sample)
+{
+	/* A CPU that polls in idle runs the call without an interrupt. */
+	struct pt_regs *regs = in_hardirq() ? get_irq_regs() : NULL;
+	u64 now = nw_now();
+
+	if (regs && is_sample)
+		nw_pulse_timed(regs, now);
+	else if (regs && nw_is_overdue(smp_processor_id(), now))
+		nw_pulse_unweighted(regs, now);
 }

@@ -38,6 +38,12 @@ bool nw_set_beat(u64 beat_ns)
 	return changed;
 }
 
+void nw_set_deadman(bool armed)
+{
+	if (nw_has_deadman() != armed)
+		WRITE_ONCE(per_cpu(nw_cpu_rates, 0).deadman, armed);
+}
+
 void nw_set_fast(u64 period_ns)
 {
 	nw_assert_pulse_locked();

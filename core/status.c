@@ -8,6 +8,7 @@
 #include "health.h"
 #include "history.h"
 #include "kick.h"
+#include "sources/deadman.h"
 #include "sources/fallback.h"
 #include "sources/source.h"
 #include "status.h"
@@ -19,6 +20,13 @@ static const char *const state_names[] = {
 	[NW_ROW_DEGRADED] = "degraded",
 	[NW_ROW_STALLED] = "stalled",
 };
+
+static const char *backstop_name(unsigned int cpu)
+{
+	if (!READ_ONCE(nw_rates(cpu)->watch_ns) || !nw_has_backstop(cpu))
+		return "none";
+	return nw_source(cpu) == NW_SOURCE_CYCLES ? "counter" : nw_deadman_name() ?: "counter";
+}
 
 static void show_cpu(struct seq_file *seq, unsigned int cpu)
 {
@@ -58,11 +66,12 @@ static void show_cpu(struct seq_file *seq, unsigned int cpu)
 			row.state = NW_ROW_DEGRADED;
 	}
 
-	seq_printf(seq, "%-4u %-6s %-7s %-8s %-7s %10llu %10llu %7llu %7llu %7s %9s", cpu,
+	seq_printf(seq, "%-4u %-6s %-7s %-8s %-7s %10llu %10llu %7llu %7llu %7s %9s %8s", cpu,
 		   nw_source_name(source), nw_takes_nmis(cpu) ? "visible" : "unseen",
 		   state_names[row.state], covered ? "yes" : row.exempt ? "exempt" : "no",
 		   READ_ONCE(history->pulses), READ_ONCE(history->nmis), row.lockups, row.stalls,
-		   row.sees_touches ? "seen" : "unseen", nw_fault_words[fault].name);
+		   row.sees_touches ? "seen" : "unseen", nw_fault_words[fault].name,
+		   backstop_name(cpu));
 	for (int i = 0; i < count; i++)
 		seq_printf(seq, " %s", reasons[i]);
 	seq_putc(seq, '\n');
@@ -72,9 +81,9 @@ static int show_status(struct seq_file *seq, void *unused)
 {
 	unsigned int cpu;
 
-	seq_printf(seq, "%-4s %-6s %-7s %-8s %-7s %10s %10s %7s %7s %7s %9s reason\n", "cpu",
-		   "source", "masked", "state", "covered", "pulses", "nmis", "lockups", "stalls",
-		   "touches", "fallback");
+	seq_printf(seq, "%-4s %-6s %-7s %-8s %-7s %10s %10s %7s %7s %7s %9s %8s reason\n",
+		   "cpu", "source", "masked", "state", "covered", "pulses", "nmis", "lockups",
+		   "stalls", "touches", "fallback", "backstop");
 	for_each_present_cpu(cpu)
 		show_cpu(seq, cpu);
 	return 0;

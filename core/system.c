@@ -3,6 +3,7 @@
 #include <linux/panic_notifier.h>
 #include <linux/suspend.h>
 
+#include "kick.h"
 #include "system.h"
 
 bool nw_suspending __read_mostly;
@@ -14,6 +15,8 @@ static int on_power_event(struct notifier_block *block, unsigned long event, voi
 		      event == PM_RESTORE_PREPARE;
 
 	WRITE_ONCE(nw_suspending, begins);
+	/* Its heartbeat stops the dead-man timer, and starts it again. */
+	nw_kick(0);
 	return NOTIFY_DONE;
 }
 

@@ -22,7 +22,7 @@ struct thread {
 	void (*tend)(unsigned int cpu);
 	struct work_struct loan;
 
-	unsigned long bits;	/* its CPU sets TODO_*, and the thread does the rest; all atomically */
+	unsigned long bits;	/* its CPU sets TODO_*, and the thread does the rest */
 	u64 queued_ns;		/* by its CPU: when TODO_COUNTER was set */
 };
 
@@ -63,7 +63,7 @@ static int run(void *data)
 		}
 		if (test_bit(TODO_COUNTER, &own->bits)) {
 			set_bit(BUSY, &own->bits);
-			/* Fully ordered: @tend sees what was stored before any request that this takes. */
+			/* Fully ordered: @tend sees what came before the request. */
 			test_and_clear_bit(TODO_COUNTER, &own->bits);
 			own->tend(own->cpu);
 			clear_bit(BUSY, &own->bits);

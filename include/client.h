@@ -6,6 +6,7 @@
 #include "rate.h"
 
 struct nw_pulse;
+struct pt_regs;
 
 /* A row of /proc/nmiwatch/status, as far as the clients fill it in. */
 struct nw_status_row {
@@ -25,6 +26,7 @@ struct nw_status_row {
  * @beat: this CPU's heartbeat ran or was stopped. Interrupts are off.
  * @overdue: the heartbeat of @cpu is overdue. Hard interrupt, on a buddy.
  *	Returns how soon to be called again, or zero for no sooner than usual.
+ * @outside_nmi: an NMI that no handler has claimed, before the kernel acts on it
  * @work: after nw_queue_work(), in that CPU's thread, which may be on another. May sleep.
  * @stop: after this CPU's last pulse, as it goes offline or the core stops.
  *	On that CPU, with interrupts off.
@@ -35,6 +37,7 @@ struct nw_client {
 	void (*pulse)(const struct nw_pulse *pulse);
 	void (*beat)(void);
 	u64 (*overdue)(unsigned int cpu, u64 now);
+	void (*outside_nmi)(struct pt_regs *regs);
 	void (*work)(void);
 	void (*stop)(void);
 	void (*describe)(unsigned int cpu, struct nw_status_row *row);

@@ -6,10 +6,22 @@
 #include <linux/sched.h>
 #include <linux/timekeeping.h>
 
-/* CLOCK_MONOTONIC. In an NMI it may step back by a few ns. */
+/* How much time CLOCK_MONOTONIC has lost in lockups. Only clock.c writes it. */
+extern atomic64_t nw_lost_ns;
+
+/* CLOCK_MONOTONIC, and that. In an NMI it may step back by a few ns. */
 static inline u64 nw_now(void)
 {
-	return ktime_get_mono_fast_ns();
+	return ktime_get_mono_fast_ns() + atomic64_read(&nw_lost_ns);
+}
+
+/* The same, in an NMI that may have found a lockup. It makes up for what is being lost. */
+u64 nw_keep_time(void);
+
+/* For the kernel's timers, and for user space. */
+static inline u64 nw_monotonic(u64 ns)
+{
+	return ns - atomic64_read(&nw_lost_ns);
 }
 
 /* @period_ns give or take a quarter, so that no workload stays in step with us. */

@@ -24,7 +24,7 @@ enum nw_fault {
 /* Count the raw PMU event @config instead of cycles. Only before the core starts. */
 void nw_use_raw_event(u64 config);
 
-/* These may sleep, and wait for @cpu. A start makes sure of a counter that works, or leaves none. */
+/* These may sleep, and wait for @cpu. A start leaves a counter that works, or none. */
 int nw_cycles_setup(void);
 enum nw_fault nw_cycles_start(unsigned int cpu);
 void nw_cycles_stop(unsigned int cpu);

@@ -52,6 +52,9 @@ bool nw_counter_is_alive(unsigned int cpu, u64 now);
 bool nw_misses_pulses(unsigned int cpu, u64 now);
 bool nw_takes_nmis(unsigned int cpu);
 
+/* Whether it would still get NMIs with every CPU stuck. */
+bool nw_has_backstop(unsigned int cpu);
+
 /* It is overdue, and takes no NMI though it should. */
 bool nw_misses_nmis(unsigned int cpu, u64 now);
 

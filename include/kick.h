@@ -23,10 +23,12 @@
 /* These wait for no CPU, and are for any context but NMI. */
 void nw_kick(unsigned int cpu);
 void nw_kick_all(void);
-/* Have another CPU that is healthy take a heartbeat now. Returns whether there is one. */
-bool nw_kick_healthy_other(void);
+/* Have another CPU that is healthy take a heartbeat now. Interrupts are off. */
+void nw_kick_healthy_other(void);
 /* The interrupt alone. If @cpu is overdue it is a pulse, which tells a dead timer from a stall. */
 void nw_send_ipi(unsigned int cpu);
+/* The same, as a sample. Returns false if @cpu has yet to take the last. */
+bool nw_send_sample_ipi(unsigned int cpu);
 
 /* Give the CPUs that respond a moment to apply a kick. Sleeps for a second at most. */
 void nw_settle(void);
@@ -36,8 +38,11 @@ void nw_kick_and_settle_here(void);
 /* Whether it has yet to apply a kick. Any context. */
 bool nw_is_kicked(unsigned int cpu);
 
-/* A kicked CPU calls @apply, with interrupts off. If that returns false, another kick follows. */
-void nw_kicks_setup(bool (*apply)(void));
+/*
+ * A kicked CPU calls @apply, with interrupts off. If that returns false, another kick follows.
+ * Every interrupt from another CPU first calls @look.
+ */
+void nw_kicks_setup(bool (*apply)(void), void (*look)(bool is_sample));
 /* Once no more can be sent. */
 void nw_kicks_shutdown(void);
 

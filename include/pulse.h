@@ -25,6 +25,8 @@ struct nw_pulse {
 void nw_pulse(struct pt_regs *regs, u64 now, u64 period_ns, u64 weight_ns, u8 flags);
 void nw_pulse_timed(struct pt_regs *regs, u64 now);
 void nw_pulse_unweighted(struct pt_regs *regs, u64 now);
+/* In a call from another CPU. One that is no sample is only a pulse if this CPU is overdue. */
+void nw_pulse_in_ipi(bool is_sample);
 
 /* What this CPU's pulses have stood for so far. Only they write it. */
 struct nw_sampled_time {

@@ -21,6 +21,7 @@ struct nw_rates {
 	u64 watch_ns, sample_ns, idle_ns;	/* as demanded */
 	u64 beat_ns;	/* the longest time between heartbeats; zero when there is none */
 	u64 fast_ns;	/* a pulse by NMI at least this often, whatever was demanded */
+	bool deadman;
 };
 
 DECLARE_PER_CPU(struct nw_rates, nw_cpu_rates);
@@ -38,6 +39,12 @@ static inline const struct nw_rates *nw_own_rates(void)
 static inline enum nw_source nw_source(unsigned int cpu)
 {
 	return READ_ONCE(nw_rates(cpu)->source);
+}
+
+/* Whether CPU 0 has a dead-man timer armed. */
+static inline bool nw_has_deadman(void)
+{
+	return READ_ONCE(nw_rates(0)->deadman);
 }
 
 /* The period of the pulses that must be fair samples; zero at rest. */
@@ -59,6 +66,9 @@ const char *nw_source_name(enum nw_source source);
 /* For this CPU, with interrupts off. They return whether its buddy should know. */
 bool nw_set_rates(enum nw_source source, const struct nw_demand *demand);
 bool nw_set_beat(u64 beat_ns);
+
+/* For CPU 0, in any context. */
+void nw_set_deadman(bool armed);
 
 /* For this CPU, under its pulse lock. Zero ends it. */
 void nw_set_fast(u64 period_ns);

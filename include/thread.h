@@ -19,7 +19,7 @@ void nw_queue_counter_work(void);
 /* In the heartbeat: see to it that this comes to pass. */
 void nw_check_thread(u64 now);
 
-/* Any context. Whether the task on this CPU is its thread; and whether it is another that is urgent. */
+/* Any context. Whether this CPU's task is its thread; or else one of real-time priority. */
 bool nw_in_thread(void);
 bool nw_in_real_time_task(void);
 

@@ -84,7 +84,7 @@ static struct nw_listing *new_listing(struct module *module)
 	listing->bytes = bytes;
 
 	to = (void *)listing->data;
-	to->time_ns = nw_now();
+	to->time_ns = nw_monotonic(nw_now());
 	to->text = (unsigned long)nw_module_text(module);
 	to->text_bytes = nw_module_text_bytes(module);
 	to->nr_functions = nr_functions;

@@ -10,6 +10,7 @@
 #include <linux/vmalloc.h>
 
 #include "pulse_lock.h"
+#include "clock.h"
 #include "ring.h"
 
 /* The most that a record has besides its frames. */
@@ -148,7 +149,7 @@ void nw_ring_write(struct nw_ring *ring, const struct nw_ring_format *format,
 		.flags = flags,
 		.nr_kernel = nr_kernel,
 		.nr_user = user->nr_frames,
-		.time_ns = sample->time_ns,
+		.time_ns = nw_monotonic(sample->time_ns),
 		.weight_ns = min_t(u64, weight_ns, U32_MAX),
 		.new_kernel = new_kernel,
 		.new_user = new_user,

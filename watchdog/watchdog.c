@@ -7,8 +7,8 @@
  *	snapshot/	collects what all CPUs are doing, for the analysis
  *	report/		prints that, on a healthy CPU if there is one
  *
- * It cannot see code that takes no NMI, nor, under the timer source, a machine
- * with no healthy CPU left.
+ * It cannot see code that takes no NMI, nor a machine that has no healthy CPU left, no counter
+ * and no dead-man timer.
  */
 #include <linux/irq_work.h>
 #include <linux/tick.h>
@@ -32,6 +32,7 @@
 #include "incident/pmu.h"
 #include "incident/stats.h"
 #include "kick.h"
+#include "outside.h"
 #include "parts.h"
 #include "pulse_lock.h"
 #include "report/incidents.h"
@@ -82,6 +83,12 @@ static void close_incidents(bool hog, bool storm)
 	nw_update_fast_rate();
 }
 
+static void watchdog_work(void)
+{
+	nw_print_pending();
+	nw_actions_work();
+}
+
 static void watchdog_demand(struct nw_demand *demand)
 {
 	struct nw_limits limits = nw_limits(smp_processor_id());
@@ -108,7 +115,7 @@ static void watchdog_beat(void)
 		nw_storm_count_interrupts();
 		nw_pulse_unlock();
 	}
-	nw_silence_settle(cpu);
+	nw_silence_beat();
 	nw_call_printer();
 	nw_actions_run();
 }
@@ -164,7 +171,8 @@ static const struct nw_client client = {
 	.pulse = watchdog_pulse,
 	.beat = watchdog_beat,
 	.overdue = watchdog_overdue,
-	.work = nw_print_pending,
+	.outside_nmi = nw_on_outside_nmi,
+	.work = watchdog_work,
 	.stop = watchdog_stop,
 	.describe = watchdog_describe,
 };

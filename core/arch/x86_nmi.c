@@ -1,37 +1,61 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * x86-64: the buddy's NMI.
+ * x86-64: sending NMIs, and telling ours from everybody else's.
  *
- * An NMI does not say who sent it, so the sender first posts a flag in the target's mailbox. If
- * another sender's NMI claims that flag, ours comes after it and finds nothing, and an unknown
- * NMI can panic the machine. Ours can do the same to any other sender, and one NMI can do it to
- * several. So for a short time the NMI_UNKNOWN handler takes every stray, however many.
+ * An NMI does not say who sent it. A sender first posts a flag, and whichever NMI comes next finds
+ * it. As long as each NMI finds one flag, the numbers add up: if one from outside takes ours, ours
+ * stands in for it. But an NMI can find two. Then either they have merged, or one is still on its
+ * way and will find nothing, and an unknown NMI can panic the machine. So each flag too many, in
+ * an NMI that has one of ours, is a credit for one such stray. It lasts until our sender has sent,
+ * and for as long as another's vCPU may be held up. No other NMI is ever claimed.
  */
 #include <linux/delay.h>
 #include <asm/apic.h>
+#include <asm/mach_traps.h>
 #include <asm/nmi.h>
 
 #include "arch/nmi.h"
 #include "clock.h"
+#include "compat/nmi_claims.h"
 
 #define STRAY_NS	(100 * NSEC_PER_MSEC)
+/* Few senders share a CPU, and each has one NMI on its way. Any more have merged. */
+#define MAX_CREDITS	4
 #define DRAIN_MS	10
 #define DRAIN_TRIES	100
 
 struct mailbox {
 	atomic_t posted;	/* set by the sender, cleared by the NMI that claims it */
 	atomic_t senders;	/* how many CPUs are between posting and sending */
-	u64 strays_until_ns;	/* STRAY_NS after the latest send or claim; both sides write it */
+	atomic_t awaited;	/* set by the target: a credit counts from when they are done */
+	u64 strays_until_ns;	/* both sides write it */
+	/* Only the target's NMIs write the rest. */
+	int credits;
+	u64 claimed_ns;		/* when the last NMI ended, if we claimed it; else zero */
 };
 
 static DEFINE_PER_CPU_ALIGNED(struct mailbox, mailboxes);
-static void (*on_nmi)(struct pt_regs *regs, u64 now) __read_mostly;
+static const struct nw_nmi_ops *ops __read_mostly;
 
-/* AMD's driver claims every NMI for 100 ms after an overflow. External ones go to CPU 0. */
+/* AMD's driver claims every NMI for 100 ms after an overflow. */
 bool nw_arch_counter_hides_nmis(unsigned int cpu)
 {
-	return !cpu && (boot_cpu_data.x86_vendor == X86_VENDOR_AMD ||
-			boot_cpu_data.x86_vendor == X86_VENDOR_HYGON);
+	return nw_gets_outside_nmis(cpu) && (boot_cpu_data.x86_vendor == X86_VENDOR_AMD ||
+					     boot_cpu_data.x86_vendor == X86_VENDOR_HYGON);
+}
+
+/* One that polls is woken without an interrupt. */
+bool nw_arch_is_asleep(unsigned int cpu)
+{
+	struct task_struct *task;
+	bool asleep;
+
+	rcu_read_lock();
+	task = READ_ONCE(per_cpu(nw_current_task, cpu));
+	asleep = is_idle_task(task) && !test_tsk_thread_flag(task, TIF_POLLING_NRFLAG) &&
+		 !(READ_ONCE(per_cpu(nw_preempt_count, cpu)) & (HARDIRQ_MASK | SOFTIRQ_MASK));
+	rcu_read_unlock();
+	return asleep;
 }
 
 /*
@@ -62,9 +86,10 @@ void nw_arch_send_nmi(unsigned int cpu)
 			send_from_nmi(cpu);
 		else
 			__apic_send_IPI_mask(cpumask_of(cpu), NMI_VECTOR);
-		WRITE_ONCE(box->strays_until_ns, nw_now() + STRAY_NS);
+		if (atomic_read(&box->awaited) && atomic_xchg(&box->awaited, 0))
+			WRITE_ONCE(box->strays_until_ns, nw_now() + STRAY_NS);
 	}
-	/* Pairs with the acquire in claim_stray(). */
+	/* Pairs with the acquire in has_credit(). */
 	atomic_dec_return_release(&box->senders);
 }
 
@@ -73,27 +98,67 @@ bool nw_arch_nmi_is_posted(void)
 	return atomic_read(&this_cpu_ptr(&mailboxes)->posted);
 }
 
+static bool has_credit(struct mailbox *box)
+{
+	/* Pairs with the release in nw_arch_send_nmi(). */
+	return READ_ONCE(box->credits) &&
+	       ((atomic_read_acquire(&box->senders) && atomic_read(&box->awaited)) ||
+		nw_now() < READ_ONCE(box->strays_until_ns));
+}
+
+static void grant(struct mailbox *box, int credits, u64 since_ns)
+{
+	WRITE_ONCE(box->credits, min(credits + (has_credit(box) ? box->credits : 0), MAX_CREDITS));
+	if (since_ns + STRAY_NS > READ_ONCE(box->strays_until_ns))
+		WRITE_ONCE(box->strays_until_ns, since_ns + STRAY_NS);
+}
+
+/* An error that the chipset reports is no stray, and would stay latched if it were claimed. */
+static bool is_stray(struct mailbox *box)
+{
+	if (!has_credit(box) || x86_platform.get_nmi_reason() & NMI_REASON_MASK)
+		return false;
+	/* Blind to the others' claims, we cannot tell which NMI it was. */
+	WRITE_ONCE(box->credits, box->credits - NW_SEES_CLAIMS);
+	return true;
+}
+
 static int claim_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct mailbox *box = this_cpu_ptr(&mailboxes);
+	struct nw_claims others = nw_take_claims();
+	bool posted = atomic_read(&box->posted), fired;
+	int ours, spare;
 
-	if (!atomic_read(&box->posted))
-		return NMI_DONE;
-	on_nmi(regs, nw_now());
-	WRITE_ONCE(box->strays_until_ns, nw_now() + STRAY_NS);
-	/* Only now, or NMIs that come faster than they end would starve this CPU. */
-	atomic_set(&box->posted, 0);
-	return NMI_HANDLED;
-}
+	if (box->claimed_ns && others.later)
+		grant(box, others.later, box->claimed_ns);
+	fired = ops->timer_has_fired(!posted && !others.earlier);
+	ours = posted + fired;
+	spare = ours + others.earlier - NW_SEES_CLAIMS;
+	if (posted && spare && atomic_read(&box->senders))
+		atomic_set(&box->awaited, 1);
+	if (posted) {
+		ops->ours(regs);
+		/* Only now, or NMIs that come faster than they end would starve this CPU. */
+		atomic_set(&box->posted, 0);
+	}
+	/* A PIC can raise several while it waits. They merge with this one, which has a flag. */
+	if (fired)
+		nw_arch_send_nmi(smp_processor_id());
 
-static int claim_stray(unsigned int type, struct pt_regs *regs)
-{
-	struct mailbox *box = this_cpu_ptr(&mailboxes);
-
-	/* Pairs with the release in nw_arch_send_nmi(). */
-	if (atomic_read_acquire(&box->senders) || nw_now() < READ_ONCE(box->strays_until_ns))
-		return NMI_HANDLED;
-	return NMI_DONE;
+	if (ours && spare)
+		grant(box, spare, nw_now());
+	if (!ours && !others.earlier) {
+		ours = is_stray(box);
+		if (!ours && NW_SEES_CLAIMS)
+			ops->outside(regs);
+	}
+	box->claimed_ns = ours ? nw_now() : 0;
+	/*
+	 * The kernel adds these up. After a sum above one it drops unknown NMIs for as long as they
+	 * find the CPU on the same instruction, which a stuck one may never leave.
+	 */
+	return (ours && !others.earlier) - others.baseless;
 }
 
 /* An offline CPU drops NMIs, and would leave its mailbox posted for good. */
@@ -102,17 +167,16 @@ void nw_arch_nmi_cpu_online(void)
 	atomic_set(&raw_cpu_ptr(&mailboxes)->posted, 0);
 }
 
-int nw_arch_nmi_setup(void (*handler)(struct pt_regs *regs, u64 now))
+int nw_arch_nmi_setup(const struct nw_nmi_ops *its_ops)
 {
-	int err;
+	int err = nw_claims_setup(claim_nmi);
 
-	on_nmi = handler;
-	err = register_nmi_handler(NMI_LOCAL, claim_nmi, 0, "nmiwatch");
 	if (err)
 		return err;
-	err = register_nmi_handler(NMI_UNKNOWN, claim_stray, 0, "nmiwatch");
+	ops = its_ops;
+	err = register_nmi_handler(NMI_LOCAL, claim_nmi, 0, "nmiwatch");
 	if (err)
-		unregister_nmi_handler(NMI_LOCAL, "nmiwatch");
+		nw_claims_shutdown();
 	return err;
 }
 
@@ -121,7 +185,9 @@ static bool nmi_in_flight(void)
 	unsigned int cpu;
 
 	for_each_online_cpu(cpu) {
-		if (atomic_read(&per_cpu(mailboxes, cpu).posted))
+		struct mailbox *box = per_cpu_ptr(&mailboxes, cpu);
+
+		if (atomic_read(&box->posted) || has_credit(box))
 			return true;
 	}
 	return false;
@@ -131,7 +197,6 @@ void nw_arch_nmi_shutdown(void)
 {
 	for (int try = 0; try < DRAIN_TRIES && nmi_in_flight(); try++)
 		msleep(DRAIN_MS);
-	/* Its grace period lets a straggler in, while strays are still claimed. */
 	unregister_nmi_handler(NMI_LOCAL, "nmiwatch");
-	unregister_nmi_handler(NMI_UNKNOWN, "nmiwatch");
+	nw_claims_shutdown();
 }

@@ -28,6 +28,19 @@
 #define vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+#define console_srcu_read_lock() 0
+#define console_srcu_read_unlock(cookie) ((void)(cookie))
+#define console_srcu_read_flags(console) READ_ONCE((console)->flags)
+#define for_each_console_srcu for_each_console
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
+#define NW_CON_UNUSABLE 0
+#else
+#define NW_CON_UNUSABLE (CON_SUSPENDED | CON_NBCON)
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0) && defined(CONFIG_ARM64)
 #define ptrauth_strip_kernel_insn_pac(address) ptrauth_strip_insn_pac(address)
 #define ptrauth_strip_user_insn_pac(address) ptrauth_strip_insn_pac(address)
@@ -86,8 +99,10 @@ static inline void nw_hrtimer_setup(struct hrtimer *timer,
 
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
 #define nw_current_task pcpu_hot.current_task
+#define nw_preempt_count pcpu_hot.preempt_count
 #else
 #define nw_current_task current_task
+#define nw_preempt_count __preempt_count
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 17, 0)
@@ -100,10 +115,14 @@ static inline void nw_hrtimer_setup(struct hrtimer *timer,
 #define nw_irq_stat_timer	irq_stat.apic_timer_irqs
 #define nw_irq_stat_work	irq_stat.apic_irq_work_irqs
 #define nw_irq_stat_call	irq_stat.irq_call_count
+#define nw_irq_stat_nmi		irq_stat.__nmi_count
+#define nw_irq_stat_perf	irq_stat.apic_perf_irqs
 #else
 #define nw_irq_stat_timer	irq_stat.counts[IRQ_COUNT_APIC_TIMER]
 #define nw_irq_stat_work	irq_stat.counts[IRQ_COUNT_IRQ_WORK]
 #define nw_irq_stat_call	irq_stat.counts[IRQ_COUNT_CALL_FUNCTION]
+#define nw_irq_stat_nmi		irq_stat.counts[IRQ_COUNT_NMI]
+#define nw_irq_stat_perf	irq_stat.counts[IRQ_COUNT_APIC_PERF]
 #endif
 
 /* In older kernels, SysRq-S may take locks and wake a thread. */

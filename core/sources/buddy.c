@@ -13,8 +13,8 @@
  * A watched CPU cannot finish going offline during a walk, because that takes stop_machine().
  * While the ring changes, two CPUs can be the buddy of one.
  *
- * A stuck CPU has no heartbeat to walk from. But if it has a counter, it still does step 2 from
- * its own NMIs, so that no CPU has to be healthy.
+ * A stuck CPU has no heartbeat to walk from. But it still does step 2 from the NMIs of its counter
+ * or of the dead-man timer, so that no CPU has to be healthy.
  */
 #include "arch/nmi.h"
 #include "buddy.h"
@@ -38,6 +38,13 @@ static u64 nmi_period_ns(unsigned int cpu, bool overdue, u64 now)
 	return nw_source(cpu) == NW_SOURCE_CYCLES ? 0 : nw_fair_period_ns(nw_rates(cpu));
 }
 
+/* A sleeping vCPU is slow to take an NMI, and until it does one from outside would be lost. */
+static bool can_do_without_nmi(unsigned int cpu, bool overdue)
+{
+	return nw_gets_outside_nmis(cpu) && !overdue && !READ_ONCE(nw_rates(cpu)->fast_ns) &&
+	       nw_arch_is_asleep(cpu);
+}
+
 /* Returns when to be called again. */
 static u64 send_nmis(unsigned int cpu, bool overdue, u32 *seed, u64 now)
 {
@@ -49,7 +56,8 @@ static u64 send_nmis(unsigned int cpu, bool overdue, u32 *seed, u64 now)
 	due_ns = READ_ONCE(per_cpu(next_nmi_ns, cpu));
 	if (now < due_ns && due_ns < now + 2 * period_ns)
 		return due_ns;
-	nw_arch_send_nmi(cpu);
+	if (!can_do_without_nmi(cpu, overdue) || !nw_send_sample_ipi(cpu))
+		nw_arch_send_nmi(cpu);
 	due_ns = nw_next_sample_ns(seed, due_ns, period_ns, now);
 	WRITE_ONCE(per_cpu(next_nmi_ns, cpu), due_ns);
 	return due_ns;
@@ -103,17 +111,19 @@ u64 nw_buddy_walk(u32 *seed, u64 now, bool *alone)
 }
 
 /* The walk ends at a CPU that can do the same. */
-void nw_buddy_stand_in(u32 *seed, u64 now)
+u64 nw_buddy_stand_in(u32 *seed, u64 now)
 {
 	unsigned int self = smp_processor_id(), cpu = self;
+	u64 next_ns = U64_MAX;
 
 	if (!NW_CAN_SEND_NMI || nw_system_in_transition())
-		return;
+		return next_ns;
 	for (unsigned int step = 0; step < nr_cpu_ids; step++) {
 		cpu = nw_next_in_ring(cpu);
 		if (cpu >= nr_cpu_ids || cpu == self || !nw_is_overdue(cpu, now) ||
 		    nw_counter_is_alive(cpu, now))
-			return;
-		send_nmis(cpu, true, seed, now);
+			break;
+		next_ns = min(next_ns, send_nmis(cpu, true, seed, now));
 	}
+	return next_ns;
 }

@@ -11,7 +11,10 @@
  */
 u64 nw_buddy_walk(u32 *seed, u64 now, bool *alone);
 
-/* In the counter's NMI: send the NMIs that the heartbeat would, were this CPU not stuck. */
-void nw_buddy_stand_in(u32 *seed, u64 now);
+/*
+ * In an NMI of the counter or the dead-man timer: send the NMIs that the heartbeat would, were
+ * this CPU not stuck. Returns when the next is due.
+ */
+u64 nw_buddy_stand_in(u32 *seed, u64 now);
 
 #endif

@@ -7,11 +7,14 @@
 #include <linux/delay.h>
 #include <linux/perf_event.h>
 
+#include "arch/inspect.h"
 #include "arch/nmi.h"
 #include "buddy.h"
 #include "clock.h"
+#include "compat/nmi_claims.h"
 #include "compat/perf_limit.h"
 #include "cycles.h"
+#include "deadman.h"
 #include "health.h"
 #include "idle.h"
 #include "memory.h"
@@ -20,13 +23,6 @@
 
 /* What perf leaves in hw.interrupts when it throttles an event. */
 #define THROTTLED_MARK		(~0ULL)
-
-/*
- * The clock can fall fivefold at any moment, also as a stall begins. Overflows at rest come
- * this much more often than was asked, so that even then no gap is two periods long.
- */
-#define OVERFLOWS_PER_PERIOD	3
-#define MIN_RESTING_NS		(1ULL * NSEC_PER_MSEC)
 
 /* A PMU that counts on in its handler would overflow again before a slow handler had returned. */
 #define PERIOD_PER_HANDLER	3
@@ -74,13 +70,12 @@ void nw_use_raw_event(u64 config)
 	event_config = config;
 }
 
-/* The mean time between overflows. */
+/* The mean time between overflows. A stall is dated by the tick, so at rest few are needed. */
 static u64 overflow_period_ns(const struct nw_rates *rates)
 {
 	u64 watch_ns = READ_ONCE(rates->watch_ns);
 
-	return min_not_zero(nw_fair_period_ns(rates),
-			    max(watch_ns / OVERFLOWS_PER_PERIOD, min(watch_ns, MIN_RESTING_NS)));
+	return min_not_zero(nw_fair_period_ns(rates), watch_ns + watch_ns / 2 + watch_ns / 8);
 }
 
 static __always_inline u64 next_period_cycles(struct cycles *cy, const struct nw_rates *rates,
@@ -128,10 +123,12 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data,
 	struct cycles *cy = this_cpu_ptr(cycles);
 	/* Before 7.3, most of x86's drivers put the next period in @data. */
 	u64 counted = READ_ONCE(cy->running) ?: data->period;
-	u64 now = nw_now(), period_ns = overflow_period_ns(rates), least_ns = 0;
+	u64 now = nw_arch_masked(regs) ? nw_keep_time() : nw_now();
+	u64 period_ns = overflow_period_ns(rates), least_ns = 0;
 	bool stayed;
 
 	nw_perf_limit_exempt();
+	nw_note_overflow();
 	/*
 	 * perf throttles by a count that only the tick resets, and a stuck CPU
 	 * has no tick. But once perf has throttled, the tick needs that mark to
@@ -153,8 +150,10 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data,
 	nw_speed_overflow(&cy->speed, event, stayed && !rates->fast_ns, period_ns, cy->handler_ns,
 			  now);
 	nw_pulse(regs, now, period_ns, weigh(cy, counted, stayed, now), NMIWATCH_SAMPLE_CYCLES);
-	if (own_health()->stuck_seq & 1)
+	if (own_health()->stuck_seq & 1) {
 		nw_buddy_stand_in(&cy->seed, now);
+		nw_deadman_pulsed(now);
+	}
 	cy->handler_ns = nw_now() - now;
 	if (NW_COUNTS_IN_HANDLER)
 		least_ns = min(PERIOD_PER_HANDLER * cy->handler_ns, MAX_BACK_OFF_NS);
@@ -254,6 +253,7 @@ static enum nw_fault probe(struct cycles *cy, unsigned int cpu)
 static void set_event(void *event)
 {
 	this_cpu_write(cycles->event, event);
+	nw_note_counter_stop();
 }
 
 static void reset(void *unused)
@@ -322,6 +322,7 @@ static void load_period(struct cycles *cy)
 	struct perf_event *event = cy->event;
 
 	event->pmu->pmu_disable(event->pmu);
+	nw_note_counter_stop();
 	event->pmu->stop(event, PERF_EF_UPDATE);
 	event->hw.sample_period = next_period_cycles(cy, nw_own_rates(), 0);
 	local64_set(&event->hw.period_left, 0);

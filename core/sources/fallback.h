@@ -12,7 +12,7 @@ enum nw_counter_state nw_want_counter(bool wanted);
 /* In the heartbeat: have it replaced if it has failed, or tried again if it is time. */
 void nw_check_counter(u64 now);
 
-/* In the thread of @cpu, or with that stopped. They sleep, and wait for @cpu if they run elsewhere. */
+/* In the thread of @cpu, or with that stopped. They sleep, and can wait for @cpu. */
 void nw_tend_counter(unsigned int cpu);
 void nw_drop_counter(unsigned int cpu);
 

@@ -78,8 +78,9 @@ static bool wants_counter(unsigned int cpu)
 
 static u64 beat_period_ns(unsigned int cpu, const struct nw_demand *demand)
 {
+	/* Its buddy comes half a beat later, and so within two periods. */
 	if (nw_source(cpu) == NW_SOURCE_TIMER)
-		return min_not_zero(demand->beat_ns, demand->watch_ns);
+		return min_not_zero(demand->beat_ns, demand->watch_ns + demand->watch_ns / 4);
 	if (nw_source(cpu) == NW_SOURCE_CYCLES || is_housekeeper(cpu))
 		return min_not_zero(demand->beat_ns, demand->idle_ns);
 	return 0;
@@ -112,10 +113,11 @@ static void switch_to(enum nw_source source, const struct nw_demand *demand)
 bool nw_source_apply(struct nw_demand *demand)
 {
 	bool wanted = demand->watch_ns || demand->sample_ns;
-	enum nw_counter_state counter = nw_want_counter(wanted && wants_counter(smp_processor_id()));
+	unsigned int cpu = smp_processor_id();
+	enum nw_counter_state counter = nw_want_counter(wanted && wants_counter(cpu));
 	enum nw_source source = counter == NW_COUNTER_WORKS ? NW_SOURCE_CYCLES : NW_SOURCE_TIMER;
 
-	/* The timer watches meanwhile, but a profile should not start on one source and go on another. */
+	/* The timer watches meanwhile, but a profile should have one source. */
 	if (counter == NW_COUNTER_CHANGING)
 		demand->sample_ns = 0;
 	switch_to(wanted ? source : NW_SOURCE_NONE, demand);

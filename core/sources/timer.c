@@ -11,6 +11,8 @@
 #include "buddy.h"
 #include "client.h"
 #include "clock.h"
+#include "compat/next_timer.h"
+#include "deadman.h"
 #include "fallback.h"
 #include "health.h"
 #include "history.h"
@@ -55,7 +57,8 @@ static u64 sample_self(struct heartbeat *own, struct pt_regs *regs, u64 period_n
 /* No pulse has come for a while: the source is the timer, or a counter that idle stops. */
 static bool history_is_stale(const struct nw_rates *rates, u64 now)
 {
-	u64 limit_ns = rates->source == NW_SOURCE_TIMER ? rates->watch_ns / 2 : rates->watch_ns * 2;
+	/* At rest a pulse only looks for hogs, so every other heartbeat will do. */
+	u64 limit_ns = rates->watch_ns * (rates->source == NW_SOURCE_TIMER ? 3 : 4) / 2;
 
 	if (rates->source == NW_SOURCE_CYCLES)
 		limit_ns = min_not_zero(limit_ns, rates->idle_ns * 3 / 4);
@@ -82,9 +85,9 @@ static enum hrtimer_restart heartbeat(struct hrtimer *timer)
 	nw_check_thread(now);
 
 	/* A client can run a kick that was waiting, which moves the deadline again. */
-	tell_clients(next_ns);
+	tell_clients(nw_deadman_beat(now, next_ns));
 	next_ns = nw_deadline_ns(smp_processor_id());
-	hrtimer_set_expires(timer, ns_to_ktime(next_ns));
+	hrtimer_set_expires(timer, ns_to_ktime(nw_monotonic(next_ns)));
 	return next_ns ? HRTIMER_RESTART : HRTIMER_NORESTART;
 }
 
@@ -95,12 +98,14 @@ void nw_timer_start(void)
 
 	tell_clients(now);
 	if (!hrtimer_callback_running(timer))
-		hrtimer_start(timer, ns_to_ktime(now), HRTIMER_MODE_ABS_PINNED_HARD);
+		hrtimer_start(timer, ns_to_ktime(nw_monotonic(now)), HRTIMER_MODE_ABS_PINNED_HARD);
+	nw_note_timer_base(timer);
 }
 
 void nw_timer_stop(void)
 {
 	hrtimer_try_to_cancel(&this_cpu_ptr(heartbeats)->timer);
+	nw_deadman_stop();
 	tell_clients(0);
 }
 

@@ -44,6 +44,14 @@ monitor() {
 	printf '%s\n' "$@" >"$control/monitor.in"
 }
 
+# For a guest's script: copies its root, but for what is big, to /dev/shm/initrd.
+make_initrd() {
+	cat <<-'EOF'
+		(cd / && find . -xdev | grep -vE '^./bin/|perf|stress|vmlinuz' &&
+			printf '%s\n' bin/busybox bin/sh) | (cd / && cpio -o -H newc) >/dev/shm/initrd
+	EOF
+}
+
 # in_order PATTERN...: the console has a line for each, in this order.
 in_order() {
 	local pattern line=0 found

@@ -8,6 +8,14 @@ is_polling() {
 	[ "$(cut -d ' ' -f 40 "/proc/$poller/stat")" = "$1" ]
 }
 
+# The kernel warns unless a CPU stops its own fair server, while that is running.
+stop_fair_server() {
+	runtime=/sys/kernel/debug/sched/fair_server/cpu1/runtime
+	[ -e $runtime ] || return 0
+	echo "taskset -c 1 sh -c 'echo $(cat $runtime) >$runtime'" >>undo
+	taskset -c 1 sh -c "echo 0 >$runtime"
+}
+
 # own_cpu_1 PRIORITY: with no throttling.
 own_cpu_1() {
 	need_consent
@@ -21,6 +29,17 @@ own_cpu_1() {
 runs() {
 	thread=$(grep -lx nmiwatch/1 /proc/[0-9]*/comm)
 	awk '/ctxt_switches/ { sum += $2 } END { print sum }' "${thread%comm}status"
+}
+
+# First: once throttling has been off, Linux 6.12 refuses to stop a fair server.
+test_the_selftest_skips_a_cpu_on_which_nothing_else_runs() {
+	need_consent
+	load
+	stop_fair_server
+	own_cpu_1 99
+	exits 0 nmiwatch selftest
+	has '^cpu 0: ok' out
+	has '^cpu 1: skipped: it is covered, but a real-time task owns it' out
 }
 
 test_a_polled_cpu_is_loaded_set_and_unloaded() {
@@ -52,11 +71,11 @@ test_a_polled_cpu_is_profiled_and_then_left_alone() {
 	same "$(cell 1 pulses)" "$pulses"
 }
 
-test_a_takeover_is_released_beside_a_poller() {
+test_a_takeover_is_made_and_released_beside_a_poller() {
 	need_nmi
-	load nmi_watchdog=1
-	exits 0 nmiwatch takeover
 	own_cpu_1 99
+	load
+	exits 0 nmiwatch takeover
 	set_knob stall_thresh_ms 100
 	exits 0 nmiwatch release
 }
@@ -73,9 +92,9 @@ test_a_lockup_under_a_poller_is_found() {
 test_a_poller_that_our_thread_outranks_is_not_preempted() {
 	need_injector 3
 	load watchdog_thresh_ms=$LOW_MS
-	before=$(runs)
 	# It never leaves the kernel, so it is asked whether it is a hog.
 	start 1 real_time 1
+	before=$(runs)
 	pulses_grow_by 60
 	# And it is the buddy of this one, but leaves the printing to another.
 	finds_a_lockup_on 2

@@ -66,13 +66,18 @@ test_either_knob_turns_detection_off() {
 	done
 }
 
-test_the_timer_without_a_buddy_is_not_cover() {
+test_the_timer_without_a_buddy_is_cover_only_with_a_dead_man_timer() {
 	need_consent
 	load source=timer
 	leave_cpu_0_alone
 	wait_for settled
-	exits 1 nmiwatch status
-	has '^cpu 0: degraded: no healthy CPU is left as its buddy' out
+	if grep -qw hypervisor /proc/cpuinfo; then
+		exits 0 nmiwatch status
+		has '^0 +timer +visible +watching .* (pit|hpet)$' $STATUS
+	else
+		exits 1 nmiwatch status
+		has '^cpu 0: degraded: no healthy CPU is left as its buddy' out
+	fi
 	has ': off: offline' out
 }
 

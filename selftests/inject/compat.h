@@ -15,10 +15,4 @@
 #define wrmsrq wrmsrl
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(7, 2, 0)
-#define irq_stat_nmis irq_stat.__nmi_count
-#else
-#define irq_stat_nmis irq_stat.counts[IRQ_COUNT_NMI]
-#endif
-
 #endif

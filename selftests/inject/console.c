@@ -57,6 +57,9 @@ static void flood_console(const struct fault *fault, struct console *console)
 		burn();
 	for (unsigned int i = 0; !fault_is_over(fault); i++) {
 		log_deferred(KERN_ALERT "acme0: ring overrun at slot %u\n", i);
+		/* No console shows these, but they turn the log over. */
+		for (unsigned int more = 0; more < fault->arg; more++)
+			log_deferred(KERN_DEBUG "acme0: ring overrun at slot %u\n", i);
 		if (i > FIRST_BURST)
 			usleep_range(LINE_MS * USEC_PER_MSEC / 2, LINE_MS * USEC_PER_MSEC);
 	}

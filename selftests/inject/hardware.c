@@ -123,24 +123,50 @@ static void inject_nmis(const struct fault *fault)
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 }
 
-/* After the next NMI come ARG more, as from senders whose flags that one has taken. */
+static unsigned int unknown;
+module_param(unknown, uint, 0400);
+MODULE_PARM_DESC(unknown, "How many unknown NMIs have been taken");
+
+static int inject_take_unknown(unsigned int type, struct pt_regs *regs)
+{
+	unknown++;
+	return NMI_HANDLED;
+}
+
+/* For good, since the kernel's own message is rate-limited. */
+static int take_unknown(const char *text, const struct kernel_param *param)
+{
+	__module_get(THIS_MODULE);
+	return register_nmi_handler(NMI_UNKNOWN, inject_take_unknown, 0, KBUILD_MODNAME);
+}
+
+module_param_call(take_unknown, take_unknown, NULL, NULL, 0200);
+MODULE_PARM_DESC(take_unknown, "Count unknown NMIs from now on, and keep them from the kernel");
+
+static atomic_t flags_posted;
+static int flags_cpu;
+
+static int inject_claim_flags(unsigned int type, struct pt_regs *regs)
+{
+	return smp_processor_id() == flags_cpu ? atomic_xchg(&flags_posted, 0) : NMI_DONE;
+}
+
+/* ARG senders post their flags, and are held up until somebody else's NMI has taken them all. */
 static void inject_strays(const struct fault *fault)
 {
-	unsigned int seen = this_cpu_read(irq_stat_nmis);
-
+	flags_cpu = raw_smp_processor_id();
+	register_nmi_handler(NMI_LOCAL, inject_claim_flags, 0, KBUILD_MODNAME);
 	inject_begun();
-	for (unsigned int sent = 0; sent < fault->arg && !fault_is_over(fault);) {
-		unsigned int count = this_cpu_read(irq_stat_nmis);
-
-		if (count != seen) {
-			seen = count;
-			local_irq_disable();
-			apic->send_IPI(smp_processor_id(), NMI_VECTOR);
-			local_irq_enable();
-			sent++;
-		}
+	atomic_set(&flags_posted, fault->arg);
+	while (atomic_read(&flags_posted) && !fault_is_over(fault))
 		cond_resched();
+	for (unsigned int sent = 0; sent < fault->arg; sent++) {
+		local_irq_disable();
+		apic->send_IPI(smp_processor_id(), NMI_VECTOR);
+		local_irq_enable();
+		udelay(SLICE_US);
 	}
+	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 }
 #else
 /* The virtual timer, which is the third. */

@@ -89,6 +89,8 @@ static const struct pattern {
 	{ "nmiwatch: hog on cpu %c", EV_HOG },
 	{ "nmiwatch: interrupt storm on cpu %c", EV_STORM },
 	{ "nmiwatch: long excused stall on cpu %c", EV_EXCUSED },
+	{ "nmiwatch: early report on cpu %c", EV_EXCUSED },
+	{ "nmiwatch: cpu %c stalled so far for %m ms", EV_EXCUSED_FOR },
 	{ "nmiwatch: cpu %c stuck for %m ms", EV_STUCK_FOR },
 	{ "nmiwatch: cpu %c in the kernel for %m ms", EV_HOG_FOR },
 	{ "nmiwatch: cpu %c in hard interrupts for %m ms", EV_STORM_FOR },
@@ -118,6 +120,7 @@ static const struct pattern {
 	{ "nmiwatch: cpu %c hog ended after %m ms", EV_HOG_ENDED },
 	{ "nmiwatch: cpu %c storm ended after %m ms", EV_STALL_ENDED },
 	{ "nmiwatch: cpu %c excused stall ended after %m ms", EV_STALL_ENDED },
+	{ "nmiwatch: cpu %c stall ended after %m ms", EV_STALL_ENDED },
 	{ "nmiwatch: %t", EV_OWN_OTHER },
 };
 

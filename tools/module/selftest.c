@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "lib/alloc.h"
@@ -13,6 +16,9 @@
 /* A host can take a vCPU, or its buddy, away for the whole of so short a stall. */
 #define TRIES		10
 #define PAUSE_US	50000
+
+/* Real-time throttling, and the fair server, let an ordinary task run every second. */
+#define STARVED_S	3
 
 /* Leaves the module's line in @answer. Returns false if this CPU is not watched. */
 static bool stall_here(char *answer, size_t size)
@@ -51,6 +57,31 @@ struct cpu_status *settled_status(size_t index, size_t *count)
 		status_free(cpus, *count);
 		usleep(PAUSE_US);
 	}
+}
+
+static void *visit(void *cpu)
+{
+	move_to_cpu(*(const unsigned int *)cpu);
+	return NULL;
+}
+
+bool is_owned(const struct cpu_status *cpu)
+{
+	struct timespec until;
+	pthread_t visitor;
+	cpu_set_t here;
+
+	if (!is_ready(cpu) || pthread_create(&visitor, NULL, visit, (void *)&cpu->cpu))
+		return false;
+	clock_gettime(CLOCK_MONOTONIC, &until);
+	until.tv_sec += STARVED_S;
+	if (!pthread_clockjoin_np(visitor, NULL, CLOCK_MONOTONIC, &until))
+		return false;
+	CPU_ZERO(&here);
+	CPU_SET(sched_getcpu(), &here);
+	pthread_setaffinity_np(visitor, sizeof(here), &here);
+	pthread_join(visitor, NULL);
+	return true;
 }
 
 bool selftest_cpu(const struct cpu_status *cpu, char **account)

@@ -65,6 +65,8 @@ static struct cpu_status parse_row(const char *header, char *line)
 	row.covered = cell_named(header, cells, "covered");
 	row.touches = find_cell(header, cells, "touches") ?: "unseen";
 	row.fallback = find_cell(header, cells, "fallback") ?: "none";
+	row.backstop = find_cell(header, cells, "backstop") ?:
+		       strcmp(row.source, "cycles") != 0 ? "none" : "counter";
 	row.pulses = count_named(header, cells, "pulses");
 	row.nmis = count_named(header, cells, "nmis");
 	row.lockups = count_named(header, cells, "lockups");

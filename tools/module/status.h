@@ -10,7 +10,7 @@
 /* One row. The strings point into @line. */
 struct cpu_status {
 	unsigned int cpu;
-	const char *source, *masked, *state, *covered, *touches, *fallback, *reason;
+	const char *source, *masked, *state, *covered, *touches, *fallback, *backstop, *reason;
 	uint64_t pulses, nmis, lockups, stalls;
 	char *line;
 };

@@ -23,6 +23,7 @@ static void put_cpu(json_object *object, const struct cpu_status *cpu)
 	put_number(object, "lockups", cpu->lockups);
 	put_number(object, "stalls", cpu->stalls);
 	put_text(object, "touches", cpu->touches);
+	put_text(object, "backstop", cpu->backstop);
 	put_text(object, "reason", *cpu->reason ? cpu->reason : NULL);
 }
 

@@ -30,6 +30,11 @@ static uint64_t is_visible(const struct cpu_status *cpu)
 	return !strcmp(cpu->masked, "visible");
 }
 
+static uint64_t has_backstop(const struct cpu_status *cpu)
+{
+	return strcmp(cpu->backstop, "none") != 0;
+}
+
 static uint64_t is_stuck(const struct cpu_status *cpu)
 {
 	return may_be_stuck(cpu);
@@ -52,6 +57,7 @@ static const struct cpu_metric {
 } cpu_metrics[] = {
 	{ "cpu_covered", is_covered, "Whether a lockup of this CPU would be reported." },
 	{ "cpu_masked_visible", is_visible, "Whether NMIs show code that has interrupts off." },
+	{ "cpu_backstop", has_backstop, "Whether it would be reported with every CPU stuck." },
 	{ "cpu_stuck", is_stuck, "Whether this CPU is stalled, or has yet to apply a setting." },
 	{ "lockups_total", lockups, "Hard lockups reported since the module was loaded." },
 	{ "stalls_total", stalls, "Stalls logged since the module was loaded." },

@@ -41,6 +41,8 @@ int selftest_all_cpus(void)
 			printf("cpu %u: ", cpus[i].cpu);
 			if (!strcmp(cpus[i].covered, "exempt"))
 				printf("skipped: %s\n", cpus[i].reason);
+			else if (is_owned(&cpus[i]))
+				puts("skipped: it is covered, but a real-time task owns it.");
 			else if (test_cpu(&cpus[i]))
 				passed++;
 			else

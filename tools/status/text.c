@@ -33,6 +33,43 @@ static void print_reasons(FILE *to, const struct cpu_status *cpus, size_t count)
 	}
 }
 
+#ifdef __x86_64__
+#define OR_OUTSIDE_NMI	", or if an NMI comes from a watchdog device or an operator"
+#define WANT_OF_PMU	"give this machine a PMU, or a PIT or HPET that the kernel leaves unused"
+#else
+#define OR_OUTSIDE_NMI	""
+#define WANT_OF_PMU	"give this machine a PMU, and boot with irqchip.gicv3_pseudo_nmi=1"
+#endif
+
+static const char *backstop_advice(const struct cpu_status *cpu)
+{
+	if (!strcmp(cpu->fallback, "none"))
+		return "set nmiwatch.source to auto, so that the cycle counter is tried";
+	if (strcmp(cpu->fallback, "no-pmu") != 0)
+		return "get its cycle counter to give NMIs; see the reason below";
+	return WANT_OF_PMU;
+}
+
+static void print_backstop(FILE *to, const struct health *health)
+{
+	const struct cpu_status *example = NULL;
+	struct cpulist lacking = {};
+
+	for (const struct cpu_status *cpu = health->cpus; cpu < health->cpus + health->count;
+	     cpu++) {
+		if (!strcmp(cpu->backstop, "none") && strcmp(cpu->state, "off") != 0) {
+			cpulist_add(&lacking, cpu->cpu);
+			example = cpu;
+		}
+	}
+	if (!example || !health->thresh_ms)
+		return;
+	fputs("Not covered: a lockup of cpu ", to);
+	cpulist_print(to, &lacking);
+	fprintf(to, " while every other CPU is stuck too, as when all wait for one lock. That gets no report and no panic, and is only logged if it ends%s. To cover it, %s.\n",
+		OR_OUTSIDE_NMI, backstop_advice(example));
+}
+
 void health_print_text(FILE *to, const struct health *health)
 {
 	if (!health->cpus) {
@@ -59,5 +96,6 @@ void health_print_text(FILE *to, const struct health *health)
 	if (health->covered && !health->sees_touches)
 		fputs("Calls of touch_nmi_watchdog() are unseen on this kernel: code that relies on them is reported.\n",
 		      to);
+	print_backstop(to, health);
 	print_reasons(to, health->cpus, health->count);
 }

@@ -86,7 +86,7 @@ char *selftest_cpus(const struct cpulist *cpus)
 		if (!rows)
 			return xstrdup("the module has been unloaded.");
 		if (i < count && cpulist_has(cpus, rows[i].cpu) &&
-		    strcmp(rows[i].covered, "exempt") != 0) {
+		    strcmp(rows[i].covered, "exempt") != 0 && !is_owned(&rows[i])) {
 			if (!selftest_cpu(&rows[i], &account))
 				why = xasprintf("cpu %u fails the selftest: %s", rows[i].cpu,
 						account);

@@ -18,6 +18,7 @@
 #include "knobs.h"
 #include "log.h"
 #include "rate.h"
+#include "thread.h"
 #include "watchdog/incident/pending.h"
 
 /* How long a heartbeat waits for the report, and an NMI for a heartbeat. */
@@ -125,7 +126,7 @@ enum nw_verdict nw_actions_ask(const struct nw_incident *incident, const struct 
 /* If this CPU hangs, a panic takes its own counter, or another buddy. */
 static bool may_hang(unsigned int stuck, u64 now)
 {
-	unsigned int cpu = smp_processor_id();
+	unsigned int cpu = raw_smp_processor_id();
 
 	return !nw_limits(stuck).panic_ns || nw_other_is_healthy(cpu, now) ||
 	       (nw_source(cpu) == NW_SOURCE_CYCLES && nw_limits(cpu).panic_ns);
@@ -140,19 +141,39 @@ static bool is_time_to_press(void)
 		now >= READ_ONCE(asked_ns) + HEARTBEAT_WAITS_NS) && may_hang(stuck, now);
 }
 
-void nw_actions_run(void)
+static void dump_what_is_due(void)
 {
-	struct task_struct *interrupted;
-
-	lockdep_assert_irqs_disabled();
-	if (!READ_ONCE(due) || !is_time_to_press() || test_and_set_bit_lock(PRESSING, &due))
-		return;
-	interrupted = nw_grace_for_printing(current);
-	eject_if_due();
 	for (int kind = 0; kind < NW_SYS_INFO_KINDS; kind++) {
 		if (test_and_clear_bit(kind, &due) && sys_info_keys[kind])
 			nw_press_sysrq(sys_info_keys[kind], SYSRQ_ENABLE_DUMP);
 	}
-	nw_grace_for_printing(interrupted);
+}
+
+static bool begin_pressing(void)
+{
+	return READ_ONCE(due) && is_time_to_press() && !test_and_set_bit_lock(PRESSING, &due);
+}
+
+void nw_actions_run(void)
+{
+	lockdep_assert_irqs_disabled();
+	if (!begin_pressing())
+		return;
+	nw_grace_for_printing(true);
+	eject_if_due();
+	/* With PREEMPT_RT, the dumps take locks that sleep. */
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+		dump_what_is_due();
+	nw_grace_for_printing(false);
+	clear_bit_unlock(PRESSING, &due);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && READ_ONCE(due) && !nw_in_real_time_task())
+		nw_queue_work();
+}
+
+void nw_actions_work(void)
+{
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT) || !begin_pressing())
+		return;
+	dump_what_is_due();
 	clear_bit_unlock(PRESSING, &due);
 }

@@ -15,4 +15,7 @@ enum nw_verdict nw_actions_ask(const struct nw_incident *incident, const struct 
 /* In each heartbeat. */
 void nw_actions_run(void);
 
+/* In a CPU's thread: what the heartbeat has left to it. */
+void nw_actions_work(void);
+
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How often a CPU is checked. It all runs on that CPU, under its pulse lock. */
+#include "arch/nmi.h"
 #include "check_rate.h"
 #include "cycles.h"
 #include "health.h"
@@ -14,6 +15,9 @@
 
 /* In fast periods. */
 #define STARVING_LAG		8
+
+/* Between the pulses of a stall on the CPU that gets NMIs from outside, which ours can hide. */
+#define SPARING_NS		(5 * NSEC_PER_MSEC)
 
 DEFINE_PER_CPU(struct nw_check_rate, nw_check_rates);
 
@@ -42,16 +46,20 @@ void nw_note_lag(const struct nw_check *check)
 
 void nw_update_fast_rate(void)
 {
+	const struct nw_incident *stall = &this_cpu_ptr(nw_incidents)->of[NW_KIND_STALL];
 	struct nw_limits limits;
 	u64 period_ns;
 
-	if (!any_reached(NW_CONFIRMED, NW_CONFIRMED, NW_CONFIRMED)) {
+	if (!any_reached(NW_CONFIRMED, NW_CONFIRMED, NW_CONFIRMED) && !stall->suspect) {
 		nw_set_fast(0);
 		return;
 	}
 	limits = nw_limits(smp_processor_id());
 	period_ns = SLACK_PER_LAG * this_cpu_ptr(&nw_check_rates)->lag_ns;
 	period_ns = max(period_ns, nw_fast_period_ns(&limits));
+	if (nw_gets_outside_nmis(smp_processor_id()) && nw_has_reached(stall, NW_CONFIRMED))
+		period_ns = max(period_ns, nw_has_reached(stall, NW_LOCKUP) ? limits.period_ns / 2 :
+				min_t(u64, SPARING_NS, limits.period_ns / 10));
 	nw_set_fast(period_ns < limits.period_ns ? period_ns : 0);
 }
 

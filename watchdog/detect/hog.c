@@ -11,6 +11,7 @@
  */
 #include <linux/irq_work.h>
 
+#include "haste.h"
 #include "hog.h"
 #include "memory.h"
 #include "system.h"
@@ -35,21 +36,23 @@ static void ask_to_reschedule(struct irq_work *work)
 static void judge(const struct nw_check *check, struct hog *hog, const struct nw_incident *incident)
 {
 	const struct nw_limits *limits = &check->limits;
-	u64 length_ns = incident->length.ns;
+	u64 length_ns = incident->length.ns, report_ns = nw_hog_thresh_ns(limits);
 
-	if (length_ns >= limits->thresh_ns / 4 && !hog->asked &&
+	if (nw_haste() == NW_HASTE_REPORT && need_resched())
+		report_ns = min_t(u64, report_ns, NW_EARLY_NS);
+	if ((length_ns >= limits->thresh_ns / 4 || nw_haste()) && !hog->asked &&
 	    !nw_has_reached(check->storm, NW_CONFIRMED))
 		irq_work_queue(&hog->ask);
 	if (length_ns >= limits->thresh_ns / 2 && !nw_has_reached(incident, NW_CONFIRMED))
 		nw_incident_confirm(incident);
 
 	if (nw_has_reached(incident, NW_REPORTED) || nw_system_in_transition() ||
-	    (min(length_ns, nw_unexcused_ns(incident)) < nw_hog_thresh_ns(limits) &&
+	    (min(length_ns, nw_unexcused_ns(incident)) < report_ns &&
 	     length_ns < nw_overlong_ns(limits)))
 		return;
 	/* A stall that is most of it may yet become a lockup. */
 	if (nw_has_reached(check->stall, NW_CONFIRMED) &&
-	    check->stall->length.ns > limits->thresh_ns / 2)
+	    check->stall->length.ns > report_ns / 4)
 		return;
 	/* The report should show the hog, not an interrupt that it happens to take. */
 	if (check->lingers)

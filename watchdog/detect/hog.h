@@ -9,5 +9,4 @@ void nw_hog_check(const struct nw_check *check);
 
 int nw_hog_setup(void);
 
-
 #endif

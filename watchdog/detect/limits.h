@@ -12,6 +12,9 @@
 #define NW_PULSES_PER_STALL	4
 #define NW_UNWATCHED_PERIOD_NS	(50 * NSEC_PER_MSEC)
 
+/* An incident that has lasted this long is worth a report, if there may be no later chance. */
+#define NW_EARLY_NS		NSEC_PER_SEC
+
 struct nw_limits {
 	u64 thresh_ns;	/* a stall this long is a lockup; zero if the CPU is not watched */
 	u64 panic_ns;	/* a lockup this long panics; zero for never */

@@ -19,6 +19,7 @@
 #include "knobs.h"
 #include "memory.h"
 #include "silence.h"
+#include "system.h"
 #include "test_stall.h"
 #include "watchdog/incident/life_cycle.h"
 #include "watchdog/incident/pending.h"
@@ -32,6 +33,7 @@
 #define DEAD_TIMER_ANSWERS	8U
 
 struct silence {
+	u64 promised_ns;	/* the CPU's own copy of its deadline, under no lock */
 	u64 deadline_ns;	/* the heartbeat that was missed; zero if none is */
 	u64 heard_ns;		/* the CPU's last pulse, when we last looked */
 	unsigned int answers;	/* how many pulses in a row found it taking interrupts */
@@ -163,9 +165,12 @@ static enum nw_verdict judge(struct silence *silence, const struct nw_incident *
 	enum nw_verdict verdict = nw_verdict(&silence->clocks, limits, silence->quiet_ns,
 					     unexcused_ns);
 	unsigned int cpu = incident->cpu;
-	bool news = nw_is_news(verdict, nw_state_in(incident->passed)) &&
-		    can_announce(cpu, verdict);
+	bool news;
 
+	/* We may be the next to get stuck, and then nobody is left. */
+	if (!verdict && unexcused_ns >= NW_EARLY_NS && !nw_has_backstop(cpu))
+		verdict = NW_VERDICT_SILENT;
+	news = nw_is_news(verdict, nw_state_in(incident->passed)) && can_announce(cpu, verdict);
 	verdict = nw_actions_ask(incident, limits, verdict);
 	if ((verdict || silence->quiet_ns >= CONFIRM_NS) && !nw_has_reached(incident, NW_CONFIRMED))
 		nw_incident_confirm(incident);
@@ -184,7 +189,7 @@ static enum nw_verdict judge(struct silence *silence, const struct nw_incident *
 	return verdict;
 }
 
-void nw_silence_settle(unsigned int cpu)
+static void settle(unsigned int cpu)
 {
 	struct silence *silence = per_cpu_ptr(silences, cpu);
 
@@ -197,6 +202,48 @@ void nw_silence_settle(unsigned int cpu)
 		return;
 	end_if_over(silence, cpu);
 	nw_silence_unlock(cpu);
+}
+
+static void own_up(struct silence *silence, unsigned int cpu, u64 missed_ns, u64 now)
+{
+	const struct nw_incident *incident = nw_incident(cpu, NW_KIND_SILENCE);
+	const struct nw_incident *stall = nw_incident(cpu, NW_KIND_STALL);
+	u64 late_ns = now - missed_ns;
+
+	if (!nw_limits(cpu).thresh_ns || nw_has_backstop(cpu) || nw_system_in_transition())
+		return;
+	/* Only its timer was dead, or its own NMIs have seen it. */
+	if (READ_ONCE(silence->answers) > 1 ||
+	    (stall->length.last_ns > missed_ns && stall->length.ns >= late_ns / 2) ||
+	    !nw_silence_trylock(cpu))
+		return;
+	if (!silence->deadline_ns)
+		begin(silence, incident, missed_ns, missed_ns, now);
+	if (!nw_has_reached(incident, NW_CONFIRMED)) {
+		nw_incident_confirm(incident);
+		nw_incident_advance(incident, nw_limits(cpu).period_ns, now, false);
+		nw_incident_backdate(incident, late_ns - min(late_ns, incident->length.ns));
+		nw_incident_set_task(incident, current->pid, current->comm);
+		nw_incident_warn(incident, false);
+	}
+	nw_silence_unlock(cpu);
+}
+
+void nw_silence_beat(void)
+{
+	struct silence *silence = this_cpu_ptr(silences);
+	unsigned int cpu = smp_processor_id();
+	u64 missed_ns = silence->promised_ns;
+
+	silence->promised_ns = nw_deadline_ns(cpu);
+	/* The new deadline is no earlier than now, and saves a reading of the clock. */
+	if (missed_ns && silence->promised_ns >= missed_ns + NW_EARLY_NS) {
+		u64 now = nw_now();
+
+		if (now >= missed_ns + NW_EARLY_NS)
+			own_up(silence, cpu, missed_ns, now);
+	}
+	settle(cpu);
 }
 
 u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic)
@@ -229,7 +276,7 @@ u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic)
 	*panic = judge(silence, incident, &limits) == NW_VERDICT_PANIC;
 	if (!*panic) {
 		nw_silence_unlock(cpu);
-		nw_silence_settle(cpu);
+		settle(cpu);
 	}
 	return limits.period_ns / LOOKS_PER_PERIOD;
 }

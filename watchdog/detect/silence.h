@@ -11,8 +11,8 @@
  */
 u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic);
 
-/* In this CPU's own heartbeat: end its silence, if it has one. */
-void nw_silence_settle(unsigned int cpu);
+/* In this CPU's own heartbeat: end its silence, also one that no buddy was left to find. */
+void nw_silence_beat(void);
 
 /* The rest is for any context. It has been silent for half a threshold. */
 bool nw_is_silent(unsigned int cpu);

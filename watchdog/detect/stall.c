@@ -2,7 +2,8 @@
 /*
  * Stalls. An NMI that finds interrupts masked raises an irq_work on its own CPU, the irq probe,
  * which runs the moment that the CPU takes an interrupt. Until then the CPU is in a stall. This
- * needs no fast timer, and times the recovery exactly.
+ * needs no fast timer, and times the recovery exactly. Its start is told by the first timer
+ * interrupt that it kept out, which on a busy CPU is a tick.
  *
  * All of it runs on that CPU, under its pulse lock: in a pulse, or in the probe.
  */
@@ -10,7 +11,9 @@
 
 #include "actions.h"
 #include "check_rate.h"
+#include "compat/next_timer.h"
 #include "grace.h"
+#include "haste.h"
 #include "health.h"
 #include "holders.h"
 #include "knobs.h"
@@ -27,9 +30,22 @@
 /* Ordinary work is often masked too, but not for so many pulses in a row. */
 #define REMASK_PULSES	32
 
+/* Before pulses turn fast, a longer gap than this is a pause. A clock can fall fivefold. */
+#define TIMER_GAP_PERIODS	3
+#define CYCLES_GAP_PERIODS	9
+#define SLOW_LOOKS		3
+/* In haste. */
+#define HASTY_CONFIRM_NS	(3 * NSEC_PER_MSEC)
+/* For an early report in haste, or once CPUs have begun to pile up on a lock. */
+#define EARLIEST_NS		(NW_EARLY_NS / 5)
+
 struct stall {
 	struct irq_work probe;
 	struct nw_clocks clocks;
+	u64 missed_ns;			/* how long a timer had been kept out when it was opened */
+	bool touched;			/* perhaps in that time */
+	u64 unseen_ns;			/* of its length, what the clocks have not counted */
+	unsigned int looks;		/* pulses since then, up to SLOW_LOOKS */
 	unsigned int passed_over;	/* pulses that were due a report, but had a poor stack */
 	unsigned int to_remask;		/* how many masked pulses until the stall counts again */
 	u64 unmasked_ns;		/* how much of it had interrupts on */
@@ -59,15 +75,85 @@ static bool deserves_probe(const struct nw_check *check, const struct nw_inciden
 		check->now >= last->start_ns + check->limits.period_ns / 2);
 }
 
+static u64 missed_ns(const struct nw_check *check)
+{
+	u64 deadline_ns = min(nw_deadline_ns(check->cpu) ?: U64_MAX, check->now);
+
+	if (!(check->sample->flags & NMIWATCH_SAMPLE_MASKED))
+		return 0;
+	return min(max(nw_timer_overdue_ns(), check->now - deadline_ns), check->gap_ns);
+}
+
+static void track(const struct nw_check *check, struct stall *stall)
+{
+	stall->clocks = (struct nw_clocks) {};
+	stall->unseen_ns = 0;
+	stall->looks = 0;
+	stall->passed_over = 0;
+	stall->to_remask = 0;
+	stall->unmasked_ns = 0;
+	nw_incident_track(check->stall, check->pulse);
+}
+
 static void begin(const struct nw_check *check, const struct nw_incident *incident)
 {
+	struct stall *stall = this_cpu_ptr(stalls);
 	u64 lead_ns = check->gap_ns;
 
+	stall->missed_ns = missed_ns(check);
+	stall->touched = check->excused;
 	/* It began after the last check. But a counter stops in idle, which makes that long ago. */
 	if (check->sample->flags & NMIWATCH_SAMPLE_CYCLES && check->switched)
-		lead_ns = min(lead_ns, 2 * check->limits.period_ns);
+		lead_ns = min(lead_ns, stall->missed_ns + 2 * check->limits.period_ns);
 	nw_incident_open(incident, check->now, lead_ns);
-	irq_work_queue(&this_cpu_ptr(stalls)->probe);
+	irq_work_queue(&stall->probe);
+	/* The next pulse may be long in coming. */
+	if (stall->missed_ns >= check->limits.period_ns / 2) {
+		track(check, stall);
+		nw_incident_sample(incident, check->pulse, true);
+		nw_incident_suspect(incident);
+	}
+}
+
+static u64 longest_gap_ns(unsigned int cpu, const struct nw_limits *limits)
+{
+	return limits->period_ns *
+	       (nw_source(cpu) == NW_SOURCE_CYCLES ? CYCLES_GAP_PERIODS : TIMER_GAP_PERIODS);
+}
+
+/* Returns the time that was witnessed. */
+static u64 advance(struct stall *stall, const struct nw_incident *incident,
+		   const struct nw_limits *limits, u64 now, bool excused)
+{
+	u64 period_ns = limits->period_ns, length_ns = incident->length.ns, dt_ns;
+
+	if (stall->looks < SLOW_LOOKS) {
+		stall->looks++;
+		period_ns = max(period_ns,
+				longest_gap_ns(incident->cpu, limits) / NW_MAX_GAP_PERIODS);
+	}
+	dt_ns = nw_incident_advance(incident, period_ns, now, excused);
+	stall->unseen_ns = excused ? 0 : stall->unseen_ns + incident->length.ns - length_ns - dt_ns;
+	return dt_ns;
+}
+
+/*
+ * A timer can also be late on a healthy CPU. So it only dates a stall that has since been seen to
+ * last. Returns how much of that time counts as witnessed.
+ */
+static u64 backdate(struct stall *stall, const struct nw_incident *incident,
+		    const struct nw_limits *limits)
+{
+	u64 ns = min(stall->missed_ns, longest_gap_ns(incident->cpu, limits));
+	u64 unseen_ns = nw_has_backstop(incident->cpu) ? 0 : stall->missed_ns - ns;
+
+	if (stall->unmasked_ns)
+		return 0;
+	nw_incident_backdate(incident, ns + unseen_ns);
+	if (stall->touched || incident->excused)
+		return 0;
+	stall->unseen_ns += unseen_ns;
+	return ns;
 }
 
 static struct nw_facts find_facts(const struct nw_check *check, bool confirmed)
@@ -99,20 +185,16 @@ static noinline void follow(const struct nw_check *check, const struct nw_incide
 	const struct nw_limits *limits = &check->limits;
 	struct stall *stall = this_cpu_ptr(stalls);
 	struct nw_facts facts = find_facts(check, state >= NW_CONFIRMED);
-	u64 dt_ns = nw_incident_advance(incident, limits->period_ns, check->now, check->excused);
+	u64 confirm_ns = limits->period_ns / 2, dt_ns;
+	bool confirms;
 
-	if (state == NW_OPEN) {
-		stall->clocks = (struct nw_clocks) {};
-		stall->passed_over = 0;
-		stall->to_remask = 0;
-		stall->unmasked_ns = 0;
-		nw_incident_track(incident, check->pulse);
-	}
-	nw_clocks_run(&stall->clocks, limits, state, facts, dt_ns);
-
+	if (state == NW_OPEN)
+		track(check, stall);
+	dt_ns = advance(stall, incident, limits, check->now, check->excused);
 	stall->to_remask = facts.irqs_on ? REMASK_PULSES : stall->to_remask - !!stall->to_remask;
 	if (stall->to_remask)
 		stall->unmasked_ns += dt_ns;
+
 	if (outlives_excuse(incident, limits->thresh_ns, dt_ns))
 		nw_incident_clear_profile(incident);
 	nw_incident_sample(incident, check->pulse,
@@ -120,7 +202,19 @@ static noinline void follow(const struct nw_check *check, const struct nw_incide
 			   nw_is_overdue(check->cpu, check->now));
 
 	/* A session's pulses come so fast that two in one masked section mean nothing. */
-	if (state < NW_CONFIRMED && incident->length.ns >= limits->period_ns / 2) {
+	if (nw_haste())
+		confirm_ns = min_t(u64, confirm_ns, HASTY_CONFIRM_NS);
+	confirms = state < NW_CONFIRMED && incident->length.ns >= confirm_ns;
+	if (confirms)
+		dt_ns += backdate(stall, incident, limits);
+	/*
+	 * Somebody outside has found the machine stuck as well, so that was no pause. But the CPU
+	 * that they have interrupted cannot answer its probe. Its pulses have no weight.
+	 */
+	if (nw_haste() && check->pulse->weight_ns)
+		dt_ns += xchg(&stall->unseen_ns, 0);
+	nw_clocks_run(&stall->clocks, limits, state, facts, dt_ns);
+	if (confirms) {
 		nw_incident_confirm(incident);
 		nw_set_stuck(true);
 	}
@@ -152,6 +246,20 @@ static bool pass_over(const struct nw_check *check, struct stall *stall)
 	return false;
 }
 
+/* Whether this may be the last chance to report it. */
+static bool is_due_early(const struct nw_check *check)
+{
+	u64 length_ns = check->stall->length.ns;
+
+	if (check->stall->excused || length_ns < EARLIEST_NS)
+		return false;
+	if (nw_haste())
+		return true;
+	return (check->waiting_ns || length_ns >= NW_EARLY_NS) &&
+	       length_ns < check->limits.thresh_ns / 2 && !nw_has_backstop(check->cpu) &&
+	       !nw_system_in_transition();
+}
+
 enum nw_verdict nw_stall_judge(const struct nw_check *check)
 {
 	const struct nw_incident *incident = check->stall;
@@ -159,13 +267,18 @@ enum nw_verdict nw_stall_judge(const struct nw_check *check)
 	struct stall *stall = this_cpu_ptr(stalls);
 	enum nw_verdict verdict;
 
-	if (nw_system_in_panic())
+	if (nw_system_in_panic() || nw_haste() == NW_HASTE_LOOK)
 		return NW_VERDICT_NONE;
 	verdict = nw_verdict(&stall->clocks, limits, incident->length.ns,
 			     nw_unexcused_ns(incident));
 	verdict = nw_actions_ask(incident, limits, verdict);
-	if (verdict < NW_VERDICT_OVERLONG)
-		return NW_VERDICT_NONE;
+	if (verdict < NW_VERDICT_OVERLONG) {
+		if (!nw_has_reached(incident, NW_REPORTED) && is_due_early(check))
+			nw_incident_report(incident, check->pulse, limits->thresh_ns);
+		/* It is printed as an overlong one is. */
+		return nw_state_in(incident->passed) == NW_REPORTED ? NW_VERDICT_OVERLONG :
+								      NW_VERDICT_NONE;
+	}
 
 	if (nw_has_reached(incident, NW_LOCKUP))
 		nw_incident_remind(incident);
@@ -190,14 +303,16 @@ static bool deserves_log(const struct nw_incident *incident, const struct nw_lim
 	return limits->thresh_ns && least_ns && incident->length.ns >= least_ns;
 }
 
-static noinline void end(const struct stall *stall, const struct nw_incident *incident)
+static noinline void end(struct stall *stall, const struct nw_incident *incident)
 {
 	const struct nw_incident *storm = nw_incident(incident->cpu, NW_KIND_STORM);
 	struct nw_limits limits = nw_limits(incident->cpu);
 	bool test = nw_is_test_stall(incident->cpu);
 
 	nw_set_stuck(false);
-	nw_incident_advance(incident, limits.period_ns, nw_now(), false);
+	advance(stall, incident, &limits, nw_now(), false);
+	if (!nw_has_reached(incident, NW_CONFIRMED) && incident->length.ns >= limits.period_ns / 2)
+		backdate(stall, incident, &limits);
 	/* Time with interrupts on counts only if it also kept the heartbeat out for a threshold. */
 	if (!nw_has_reached(incident, NW_REPORTED) && incident->length.ns < limits.thresh_ns)
 		nw_incident_shorten(incident, stall->unmasked_ns);

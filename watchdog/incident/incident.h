@@ -64,6 +64,7 @@ struct nw_incident {
 	u64 lead_ns;			/* how much earlier it may have begun */
 	struct nw_length length;
 	bool excused;			/* at some time its code said that it was fine */
+	bool suspect;			/* it gets fast pulses even before it is confirmed */
 	bool pinned;			/* it holds a reference to the module */
 	u64 excused_ns;			/* its length when it was last excused */
 	u64 reported_ns;		/* when its latest report was posted */
@@ -88,6 +89,13 @@ struct nw_samples {
 	struct nw_prelude prelude;
 	struct nw_profile profile;
 };
+
+/* A stall that has a report for neither being a lockup nor having an excuse. */
+static inline bool nw_is_early(const struct nw_incident *incident)
+{
+	return incident->kind == NW_KIND_STALL && !incident->excused &&
+	       nw_state_in(incident->passed) == NW_REPORTED;
+}
 
 static inline bool nw_is_lockup(const struct nw_incident *incident)
 {

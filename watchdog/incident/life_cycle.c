@@ -4,6 +4,7 @@
 
 #include "clock.h"
 #include "counters_knob.h"
+#include "health.h"
 #include "history.h"
 #include "incident_log.h"
 #include "life_cycle.h"
@@ -201,6 +202,7 @@ void nw_incident_close(const struct nw_incident *any, bool log)
 	unsigned int passed = incident->passed;
 
 	WRITE_ONCE(incident->passed, 0);
+	incident->suspect = false;
 	if (nw_state_in(passed) < NW_TRACKED)
 		return;
 	if (log || nw_state_in(passed) >= NW_WARNED)
@@ -214,13 +216,31 @@ void nw_incident_close(const struct nw_incident *any, bool log)
 u64 nw_incident_advance(const struct nw_incident *open, u64 period_ns, u64 now, bool excused)
 {
 	struct nw_incident *incident = writable(open, NW_OPEN);
+	u64 gap_ns = now - min(now, incident->length.last_ns);
 	u64 step_ns = nw_length_advance(&incident->length, period_ns, now);
 
+	/* Without a backstop, nobody could look with every CPU stuck. With one, it was a pause. */
+	if (gap_ns > step_ns && nw_has_reached(incident, NW_CONFIRMED) &&
+	    (incident->kind == NW_KIND_STALL || incident->kind == NW_KIND_SILENCE) &&
+	    !nw_has_backstop(incident->cpu))
+		incident->length.ns += gap_ns - step_ns;
 	if (excused) {
 		incident->excused = true;
 		incident->excused_ns = incident->length.ns;
 	}
 	return step_ns;
+}
+
+void nw_incident_backdate(const struct nw_incident *tracked, u64 ns)
+{
+	struct nw_incident *incident = writable(tracked, NW_TRACKED);
+
+	WRITE_ONCE(incident->start_ns, incident->start_ns - ns);
+	incident->real_ns -= ns;
+	incident->lead_ns -= min(ns, incident->lead_ns);
+	incident->length.ns += ns;
+	if (incident->excused)
+		incident->excused_ns += ns;
 }
 
 void nw_incident_shorten(const struct nw_incident *open, u64 ns)
@@ -240,6 +260,11 @@ void nw_incident_sample(const struct nw_incident *tracked, const struct nw_pulse
 	incident->counts = nw_counts_between(&incident->counters.set, first, pulse->reading);
 	if (profile)
 		nw_profile_add(profile_of(incident), pulse->sample);
+}
+
+void nw_incident_suspect(const struct nw_incident *tracked)
+{
+	writable(tracked, NW_TRACKED)->suspect = true;
 }
 
 void nw_incident_clear_profile(const struct nw_incident *tracked)

@@ -76,15 +76,18 @@ void nw_incident_lockup(const struct nw_incident *incident, const struct nw_puls
 			u64 thresh_ns, bool panic);
 void nw_incident_close(const struct nw_incident *incident, bool log);
 
-/* Let its length run until @now. Returns the time that this adds. */
+/* Let its length run until @now. Returns how much of that time was witnessed. */
 u64 nw_incident_advance(const struct nw_incident *incident, u64 period_ns, u64 now, bool excused);
 
+/* It is now known to have begun this much earlier. */
+void nw_incident_backdate(const struct nw_incident *incident, u64 ns);
 /* Take time out of its length, which was no part of it after all. */
 void nw_incident_shorten(const struct nw_incident *incident, u64 ns);
 
 /* Bring its counts up to date, and with @profile add the pulse's stack. */
 void nw_incident_sample(const struct nw_incident *incident, const struct nw_pulse *pulse,
 			bool profile);
+void nw_incident_suspect(const struct nw_incident *incident);
 void nw_incident_clear_profile(const struct nw_incident *incident);
 void nw_incident_set_task(const struct nw_incident *incident, u32 tid, const char *comm);
 

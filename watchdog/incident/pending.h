@@ -106,5 +106,4 @@ void nw_pending_done(unsigned int cpu);
 
 int nw_pending_setup(void);
 
-
 #endif

@@ -8,6 +8,7 @@
  * An analysis looks at every CPU, so what it finds of each is kept, and spares that CPU's own
  * report another. Apart from that, the work is only on the CPUs that have posted something.
  */
+#include "copy.h"
 #include "drain.h"
 #include "history.h"
 #include "log.h"
@@ -66,6 +67,7 @@ static u64 next_storm_ns, next_overlong_ns;
 static void emit_report(struct nw_text *text, const char *line)
 {
 	nw_printk(KERN_CRIT "%s\n", line);
+	nw_copy_line(line);
 }
 
 static void emit_warning(struct nw_text *text, const char *line)
@@ -125,7 +127,7 @@ static bool has_reported_peer(const struct nw_analysis *analysis)
 	return false;
 }
 
-/* Storms and excused stalls stand alone, so a report on one stands in for no other. */
+/* Storms and stalls that are no lockups stand alone, so their reports stand in for no other. */
 static bool is_rate_limited(const struct nw_incident *incident)
 {
 	return !nw_is_lockup(incident) && incident->kind != NW_KIND_HOG;
@@ -192,9 +194,12 @@ static void say_report(struct nw_report_buffer *buf)
 	const struct nw_node *last = nw_last_in_chain(&report->analysis.cause);
 
 	nw_describe_machine(&report->machine, report->regs);
-	if (last->diagnosis.symptom == NW_SYMPTOM_CONSOLE)
+	if (last->diagnosis.symptom == NW_SYMPTOM_CONSOLE) {
 		nw_find_flood(&report->machine, &buf->flood);
+		nw_copy_begin(report->incident);
+	}
 	nw_say_report(&buf->text, report);
+	nw_copy_end();
 	if (nw_is_lockup(report->incident) && READ_ONCE(nw_all_cpu_backtrace))
 		say_every_cpu(buf);
 	WRITE_ONCE(mentions_left, MENTION_LINES);
@@ -204,11 +209,13 @@ static void say_report(struct nw_report_buffer *buf)
 static bool passes_rate_limit(const struct nw_pending *pending)
 {
 	bool storm = pending->incident.kind == NW_KIND_STORM;
+	bool early = nw_is_early(&pending->incident);
 	u64 *next_ns = storm ? &next_storm_ns : &next_overlong_ns;
 
 	if (nw_now() < READ_ONCE(*next_ns))
 		return false;
-	WRITE_ONCE(*next_ns, nw_now() + (storm ? STORM_REST_NS : pending->thresh_ns / 2));
+	WRITE_ONCE(*next_ns, nw_now() + (storm ? STORM_REST_NS : early ? NW_EARLY_NS :
+							  pending->thresh_ns / 2));
 	return true;
 }
 
@@ -345,11 +352,13 @@ static void say_progress(struct nw_text *text, unsigned int cpu, enum nw_severit
 	if (!(bits & BIT(NW_DUE_END)))
 		return;
 	kind = pending->incident.kind;
+	nw_say_copy_if_lost(&pending->incident);
 	nw_incident_log_update(said->id, &pending->latest, true);
 	if (!said->folded || ((hard || kind == NW_KIND_HOG) && take(&ends_left)))
 		nw_line(text, "nmiwatch: cpu %u %s after %llu ms", cpu,
 			hard ? "recovered" : kind == NW_KIND_HOG ? "hog ended" :
-			kind == NW_KIND_STORM ? "storm ended" : "excused stall ended",
+			kind == NW_KIND_STORM ? "storm ended" :
+			nw_is_early(&pending->incident) ? "stall ended" : "excused stall ended",
 			nw_ms(pending->latest.ns));
 	said->id = 0;
 	said->folded = false;
@@ -385,6 +394,7 @@ void nw_say_last_words(struct nw_report_buffer *buf, const struct nw_incident *i
 	const struct nw_pending *pending = nw_pending(incident->cpu, NW_HARD);
 
 	if (!nw_pending_has(pending, NW_CLAIMED) || nw_pending_has(pending, NW_LOGGED)) {
+		nw_say_copy_if_lost(&pending->incident);
 		say_still_stuck(&buf->text, incident->cpu, incident->length.ns);
 		return;
 	}

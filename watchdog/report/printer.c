@@ -3,16 +3,19 @@
  * Who prints the pending reports. In order of preference:
  *
  * 1. The thread of the first CPU whose heartbeat finds any. It stores the whole text in the log
- *    before it touches the console.
+ *    before it touches the console. It never preempts a real-time task for that.
  * 2. That heartbeat itself, if its thread does not come.
- * 3. The stuck CPU's NMI, if no heartbeat does. That reaches the log, but no console.
+ * 3. The stuck CPU's NMI, if no heartbeat does. That reaches the log, and with no healthy CPU
+ *    left a serial console.
  *
  * One prints at a time. It can get stuck too, so then a second stands in, with another buffer.
  * A panic has a third, and depends on neither.
  */
 #include <linux/console.h>
+#include <linux/delay.h>
 #include <linux/panic.h>
 
+#include "compat/uart.h"
 #include "cycles.h"
 #include "drain.h"
 #include "health.h"
@@ -21,6 +24,7 @@
 #include "printer.h"
 #include "thread.h"
 #include "watchdog/detect/grace.h"
+#include "watchdog/detect/haste.h"
 #include "watchdog/incident/life_cycle.h"
 #include "watchdog/incident/pending.h"
 
@@ -33,13 +37,17 @@
 /* How long a heartbeat leaves it to its thread. */
 #define HEARTBEAT_WAITS_NS	(20 * NSEC_PER_MSEC)
 
+/* How long a CPU that runs a real-time task leaves it to the healthy others. */
+#define REAL_TIME_WAITS_NS	(250 * NSEC_PER_MSEC)
+
 /* Each is a bit lock in @busy that nobody waits for, and the buffer that goes with it. */
 enum printer { FIRST, STAND_IN, PANIC, NOBODY };
 static unsigned long busy;
 static struct nw_report_buffer *buffers[NOBODY];
 
-/* When FIRST was taken; zero until its holder has got to say so. */
+/* When and where FIRST was taken; zero until its holder has got to say so. */
 static u64 first_since_ns;
+static unsigned int first_cpu;
 
 /* When a CPU woke its thread to print, until that runs. Each writes its own. */
 static DEFINE_PER_CPU(u64, called_ns);
@@ -49,6 +57,7 @@ static enum printer try_become_printer(u64 now)
 	u64 since_ns;
 
 	if (!test_and_set_bit_lock(FIRST, &busy)) {
+		WRITE_ONCE(first_cpu, raw_smp_processor_id());
 		WRITE_ONCE(first_since_ns, now);
 		return FIRST;
 	}
@@ -87,6 +96,12 @@ void nw_print_pending(void)
 	nw_wake_console_threads();
 }
 
+static u64 patience_ns(void)
+{
+	return nw_in_real_time_task() && nw_other_is_healthy(smp_processor_id(), nw_now()) ?
+	       REAL_TIME_WAITS_NS : HEARTBEAT_WAITS_NS;
+}
+
 void nw_call_printer(void)
 {
 	u64 *called = this_cpu_ptr(&called_ns);
@@ -96,10 +111,11 @@ void nw_call_printer(void)
 		*called = 0;
 	} else if (!*called) {
 		*called = nw_now();
-		/* A real-time task is left alone while there is anyone else. */
-		if (!nw_in_real_time_task() || !nw_kick_healthy_other())
+		if (nw_in_real_time_task())
+			nw_kick_healthy_other();
+		else
 			nw_queue_work();
-	} else if (nw_now() > *called + HEARTBEAT_WAITS_NS) {
+	} else if (nw_now() > *called + patience_ns()) {
 		/* This CPU takes interrupts but runs no thread: it waits for the stuck one. */
 		nw_grace_for_printing(true);
 		nw_print_pending();
@@ -108,23 +124,51 @@ void nw_call_printer(void)
 }
 
 /* @posted: the report is this stall's. If not, the end of the last one is in its way. */
-static void print_from_nmi(struct nw_pending *pending, bool posted, u64 waited_ns, u64 now)
+static void print_from_nmi(const struct nw_check *check, struct nw_pending *pending, bool posted,
+			   u64 waited_ns)
 {
+	bool alone = !nw_other_is_healthy(check->cpu, check->now);
 	unsigned long due = BIT(NW_DUE_REPORT) | BIT(NW_DUE_END);
 	enum printer printer;
 
-	if (!nw_other_is_healthy(smp_processor_id(), now))
+	if (alone)
 		due |= BIT(NW_DUE_REMINDER);
 	else if (waited_ns < NMI_WAITS_NS)
 		return;
 	if (!(READ_ONCE(pending->bits) & due) && (!posted || nw_pending_has(pending, NW_LOGGED)))
 		return;
-	printer = try_become_printer(now);
+	printer = try_become_printer(check->now);
 	if (printer == NOBODY)
 		return;
 	/* The first printer got stuck in the middle of this very report. */
 	if (printer == STAND_IN && posted && !nw_pending_has(pending, NW_LOGGED))
 		nw_post_report(pending);
+	drain_and_leave(printer);
+	nw_set_attention(true);
+	/* A panic writes to all consoles, and a driver that hung here would prevent it. */
+	if (alone && !check->limits.panic_ns)
+		nw_flush_uarts();
+}
+
+void nw_print_now(void)
+{
+	enum printer printer = NOBODY;
+
+	lockdep_assert_once(in_nmi());
+	if (!nw_needs_attention() && !test_bit(FIRST, &busy))
+		return;
+	for (int ms = 0; ms <= STAND_IN_WAITS_NS / NSEC_PER_MSEC && !test_bit(PANIC, &busy); ms++) {
+		printer = try_become_printer(nw_keep_time());
+		/* It cannot go on until this NMI has ended. */
+		if (printer == NOBODY && READ_ONCE(first_cpu) == smp_processor_id() &&
+		    !test_and_set_bit_lock(STAND_IN, &busy))
+			printer = STAND_IN;
+		if (printer != NOBODY)
+			break;
+		udelay(USEC_PER_MSEC);
+	}
+	if (printer == NOBODY)
+		return;
 	drain_and_leave(printer);
 	nw_set_attention(true);
 }
@@ -137,16 +181,17 @@ void nw_act_in_nmi(const struct nw_check *check, enum nw_verdict verdict)
 	u64 now = check->now;
 
 	lockdep_assert_once(in_nmi());
-	if (!verdict)
+	/* In haste, the CPU that has called for it prints once all have posted. */
+	if (!verdict || (nw_haste() && verdict != NW_VERDICT_PANIC))
 		return;
 	if (verdict == NW_VERDICT_PANIC && nw_pending_has(hard, NW_CLAIMED))
 		nw_panic(stall, check->pulse->regs);
 	else if (nw_has_reached(stall, NW_LOCKUP))
-		print_from_nmi(hard, true, now - stall->reported_ns, now);
+		print_from_nmi(check, hard, true, now - stall->reported_ns);
 	else if (verdict != NW_VERDICT_OVERLONG)
-		print_from_nmi(hard, false, stall->length.ns - check->limits.thresh_ns, now);
+		print_from_nmi(check, hard, false, stall->length.ns - check->limits.thresh_ns);
 	else if (nw_has_reached(stall, NW_REPORTED))
-		print_from_nmi(soft, true, now - stall->reported_ns, now);
+		print_from_nmi(check, soft, true, now - stall->reported_ns);
 }
 
 void nw_panic(const struct nw_incident *incident, struct pt_regs *regs)

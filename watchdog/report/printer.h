@@ -18,6 +18,9 @@ void nw_print_pending(void);
 /* In the NMI of a stall that has this @verdict: panic, or log what no other CPU is going to. */
 void nw_act_in_nmi(const struct nw_check *check, enum nw_verdict verdict);
 
+/* In an NMI that may end the machine: log all that is pending. It waits for another printer. */
+void nw_print_now(void);
+
 /* Report the lockup, and panic. Returns only if another CPU got there first. */
 void nw_panic(const struct nw_incident *incident, struct pt_regs *regs);
 

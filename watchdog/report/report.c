@@ -36,6 +36,10 @@ static void say_headline(struct nw_text *text, const struct nw_report *report)
 		nw_line(text, "nmiwatch: hog on cpu %u", cpu);
 		nw_add(text, "nmiwatch: cpu %u in the kernel for %llu ms with interrupts on and no context switch",
 		       cpu, ms);
+	} else if (nw_is_early(incident)) {
+		nw_line(text, "nmiwatch: early report on cpu %u", cpu);
+		nw_add(text, "nmiwatch: cpu %u stalled so far for %llu ms with interrupts off",
+		       cpu, ms);
 	} else if (!nw_is_lockup(incident)) {
 		nw_line(text, "nmiwatch: long excused stall on cpu %u", cpu);
 		nw_add(text, "nmiwatch: cpu %u excused for %llu ms with interrupts off", cpu, ms);
@@ -169,7 +173,7 @@ void nw_say_report(struct nw_text *text, const struct nw_report *report)
 	modules = say_task_and_machine(text, report);
 	say_trace(text, report);
 	nw_say_samples(text, report->incident, report->samples, subject->diagnosis.place);
-	nw_say_others(text, &report->analysis, report->thresh_ns);
+	nw_say_others(text, &report->analysis, min(report->thresh_ns, report->incident->length.ns));
 	while (*modules)
 		modules = say_modules(text, "nmiwatch: more modules", modules);
 

@@ -190,6 +190,11 @@ bool nw_history(unsigned int cpu, unsigned int age, struct nw_sample *sample) { 
 bool nw_format_regs(const struct pt_regs *r, unsigned int n, char *to, size_t max) { return false; }
 void nw_describe_machine(struct nw_machine *machine, const struct pt_regs *regs) { }
 void nw_find_flood(struct nw_machine *machine, struct nw_flood *scratch) { }
+atomic64_t nw_lost_ns;
+void nw_copy_begin(const void *owner) { }
+void nw_copy_line(const char *line) { }
+void nw_copy_end(void) { }
+void nw_say_copy_if_lost(const void *owner) { }
 void nw_kick_healthy_other(void) { }
 
 void take_nmi(void)

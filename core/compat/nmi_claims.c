@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * x86: what the kernel's other handlers make of each NMI, told by the nmi_handler tracepoint.
+ *
+ * AMD's PMU can raise its NMI after the overflow has been dealt with. So its driver claims every
+ * NMI for 100 ms after an overflow, which with our counter running is always. On CPU 0, where
+ * NMIs from outside arrive, this picks out the claims that have no other reason.
+ */
+#include <linux/tracepoint.h>
+#include <asm/hardirq.h>
+#include <asm/processor.h>
+
+#include "clock.h"
+#include "compat/nmi_claims.h"
+
+#define AMD_WINDOW_NS	(100 * NSEC_PER_MSEC)
+/* A stopped counter's last NMI comes within microseconds. */
+#define LATE_NS		NSEC_PER_MSEC
+/* An NMI this soon after an overflow is its echo, unless the PMU has long been without any. */
+#define ECHO_NS		(100 * NSEC_PER_USEC)
+#define CLEAN_OVERFLOWS	64
+
+/* Only its CPU's NMIs touch it. */
+struct tally {
+	struct nw_claims claims;
+	unsigned int made_in;	/* the number of the NMI that the earlier claims are on */
+	unsigned int taken_in;	/* and of that in which they were last taken */
+};
+
+static DEFINE_PER_CPU(struct tally, tallies);
+
+/* Only CPU 0 touches it, in NMIs or with interrupts off. */
+static struct {
+	void *handler;		/* the driver's */
+	bool overflowed;	/* our counter, since the last handler returned */
+	unsigned int clean;	/* how often it has since the last possible echo */
+	unsigned int count;	/* of the PMU's interrupts, then */
+	u64 overflow_ns;
+	u64 founded_until_ns;	/* the driver would claim NMIs until then without our counter too */
+} amd;
+
+static struct tracepoint *tracepoint;
+static bool is_amd __read_mostly;
+
+void nw_note_overflow(void)
+{
+	if (is_amd && !smp_processor_id())
+		amd.overflowed = true;
+}
+
+void nw_note_counter_stop(void)
+{
+	if (is_amd && !smp_processor_id())
+		amd.founded_until_ns = max(amd.founded_until_ns, nw_now() + LATE_NS);
+}
+
+static bool is_baseless(void *handler, int handled)
+{
+	unsigned int count = this_cpu_read(nw_irq_stat_perf);
+	bool real = count != amd.count, ours = amd.overflowed;
+	u64 now = nw_now();
+
+	amd.count = count;
+	amd.overflowed = false;
+	if (ours) {
+		amd.handler = handler;
+		amd.overflow_ns = now;
+		amd.clean += amd.clean < CLEAN_OVERFLOWS;
+	}
+	if (real && (!ours || handled > 1))
+		amd.founded_until_ns = now + AMD_WINDOW_NS;
+	if (real || ours || handler != amd.handler || now < amd.founded_until_ns)
+		return false;
+	return now > amd.overflow_ns + ECHO_NS || xchg(&amd.clean, 0) == CLEAN_OVERFLOWS;
+}
+
+/* An NMI can have gone by before our handler was there. */
+static struct tally *own_tally(void)
+{
+	struct tally *tally = this_cpu_ptr(&tallies);
+	unsigned int number = this_cpu_read(nw_irq_stat_nmi);
+
+	if (tally->made_in != number) {
+		tally->made_in = number;
+		tally->claims.earlier = 0;
+		tally->claims.baseless = 0;
+	}
+	return tally;
+}
+
+static void after_handler(void *ours, void *handler, s64 ns, int handled)
+{
+	struct tally *tally;
+
+	if (handled <= 0 || handler == ours)
+		return;
+	tally = own_tally();
+	if (is_amd && !smp_processor_id() && is_baseless(handler, handled))
+		tally->claims.baseless += handled;
+	else if (tally->taken_in == tally->made_in)
+		tally->claims.later += handled;
+	else
+		tally->claims.earlier += handled;
+}
+
+struct nw_claims nw_take_claims(void)
+{
+	struct tally *tally = own_tally();
+	struct nw_claims claims = tally->claims;
+
+	tally->claims.later = 0;
+	tally->taken_in = tally->made_in;
+	return claims;
+}
+
+static void find(struct tracepoint *each, void *unused)
+{
+	if (!strcmp(each->name, "nmi_handler"))
+		tracepoint = each;
+}
+
+static void *our_handler;
+
+int nw_claims_setup(void *ours)
+{
+	is_amd = boot_cpu_data.x86_vendor == X86_VENDOR_AMD ||
+		 boot_cpu_data.x86_vendor == X86_VENDOR_HYGON;
+	our_handler = ours;
+	for_each_kernel_tracepoint(find, NULL);
+	return tracepoint ? tracepoint_probe_register(tracepoint, after_handler, ours) : -ENOENT;
+}
+
+void nw_claims_shutdown(void)
+{
+	tracepoint_probe_unregister(tracepoint, after_handler, our_handler);
+	/* It is only called in NMIs. */
+	synchronize_rcu();
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* When this CPU's next timer interrupt is due. On a busy CPU that is the tick, a free witness. */
+#ifndef NW_COMPAT_NEXT_TIMER_H
+#define NW_COMPAT_NEXT_TIMER_H
+
+#include <linux/hrtimer.h>
+
+/* The kernel's own variable is not exported, but any timer that is queued here leads to it. */
+void nw_note_timer_base(const struct hrtimer *timer);
+
+/* For how long it has been overdue; zero if it is not, or while timers run. Any context. */
+u64 nw_timer_overdue_ns(void);
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* x86: what the kernel's other handlers make of each NMI, which it does not tell a handler. */
+#ifndef NW_COMPAT_NMI_CLAIMS_H
+#define NW_COMPAT_NMI_CLAIMS_H
+
+#include <linux/types.h>
+
+struct nw_claims {
+	int earlier;	/* on this NMI, by the handlers that come before ours */
+	int baseless;	/* besides: by AMD's driver, only because our counter overflowed lately */
+	int later;	/* on the last NMI, by those that come after ours */
+};
+
+#if defined(CONFIG_X86_64) && defined(CONFIG_TRACEPOINTS)
+#define NW_SEES_CLAIMS true
+
+/* These may sleep. @ours is our handler of local NMIs, which takes the claims in each. */
+int nw_claims_setup(void *ours);
+void nw_claims_shutdown(void);
+struct nw_claims nw_take_claims(void);
+
+/* Our counter has overflowed; or it is being stopped, and an NMI may still be on its way. */
+void nw_note_overflow(void);
+void nw_note_counter_stop(void);
+#else
+#define NW_SEES_CLAIMS false
+
+static inline int nw_claims_setup(void *ours) { return 0; }
+static inline void nw_claims_shutdown(void) { }
+static inline struct nw_claims nw_take_claims(void) { return (struct nw_claims) {}; }
+static inline void nw_note_overflow(void) { }
+static inline void nw_note_counter_stop(void) { }
+#endif
+
+#endif
