@@ -17,6 +17,7 @@
 #include "lib/rlimits.h"
 #include "lib/text.h"
 #include "lib/workload.h"
+#include "module/load.h"
 #include "perf/rate_limit.h"
 #include "profile/pprof.h"
 #include "profile/summary.h"
@@ -215,9 +216,14 @@ int record_events(const struct events *events, const struct recorder_options *wh
 	for (size_t i = 0; i < events->count; i++)
 		run.paths[i] = paths_of(&run, i, files);
 	rlimits_set();
-	/* Its session comes first, since that shows up a stuck CPU which is not watched. */
-	run.recorder = recorder_open(what);
+	/*
+	 * A session shows up a stuck CPU that is not watched, so it comes first. But a bad event
+	 * is no reason to load the module, which would wait for that CPU anyway.
+	 */
+	if (module_instance())
+		run.recorder = recorder_open(what);
 	run.sampler = event_sampler_open(events, &what->cpus, what->hz);
+	run.recorder = run.recorder ?: recorder_open(what);
 	names_follow_comms(recorder_names(run.recorder));
 	for (size_t i = 0; i < events->count; i++)
 		run.recordings[i] = recording_begin(run.recorder, run.paths[i]);
