@@ -47,13 +47,15 @@ static void flush(struct console *console)
 	iter.cur_seq = first;
 	oops_in_progress++;
 	for (int i = 0; i < MAX_RECORDS; i++) {
-		char *text;
+		int priority, text;
 
-		if (!kmsg_dump_get_line(&iter, true, line, sizeof(line), &len))
+		if (!kmsg_dump_get_line(&iter, true, line, sizeof(line) - 1, &len))
 			break;
 		/* It begins with its priority, as "<4>". */
-		if (len && (simple_strtoul(line + 1, &text, 10) & 7) < console_loglevel)
-			console->write(console, text + 1, line + len - (text + 1));
+		line[len] = '\0';
+		if (sscanf(line, "<%d>%n", &priority, &text) == 1 &&
+		    priority % 8 < console_loglevel)
+			console->write(console, line + text, len - text);
 	}
 	oops_in_progress--;
 	/* If any were left out, the console gets them all once the machine recovers. */

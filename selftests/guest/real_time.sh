@@ -97,7 +97,8 @@ test_a_poller_that_our_thread_outranks_is_not_preempted() {
 	before=$(runs)
 	pulses_grow_by 60
 	# And it is the buddy of this one, but leaves the printing to another.
-	finds_a_lockup_on 2
+	start 2 spin
+	wait_for is_found 2
 	same "$(runs)" "$before"
 	lacks 'kind=hog cpu=1 ' /proc/nmiwatch/incidents
 }

@@ -47,8 +47,8 @@ static __printf(1, 2) void log_deferred(const char *fmt, ...)
 	va_end(args);
 }
 
-/* Starts once something is being printed. */
-static void flood_console(const struct fault *fault, struct console *console)
+/* Starts once something is being printed. Each line is followed by @filler that none shows. */
+static void flood_console(const struct fault *fault, struct console *console, unsigned int filler)
 {
 	WRITE_ONCE(draining, false);
 	WRITE_ONCE(flood, fault);
@@ -57,8 +57,7 @@ static void flood_console(const struct fault *fault, struct console *console)
 		burn();
 	for (unsigned int i = 0; !fault_is_over(fault); i++) {
 		log_deferred(KERN_ALERT "acme0: ring overrun at slot %u\n", i);
-		/* No console shows these, but they turn the log over. */
-		for (unsigned int more = 0; more < fault->arg; more++)
+		for (unsigned int more = 0; more < filler; more++)
 			log_deferred(KERN_DEBUG "acme0: ring overrun at slot %u\n", i);
 		if (i > FIRST_BURST)
 			usleep_range(LINE_MS * USEC_PER_MSEC / 2, LINE_MS * USEC_PER_MSEC);
@@ -71,7 +70,14 @@ static void flood_console(const struct fault *fault, struct console *console)
 static void inject_flood(const struct fault *fault)
 {
 	add_console(&slow_console);
-	flood_console(fault, &slow_console);
+	flood_console(fault, &slow_console, 0);
+}
+
+/* One that turns the whole log over in seconds. */
+static void inject_deluge(const struct fault *fault)
+{
+	add_console(&slow_console);
+	flood_console(fault, &slow_console, 50);
 }
 
 #ifndef INJECT_NO_NBCON
@@ -117,7 +123,7 @@ static void inject_flood_nbcon(const struct fault *fault)
 	add_console(&nbcon_console);
 	if (nbcon_console.kthread)
 		set_cpus_allowed_ptr(nbcon_console.kthread, cpumask_of(raw_smp_processor_id() + 1));
-	flood_console(fault, &nbcon_console);
+	flood_console(fault, &nbcon_console, 0);
 }
 #endif
 
@@ -233,6 +239,7 @@ static void inject_listen(const struct fault *fault)
 
 const struct bug console_bugs[] = {
 	{ "flood", inject_flood },
+	{ "deluge", inject_deluge },
 #ifndef INJECT_NO_NBCON
 	{ "flood_nbcon", inject_flood_nbcon },
 #endif
