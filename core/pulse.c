@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Taking a pulse: from registers to a sample in the history, and on to the clients. */
 #include <linux/string.h>
-#include <asm/irq_regs.h>
 
 #include "arch/inspect.h"
 #include "arch/unwind.h"
@@ -110,12 +109,15 @@ void nw_pulse_unweighted(struct pt_regs *regs, u64 now)
 
 void nw_pulse_in_ipi(bool is_sample)
 {
-	/* A CPU that polls in idle runs the call without an interrupt. */
-	struct pt_regs *regs = in_hardirq() ? get_irq_regs() : NULL;
 	u64 now = nw_now();
+	struct pt_regs *regs;
 
+	/* A CPU that polls in idle runs the call without an interrupt. */
+	if (!in_hardirq() || !(is_sample || nw_is_overdue(smp_processor_id(), now)))
+		return;
+	regs = nw_arch_ipi_regs();
 	if (regs && is_sample)
 		nw_pulse_timed(regs, now);
-	else if (regs && nw_is_overdue(smp_processor_id(), now))
+	else if (regs)
 		nw_pulse_unweighted(regs, now);
 }

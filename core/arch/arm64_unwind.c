@@ -3,6 +3,7 @@
 #include <linux/mm.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
+#include <asm/irq_regs.h>
 #include <asm/insn-def.h>
 #include <asm/pointer_auth.h>
 #include <asm/stack_pointer.h>
@@ -154,6 +155,11 @@ static __always_inline bool follow_user_frame(struct nw_user_frame *frame)
 err:
 	user_access_end();
 	return false;
+}
+
+struct pt_regs *nw_arch_ipi_regs(void)
+{
+	return get_irq_regs();
 }
 
 unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs *regs)

@@ -54,6 +54,19 @@ unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
 	return count;
 }
 
+/* x86 notes them only for a device's interrupt and the timer's. */
+struct pt_regs *nw_arch_ipi_regs(void)
+{
+	struct unwind_state state;
+
+	for (unwind_start(&state, current, NULL, NULL); !unwind_done(&state);
+	     unwind_next_frame(&state)) {
+		if (unwind_get_entry_regs(&state, NULL))
+			return unwind_get_entry_regs(&state, NULL);
+	}
+	return NULL;
+}
+
 static bool follow_user_frame(struct nw_user_frame *frame)
 {
 	return !copy_from_user_nmi(frame, (void __user *)frame->fp, sizeof(*frame));

@@ -15,6 +15,9 @@
 unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
 			    unsigned long *outer);
 
+/* In the interrupt of a call from another CPU: the registers of what it interrupted, or NULL. */
+struct pt_regs *nw_arch_ipi_regs(void);
+
 /* The same for the callers of the current task's user-mode @regs. 32-bit code has none. */
 unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs *regs);
 

@@ -4,6 +4,9 @@
 #define NW_COMPAT_NEXT_TIMER_H
 
 #include <linux/hrtimer.h>
+#if __has_include(<linux/hrtimer_bases.h>)
+#include <linux/hrtimer_bases.h>
+#endif
 
 /* The kernel's own variable is not exported, but any timer that is queued here leads to it. */
 void nw_note_timer_base(const struct hrtimer *timer);

@@ -143,6 +143,32 @@ static int take_unknown(const char *text, const struct kernel_param *param)
 module_param_call(take_unknown, take_unknown, NULL, NULL, 0200);
 MODULE_PARM_DESC(take_unknown, "Count unknown NMIs from now on, and keep them from the kernel");
 
+#define OUTSIDE_NMIS	40
+#define OUTSIDE_MS	37
+
+/*
+ * Gives its own CPU NMIs that are nobody's, at times that no host has a say in. Interrupts are
+ * off throughout if ARG is 1.
+ */
+static void inject_outside_nmis(const struct fault *fault)
+{
+	unsigned long flags;
+
+	if (fault->arg)
+		local_irq_disable();
+	inject_begun();
+	for (int sent = 0; sent < OUTSIDE_NMIS; sent++) {
+		struct fault pause = fault_within(fault, OUTSIDE_MS);
+
+		burn_until_over(&pause);
+		local_irq_save(flags);
+		apic->send_IPI(smp_processor_id(), NMI_VECTOR);
+		local_irq_restore(flags);
+	}
+	if (fault->arg)
+		local_irq_enable();
+}
+
 static atomic_t flags_posted;
 static int flags_cpu;
 
@@ -303,6 +329,7 @@ const struct bug hardware_bugs[] = {
 	{ "held_back", inject_held_back },
 #ifdef CONFIG_X86
 	{ "nmis", inject_nmis },
+	{ "outside_nmis", inject_outside_nmis },
 	{ "strays", inject_strays },
 #else
 	{ "lost_ipi", inject_lost_ipi },

@@ -13,6 +13,12 @@
 #include "symbols/names.h"
 #include "symbols/procfs.h"
 
+#ifdef __x86_64__
+#define IS_X86 true
+#else
+#define IS_X86 false
+#endif
+
 #define DEFAULT_HZ 997
 
 struct recorder {
@@ -83,8 +89,9 @@ static void count(struct profile *profile, struct cpu_time *cpu,
 		  const struct nmiwatch_sample *sample)
 {
 	uint64_t masked_ns = is_masked_work(sample) ? sample->weight_ns : 0;
-	/* Under cycles, only idle time is sampled without an NMI. */
-	bool by_nmi = sample->flags & (NMIWATCH_SAMPLE_NMI | NMIWATCH_SAMPLE_CYCLES);
+	/* Under cycles only idle time is sampled without an NMI, and so it is by an x86 buddy. */
+	bool by_nmi = sample->flags & (NMIWATCH_SAMPLE_NMI | NMIWATCH_SAMPLE_CYCLES) ||
+		      (IS_X86 && sample->context == NMIWATCH_CONTEXT_IDLE);
 
 	cpu->sampled_ns += sample->weight_ns;
 	cpu->masked_ns += masked_ns;
