@@ -10,6 +10,7 @@
 #include <linux/irq.h>
 #include <linux/stop_machine.h>
 #include <asm/apic.h>
+#include <asm/cpu.h>
 #include <asm/fixmap.h>
 #include <asm/hpet.h>
 

@@ -129,16 +129,18 @@ static void unhook(void)
 
 static bool hooked;
 
+/* Built in, arm64 has yet to get its driver. */
 static bool may_have_pmu(void)
 {
-#ifdef CONFIG_X86_64
-	struct x86_pmu_capability pmu;
+	struct perf_event_attr attr = { .size = sizeof(attr), .disabled = 1 };
+	struct perf_event *event;
 
-	perf_get_x86_pmu_capability(&pmu);
-	return pmu.num_counters_gp || boot_cpu_has(X86_FEATURE_HYBRID_CPU);
-#else
-	return true;
-#endif
+	if (!IS_ENABLED(CONFIG_X86_64))
+		return true;
+	event = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
+	if (!IS_ERR(event))
+		perf_event_release_kernel(event);
+	return event != ERR_PTR(-ENOENT);
 }
 
 void nw_perf_limit_setup(void)
