@@ -3,6 +3,7 @@
 # In a tree before 6.10, $(src) is not where the sources are.
 nmiwatch_top := $(dir $(lastword $(MAKEFILE_LIST)))
 ccflags-y := -I$(nmiwatch_top)include -I$(nmiwatch_top) -include $(nmiwatch_top)core/compat/compat.h
+ccflags-y += $(if $(wildcard $(srctree)/include/linux/hrtimer_bases.h),-DNW_HAS_HRTIMER_BASES)
 
 # Outside a kernel tree nothing has read Kconfig.
 ifneq ($(origin CONFIG_NMIWATCH),file)

@@ -4,7 +4,7 @@
 #define NW_COMPAT_NEXT_TIMER_H
 
 #include <linux/hrtimer.h>
-#if __has_include(<linux/hrtimer_bases.h>)
+#ifdef NW_HAS_HRTIMER_BASES
 #include <linux/hrtimer_bases.h>
 #endif
 
