@@ -130,8 +130,8 @@ void nw_hotplug_shutdown(void)
 	take_all_down();
 	cpus_read_unlock();
 	nw_counters_stop();
-	nw_kicks_shutdown();
 	nw_system_shutdown();
+	nw_kicks_shutdown();
 	nw_nmis_shutdown();
 	nw_perf_limit_shutdown();
 }
