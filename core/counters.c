@@ -199,6 +199,12 @@ static bool can_call(unsigned int cpu, unsigned int shared, bool exists, u64 pat
 			    patience_ns);
 }
 
+bool nw_can_call_pmu(unsigned int cpu, u32 type)
+{
+	return can_call(cpu, shared_by(&(struct nmiwatch_counter) { .type = type }), false,
+			USER_WAITS_NS);
+}
+
 static struct perf_event *create(const struct nmiwatch_counter *what, unsigned int cpu,
 				 bool disabled)
 {
@@ -468,7 +474,6 @@ void nw_counters_stop(void)
 		for (int i = 0; i < NMIWATCH_MAX_COUNTERS; i++)
 			destroy(&per_cpu_ptr(counters, cpu)->of[i]);
 	}
-	nw_roll_call_shutdown();
 }
 
 #ifndef MODULE

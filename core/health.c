@@ -96,17 +96,6 @@ bool nw_misses_nmis(unsigned int cpu, u64 now)
 	return nw_is_overdue(cpu, now) && nw_misses_pulses(cpu, now) && nw_takes_nmis(cpu);
 }
 
-bool nw_any_cpu_stuck(u64 now)
-{
-	unsigned int cpu;
-
-	for_each_cpu(cpu, &ring) {
-		if (now > NSEC_PER_SEC && nw_is_overdue(cpu, now - NSEC_PER_SEC))
-			return true;
-	}
-	return false;
-}
-
 unsigned int nw_next_in_ring(unsigned int cpu)
 {
 	cpu = cpumask_next(cpu, &ring);

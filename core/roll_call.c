@@ -5,25 +5,28 @@
  * watchdog, and one on a CPU that is not watched.
  */
 #include <linux/delay.h>
-#include <linux/rcupdate.h>
 #include <linux/smp.h>
 
 #include "clock.h"
 #include "roll_call.h"
 
+/* An answer holds for this long, so that CPUs which all ask at once share it. */
+#define FRESH_NS	NSEC_PER_MSEC
+
 /* Each CPU has one on its way at most, which all who ask share. */
 struct question {
 	call_single_data_t call;	/* belongs to whoever has set @asked_ns */
 	u64 asked_ns;			/* set by whoever asks, and cleared by the answer */
+	u64 answered_ns;		/* by the answer */
 };
 
 static DEFINE_PER_CPU_ALIGNED(struct question, questions);
-static bool ever_asked;
 
 static void answer(void *info)
 {
 	struct question *question = info;
 
+	WRITE_ONCE(question->answered_ns, nw_now());
 	/* Pairs with the exchange in ask(). */
 	smp_store_release(&question->asked_ns, 0);
 }
@@ -32,6 +35,8 @@ static void ask(unsigned int cpu)
 {
 	struct question *question = per_cpu_ptr(&questions, cpu);
 
+	if (nw_now() < READ_ONCE(question->answered_ns) + FRESH_NS)
+		return;
 	/* Fully ordered; pairs with the release in answer(). */
 	if (cmpxchg64(&question->asked_ns, 0, nw_now()))
 		return;
@@ -58,7 +63,6 @@ bool nw_roll_call(const struct cpumask *cpus, u64 patience_ns)
 	unsigned int cpu;
 
 	might_sleep();
-	WRITE_ONCE(ever_asked, true);
 	/* While one owes an answer from before, the others are left in peace. */
 	for_each_cpu(cpu, cpus) {
 		if (!answers(cpu, patience_ns))
@@ -71,13 +75,4 @@ bool nw_roll_call(const struct cpumask *cpus, u64 patience_ns)
 			return false;
 	}
 	return true;
-}
-
-void nw_roll_call_shutdown(void)
-{
-	if (!ever_asked)
-		return;
-	/* Every CPU has then begun the interrupt that answers, and then ended it. */
-	kick_all_cpus_sync();
-	synchronize_rcu();
 }

@@ -8,10 +8,8 @@
 /*
  * Whether each of @cpus that is online takes an interrupt now. It sleeps until one has left
  * its interrupt unanswered for @patience_ns, which may have begun in an earlier call.
+ * nw_kicks_shutdown() waits for the interrupts that are still on their way.
  */
 bool nw_roll_call(const struct cpumask *cpus, u64 patience_ns);
-
-/* Waits for the interrupts that are on their way, and so for a CPU that is stuck. */
-void nw_roll_call_shutdown(void);
 
 #endif

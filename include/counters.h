@@ -26,6 +26,12 @@ int nw_counters_choose(struct nw_counter_set *set, const struct nmiwatch_counter
 /* Wait for that moment, for 5 s at most, or 1 s if it is only a stuck CPU that is missing. */
 void nw_counters_settle(void);
 
+/*
+ * For the cycles source, whose events are in no slot: whether one of @type on @cpu can be made or
+ * released without calling a CPU that is stuck. Sleeps for a second at most.
+ */
+bool nw_can_call_pmu(unsigned int cpu, u32 type);
+
 /* In a pulse. */
 const struct nw_reading *nw_counters_read(u64 now);
 

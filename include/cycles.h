@@ -29,6 +29,9 @@ int nw_cycles_setup(void);
 enum nw_fault nw_cycles_start(unsigned int cpu);
 void nw_cycles_stop(unsigned int cpu);
 
+/* Whether a start or a stop would now call no stuck CPU. A start asks by itself. May sleep. */
+bool nw_cycles_can_change(unsigned int cpu);
+
 /* With interrupts off. The period can be set while there is no fault. */
 enum nw_fault nw_cycles_fault(void);
 void nw_cycles_set_period(void);
@@ -51,6 +54,7 @@ static inline enum nw_fault nw_cycles_start(unsigned int cpu) { return NW_FAULT_
 static inline enum nw_fault nw_cycles_fault(void) { return NW_FAULT_NO_PERF; }
 static inline void nw_cycles_set_period(void) { }
 static inline void nw_cycles_stop(unsigned int cpu) { }
+static inline bool nw_cycles_can_change(unsigned int cpu) { return true; }
 static inline u64 nw_cycles_sample_idle(struct pt_regs *r, u32 *seed, u64 now) { return U64_MAX; }
 static inline enum nw_fault nw_cycles_check(u64 now) { return NW_FAULT_NONE; }
 static inline u64 nw_cycles_lag_ns(void) { return 0; }

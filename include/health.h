@@ -58,9 +58,6 @@ bool nw_has_backstop(unsigned int cpu);
 /* It is overdue, and takes no NMI though it should. */
 bool nw_misses_nmis(unsigned int cpu, u64 now);
 
-/* Some CPU is overdue by more than a busy host usually explains. */
-bool nw_any_cpu_stuck(u64 now);
-
 /* The CPUs that have a heartbeat form a ring. The next two return nr_cpu_ids for none. */
 unsigned int nw_next_in_ring(unsigned int cpu);
 

@@ -43,7 +43,7 @@ bool nw_is_kicked(unsigned int cpu);
  * Every interrupt from another CPU first calls @look.
  */
 void nw_kicks_setup(bool (*apply)(void), void (*look)(bool is_sample));
-/* Once no more can be sent. */
+/* Once no more can be sent, nor any other call: it waits until all of those have run. */
 void nw_kicks_shutdown(void);
 
 #endif

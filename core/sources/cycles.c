@@ -13,6 +13,7 @@
 #include "clock.h"
 #include "compat/nmi_claims.h"
 #include "compat/perf_limit.h"
+#include "counters.h"
 #include "cycles.h"
 #include "deadman.h"
 #include "health.h"
@@ -268,6 +269,11 @@ static void reset(void *unused)
 	cy->seed += smp_processor_id();
 }
 
+bool nw_cycles_can_change(unsigned int cpu)
+{
+	return nw_can_call_pmu(cpu, event_type);
+}
+
 static enum nw_fault create(struct cycles *cy, unsigned int cpu)
 {
 	struct perf_event_attr attr = {
@@ -279,8 +285,7 @@ static enum nw_fault create(struct cycles *cy, unsigned int cpu)
 	};
 	struct perf_event *event;
 
-	/* A machine's first counter has Intel's driver call every CPU. A new stall gets by. */
-	if (nw_any_cpu_stuck(nw_now()))
+	if (!nw_cycles_can_change(cpu))
 		return NW_FAULT_POSTPONED;
 
 	smp_call_function_single(cpu, reset, NULL, true);

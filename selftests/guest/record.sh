@@ -188,6 +188,33 @@ test_it_starts_and_ends_beside_a_cpu_that_stays_stuck() {
 	echo release >$INJECT
 }
 
+samples_cpu_2() {
+	record "while grep -q '^2 .* pending ' $STATUS; do sleep 0.05; done
+		taskset -c 2 busy calls 300" 2
+	found '^busy;'
+}
+
+# Intel's driver calls every CPU for the machine's first counter, and for its last.
+test_no_counter_is_made_or_released_by_calling_a_stuck_cpu_that_nobody_watches() {
+	need_cycle_nmi
+	need_injector 3
+	load nmi_watchdog=0
+	start 1 spin
+	samples_cpu_2
+	if is_x86 && ! is_amd; then
+		await '^nmiwatch: cpu 2: degraded: making a counter could hang'
+	else
+		has 'source cycles' out
+	fi
+	release
+	wait_for settled
+	record "until grep -q '^2  *cycles ' $STATUS; do sleep 0.05; done
+		taskset -c 1 sh -c 'echo spin 0 >$INJECT' >/dev/null 2>&1 &
+		while grep -qx $(cat $INJECT) $INJECT; do sleep 0.05; done" 2
+	samples_cpu_2
+	has 'source cycles' out
+}
+
 test_without_permission_it_says_what_to_do() {
 	exits 2 su -s /bin/sh nobody -c 'nmiwatch record -d 1'
 	has 'Run this as root' out
