@@ -2,8 +2,9 @@
 /*
  * Each CPU's thread, nmiwatch/N, for what is better not done in an interrupt or cannot be.
  *
- * Only its own CPU wakes it, so it is never queued on a stuck one. Nothing depends on it running
- * there: whoever asks it to print has another way, and for the counter it is lent another CPU.
+ * Only the CPU that it is to run on wakes it, so it is never queued on a stuck one. Nothing depends
+ * on it running on its own: whoever asks it to print has another way, and for the counter a worker
+ * lends it another CPU.
  */
 #ifndef NW_THREAD_H
 #define NW_THREAD_H

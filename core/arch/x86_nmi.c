@@ -17,6 +17,7 @@
 #include "arch/nmi.h"
 #include "clock.h"
 #include "compat/nmi_claims.h"
+#include "compat/task.h"
 
 #define STRAY_NS	(100 * NSEC_PER_MSEC)
 /* Few senders share a CPU, and each has one NMI on its way. Any more have merged. */
@@ -47,12 +48,12 @@ bool nw_arch_counter_hides_nmis(unsigned int cpu)
 /* One that polls is woken without an interrupt. */
 bool nw_arch_is_asleep(unsigned int cpu)
 {
-	struct task_struct *task;
+	const struct task_struct *task;
 	bool asleep;
 
 	rcu_read_lock();
-	task = READ_ONCE(per_cpu(nw_current_task, cpu));
-	asleep = is_idle_task(task) && !test_tsk_thread_flag(task, TIF_POLLING_NRFLAG) &&
+	task = nw_running_task(cpu);
+	asleep = is_idle_task(task) && !test_bit(TIF_POLLING_NRFLAG, &task->thread_info.flags) &&
 		 !(READ_ONCE(per_cpu(nw_preempt_count, cpu)) & (HARDIRQ_MASK | SOFTIRQ_MASK));
 	rcu_read_unlock();
 	return asleep;
@@ -169,7 +170,7 @@ void nw_arch_nmi_cpu_online(void)
 
 int nw_arch_nmi_setup(const struct nw_nmi_ops *its_ops)
 {
-	int err = nw_claims_setup(claim_nmi);
+	int err = nw_claims_setup(claim_nmi, nw_arch_counter_hides_nmis(0));
 
 	if (err)
 		return err;

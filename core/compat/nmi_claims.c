@@ -8,7 +8,6 @@
  */
 #include <linux/tracepoint.h>
 #include <asm/hardirq.h>
-#include <asm/processor.h>
 
 #include "clock.h"
 #include "compat/nmi_claims.h"
@@ -121,10 +120,9 @@ static void find(struct tracepoint *each, void *unused)
 
 static void *our_handler;
 
-int nw_claims_setup(void *ours)
+int nw_claims_setup(void *ours, bool on_amd)
 {
-	is_amd = boot_cpu_data.x86_vendor == X86_VENDOR_AMD ||
-		 boot_cpu_data.x86_vendor == X86_VENDOR_HYGON;
+	is_amd = on_amd;
 	our_handler = ours;
 	for_each_kernel_tracepoint(find, NULL);
 	return tracepoint ? tracepoint_probe_register(tracepoint, after_handler, ours) : -ENOENT;

@@ -15,7 +15,7 @@ struct nw_claims {
 #define NW_SEES_CLAIMS true
 
 /* These may sleep. @ours is our handler of local NMIs, which takes the claims in each. */
-int nw_claims_setup(void *ours);
+int nw_claims_setup(void *ours, bool on_amd);
 void nw_claims_shutdown(void);
 struct nw_claims nw_take_claims(void);
 
@@ -25,7 +25,7 @@ void nw_note_counter_stop(void);
 #else
 #define NW_SEES_CLAIMS false
 
-static inline int nw_claims_setup(void *ours) { return 0; }
+static inline int nw_claims_setup(void *ours, bool on_amd) { return 0; }
 static inline void nw_claims_shutdown(void) { }
 static inline struct nw_claims nw_take_claims(void) { return (struct nw_claims) {}; }
 static inline void nw_note_overflow(void) { }

@@ -16,6 +16,7 @@
 #include "storm.h"
 #include "storm_state.h"
 #include "system.h"
+#include "watchdog/incident/symbol.h"
 
 /* More than one in this time, besides ticks and heartbeats, is many. */
 #define BUSY_INTERRUPT_NS	(5 * NSEC_PER_MSEC)

@@ -19,16 +19,6 @@ void nw_stack_of(struct nw_stack *stack, const struct nw_sample *sample)
 	memcpy(stack->frames, sample->frames, stack->nr_frames * sizeof(u64));
 }
 
-unsigned int nw_interrupted_frame(const u64 *frames, unsigned int nr_frames)
-{
-	for (unsigned int i = 1; i < nr_frames; i++) {
-		if (nmiwatch_frame_kind(frames[i]) == NMIWATCH_FRAME_PC &&
-		    !nw_is_emulation(frames[i - 1]))
-			return i;
-	}
-	return nr_frames;
-}
-
 /* The same callers mean the same function, which saves looking it up in an NMI. */
 static u64 key_of(const struct nw_sample *sample)
 {

@@ -46,7 +46,4 @@ void nw_profile_add(struct nw_profile *profile, const struct nw_sample *sample);
 void nw_profile_callers(const struct nw_profile *profile, unsigned long *callers,
 			unsigned int count);
 
-/* The index of the frame that an interrupt or exception broke into; @nr_frames if none. */
-unsigned int nw_interrupted_frame(const u64 *frames, unsigned int nr_frames);
-
 #endif

@@ -77,18 +77,26 @@ static noinline_for_stack bool is_named(u64 frame, bool (*test)(const char *name
 	return test(symbol.text);
 }
 
-bool nw_is_emulation(u64 frame)
+/* Whether @frame is the outermost of an exception that stands in for one instruction. */
+static bool is_emulation(u64 frame)
 {
 	return cc_platform_has(CC_ATTR_GUEST_MEM_ENCRYPT) && is_named(frame, nw_is_emulation_entry);
 }
 
-/* How many frames lie inside the innermost slow path, short of an interrupt. */
-static unsigned int count_in_wait(const u64 *frames, unsigned int end)
+unsigned int nw_interrupted_frame(const u64 *frames, unsigned int nr_frames)
 {
-	for (unsigned int i = 0; i < end; i++) {
-		if (i && nmiwatch_frame_kind(frames[i]) == NMIWATCH_FRAME_PC &&
-		    !nw_is_emulation(frames[i - 1]))
-			break;
+	for (unsigned int i = 1; i < nr_frames; i++) {
+		if (nmiwatch_frame_kind(frames[i]) == NMIWATCH_FRAME_PC &&
+		    !is_emulation(frames[i - 1]))
+			return i;
+	}
+	return nr_frames;
+}
+
+/* How many frames lie inside the innermost slow path, short of an interrupt. */
+static unsigned int count_in_wait(const u64 *frames, unsigned int nr_frames)
+{
+	for (unsigned int i = 0, end = nw_interrupted_frame(frames, nr_frames); i < end; i++) {
 		/* The first test only saves looking up every frame. */
 		if (in_lock_functions(nw_frame_function(frames[i])) &&
 		    is_named(frames[i], nw_is_slow_path))

@@ -72,8 +72,8 @@ u64 nw_function_start(u64 address);
 /* Like strcmp(), by their names. */
 int nw_compare_functions(u64 a, u64 b);
 
-/* Whether @frame is the outermost of an exception that stands in for one instruction. */
-bool nw_is_emulation(u64 frame);
+/* The index of the frame that an interrupt or exception broke into; @nr_frames if none. */
+unsigned int nw_interrupted_frame(const u64 *frames, unsigned int nr_frames);
 
 /* Step to the next frame that is a real caller. Returns false at the end. */
 bool nw_walk_next(struct nw_walk *walk);

@@ -7,6 +7,7 @@
 #include "cpu.h"
 #include "memory.h"
 #include "pulse_lock.h"
+#include "watchdog/incident/symbol.h"
 
 #define REFRESH_NS	(NSEC_PER_MSEC / 2)
 
