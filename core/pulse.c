@@ -74,8 +74,10 @@ void nw_pulse(struct pt_regs *regs, u64 now, u64 period_ns, u64 weight_ns, u8 fl
 	if (!period_ns || nw_pulse_is_locked())
 		return;
 	nw_pulse_lock();
-	pulse.reading = nw_counters_read(now);
 	history = this_cpu_ptr(nw_histories);
+	/* An NMI can have taken a pulse since the caller read the clock. */
+	now = max(now, history->last_ns);
+	pulse.reading = nw_counters_read(now);
 	sample = nw_history_begin(history);
 	pulse.sample = sample;
 	take_sample(sample, regs, now, flags, &pulse.outer_regs);

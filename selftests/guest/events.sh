@@ -153,6 +153,13 @@ test_events_that_share_a_counter_say_so_and_leave_the_watchdog_its_own() {
 	has '^ *1 +cycles .* watching' status
 }
 
+# A heartbeat that samples idle time can read the clock before an NMI, and take its pulse after it.
+test_the_clock_is_missed_in_no_sample_of_a_cpu_that_comes_out_of_idle() {
+	load nmi_watchdog=0
+	exits 0 nmiwatch record -C 1 -F $((10000 * 60 / PATIENCE)) -d 3 --counters cpu-clock
+	has '^In these samples: cpu-clock [1-9]' out
+}
+
 test_counters_on_samples_add_up_to_what_perf_counts() {
 	need_consent
 	need_programs perf
