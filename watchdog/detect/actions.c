@@ -123,12 +123,12 @@ enum nw_verdict nw_actions_ask(const struct nw_incident *incident, const struct 
 	return verdict;
 }
 
-/* If this CPU hangs, a panic takes its own counter, or another buddy. */
+/* If this CPU hangs, a panic takes its own counter, the dead-man timer, or another buddy. */
 static bool may_hang(unsigned int stuck, u64 now)
 {
 	unsigned int cpu = raw_smp_processor_id();
 
-	return !nw_limits(stuck).panic_ns || nw_other_is_healthy(cpu, now) ||
+	return !nw_limits(stuck).panic_ns || nw_has_deadman() || nw_other_is_healthy(cpu, now) ||
 	       (nw_source(cpu) == NW_SOURCE_CYCLES && nw_limits(cpu).panic_ns);
 }
 
