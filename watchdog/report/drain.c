@@ -36,7 +36,7 @@ struct nw_report_buffer {
 	struct nw_report report;
 	struct cpumask folded;
 	union {
-		struct nw_snapshot snapshot;
+		union nw_collect_scratch scratch;
 		struct nw_flood flood;
 		struct nw_sample sample;
 		struct nw_entry entry;
@@ -169,7 +169,7 @@ static void analyse(struct nw_report_buffer *buf, const struct nw_pending *pendi
 	report->shadow = READ_ONCE(nw_shadow);
 	report->sample = &pending->sample;
 	report->regs = pending->live ? &pending->regs : NULL;
-	nw_collect(&report->analysis, pending, buf->stuck, &buf->snapshot);
+	nw_collect(&report->analysis, pending, buf->stuck, &buf->scratch);
 	nw_analyse(&report->analysis);
 }
 

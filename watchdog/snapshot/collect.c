@@ -2,8 +2,9 @@
 /*
  * Collecting what every CPU that is not scheduling does. The printer runs this.
  *
- * They go on taking pulses meanwhile, and cannot be waited for. A snapshot is copied whole. An
- * incident and its profile are read as they change, so the worst is a sample in the wrong place.
+ * They go on taking pulses meanwhile, and cannot be waited for. An incident is read as it changes.
+ * A snapshot is copied whole, and so is a profile: a diagnosis is slow, and weighs one frame after
+ * another, so new samples could move the blame to a caller.
  */
 #include "collect.h"
 #include "diagnose.h"
@@ -14,6 +15,9 @@
 #include "watchdog/detect/silence.h"
 #include "watchdog/incident/life_cycle.h"
 #include "watchdog/incident/symbol.h"
+
+/* A try fails only if a pulse comes during it. */
+#define COPY_TRIES 4
 
 static noinline_for_stack void look_under_interrupt(struct nw_stuck *s,
 						    const struct nw_snapshot *snap)
@@ -78,7 +82,7 @@ static void add_silent_wait(struct nw_stuck *s)
 {
 	if (s->start_ns != READ_ONCE(nw_incident(s->node.cpu, NW_KIND_SILENCE)->start_ns))
 		return;
-	/* As with a profile, a torn copy has frames in the wrong place at worst. */
+	/* A torn copy has frames in the wrong place at worst. */
 	data_race(s->stack = *nw_silent_wait(s->node.cpu));
 	s->node.diagnosis = nw_diagnose_stack(&s->stack);
 	s->node.live.from_memory = s->stack.nr_frames;
@@ -104,26 +108,46 @@ static void add_what_is_live(struct nw_stuck *s, u64 now, struct nw_snapshot *sn
 	}
 }
 
-/* A CPU that has long been in one loop is not to be blamed for the interrupt of the moment. */
-static bool is_in_passing_stall(unsigned int cpu)
+static const struct nw_profile *copy_profile(struct nw_profile *to, unsigned int cpu,
+					     enum nw_kind kind)
 {
-	const struct nw_profile *profile = nw_profile(cpu, NW_KIND_STALL);
+	for (int try = 0; try < COPY_TRIES; try++) {
+		data_race(memcpy(to, nw_profile(cpu, kind), sizeof(*to)));
+		/* Read it again: a sample that was being added during the copy then shows. */
+		smp_rmb();
+		if (!data_race(memcmp(to, nw_profile(cpu, kind), sizeof(*to))))
+			break;
+	}
+	return to;
+}
+
+/* On its way in and out, and in the softirqs that follow, an interrupt shows only in the frames. */
+static bool is_in_interrupt(const struct nw_stack *stack)
+{
+	return stack->context == NMIWATCH_CONTEXT_HARDIRQ ||
+	       nw_interrupted_frame(stack->frames, stack->nr_frames) < stack->nr_frames;
+}
+
+/* A CPU that has long been in one loop is not to be blamed for the interrupt of the moment. */
+static bool is_in_passing_stall(unsigned int cpu, struct nw_profile *profile)
+{
 	const struct nw_incident *hog = nw_incident(cpu, NW_KIND_HOG);
 
-	return nw_has_reached(hog, NW_TRACKED) &&
-	       READ_ONCE(nw_incident(cpu, NW_KIND_STALL)->length.ns) <
-	       READ_ONCE(hog->length.ns) / 2 &&
-	       profile->stacks[0].stack.context == NMIWATCH_CONTEXT_HARDIRQ &&
+	if (!nw_has_reached(hog, NW_TRACKED) ||
+	    READ_ONCE(nw_incident(cpu, NW_KIND_STALL)->length.ns) >= READ_ONCE(hog->length.ns) / 2)
+		return false;
+	copy_profile(profile, cpu, NW_KIND_STALL);
+	return is_in_interrupt(&profile->stacks[0].stack) &&
 	       (cpu == raw_smp_processor_id() || nw_diagnose(profile).symptom != NW_SYMPTOM_LOCK);
 }
 
 /* Returns false if there is nothing to say of it. */
-static bool describe_other(struct nw_stuck *s, unsigned int cpu)
+static bool describe_other(struct nw_stuck *s, unsigned int cpu, struct nw_profile *scratch)
 {
 	enum nw_kind kind;
 
 	if (nw_has_reached(nw_incident(cpu, NW_KIND_STALL), NW_CONFIRMED) &&
-	    !is_in_passing_stall(cpu))
+	    !is_in_passing_stall(cpu, scratch))
 		kind = NW_KIND_STALL;
 	else if (nw_has_reached(nw_incident(cpu, NW_KIND_STORM), NW_REPORTED))
 		kind = NW_KIND_STORM;
@@ -133,7 +157,8 @@ static bool describe_other(struct nw_stuck *s, unsigned int cpu)
 		kind = NW_KIND_HOG;
 	else
 		return false;
-	describe(s, nw_incident(cpu, kind), kind == NW_KIND_SILENCE ? NULL : nw_profile(cpu, kind));
+	describe(s, nw_incident(cpu, kind),
+		 kind == NW_KIND_SILENCE ? NULL : copy_profile(scratch, cpu, kind));
 	/* A stall stops growing when its NMIs stop coming. */
 	if (kind == NW_KIND_STALL && nw_is_silent(cpu)) {
 		u64 silent_ns = READ_ONCE(nw_incident(cpu, NW_KIND_SILENCE)->length.ns);
@@ -144,7 +169,7 @@ static bool describe_other(struct nw_stuck *s, unsigned int cpu)
 }
 
 void nw_collect(struct nw_analysis *analysis, const struct nw_pending *pending,
-		struct nw_stuck *room, struct nw_snapshot *scratch)
+		struct nw_stuck *room, union nw_collect_scratch *scratch)
 {
 	struct nw_graph *graph = &analysis->graph;
 	unsigned int cpu;
@@ -167,10 +192,10 @@ void nw_collect(struct nw_analysis *analysis, const struct nw_pending *pending,
 		} else if (!nw_limits(cpu).thresh_ns) {
 			graph->incomplete = true;
 			continue;
-		} else if (!describe_other(room, cpu)) {
+		} else if (!describe_other(room, cpu, &scratch->profile)) {
 			continue;
 		}
-		add_what_is_live(room, analysis->now, scratch);
+		add_what_is_live(room, analysis->now, &scratch->snapshot);
 		nw_add_stuck(graph, room++);
 	}
 	if (nw_latest_oops(room))

@@ -7,7 +7,7 @@ CFLAGS := -std=gnu11 -g -O1 -Wall -Werror -fsanitize=address,undefined -fno-sani
 CPPFLAGS := -D_GNU_SOURCE -isystem $(KSFT) -I$(top) -I$(top)/include -I$(top)/include/uapi
 headers := $(wildcard include/linux/*.h smp/*.h $(top)/*/*.h $(top)/*/*/*.h)
 
-smp_tests := $(addprefix $(O)/,many_cpus posting)
+smp_tests := $(addprefix $(O)/,collecting many_cpus posting)
 module_tests := $(addprefix $(O)/,calibrate detect report schedules) $(smp_tests)
 command_tests := $(addprefix $(O)/,profile views names event)
 tests := $(module_tests) $(command_tests)

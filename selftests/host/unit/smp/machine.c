@@ -28,6 +28,7 @@ unsigned int nr_cpu_ids, this_cpu, nw_all_cpu_backtrace, nw_shadow;
 int preempted_cpu = -1;
 u64 clock_ns, work;
 char output[OUTPUT_BYTES];
+void (*on_lookup)(void);
 
 DEFINE_PER_CPU(struct nw_rates, nw_cpu_rates);
 DEFINE_PER_CPU(struct nw_check_rate, nw_check_rates);
@@ -123,6 +124,8 @@ void nw_name_frame(char *buf, size_t size, u64 frame)
 	};
 	u64 at = nmiwatch_frame_address(frame) - TEXT, function = at / FUNCTION_SIZE;
 
+	if (on_lookup)
+		on_lookup();
 	if (function < OTHERS)
 		snprintf(buf, size, "%s+%#llx/%#x", names[function], at % FUNCTION_SIZE,
 			 FUNCTION_SIZE);

@@ -22,6 +22,9 @@ extern char output[];
 /* The CPU whose host has stopped it, or -1. */
 extern int preempted_cpu;
 
+/* If set, it is called for each name that is looked up, which is where a printer spends its time. */
+extern void (*on_lookup)(void);
+
 /* Every CPU has a counter, and is healthy. */
 void boot(unsigned int nr_cpus);
 u64 address_of(unsigned int function);
