@@ -94,6 +94,7 @@ static void watchdog_demand(struct nw_demand *demand)
 	struct nw_limits limits = nw_limits(smp_processor_id());
 
 	close_incidents(!limits.thresh_ns, !limits.stall_ns);
+	nw_check_note_idle();
 	nw_check_next_pulse();
 	if (!READ_ONCE(enabled))
 		return;

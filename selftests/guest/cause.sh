@@ -137,6 +137,22 @@ test_a_reader_is_blamed_for_a_writers_wait() {
 	blames 3 'which holds the lock'
 }
 
+# A counter stops in idle, and at a high threshold heartbeats are rare. A CPU that is kicked to
+# print a report can so be busy before any pulse has seen it idle.
+test_a_cpu_that_a_kick_has_found_idle_is_no_possible_holder() {
+	need_cycle_nmi
+	prepare 4
+	start 2 late_riser
+	provoke reader
+	pulses_grow_by 8
+	echo 32 >$KNOBS/max_stack
+	wait_for sh -c "! grep -q '^2 .* pending ' $STATUS"
+	start 0 wake
+	report 1 2 3
+	has "^nmiwatch: likely holder: cpu 3," text
+	lacks 'possible holder' text
+}
+
 test_with_no_evidence_nobody_is_named() {
 	prepare 2
 	provoke relock

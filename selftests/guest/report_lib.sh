@@ -36,7 +36,8 @@ report() {
 
 # blames CPU WORDS
 blames() {
-	has "^nmiwatch: likely cause: $guilty $OURS on cpu $1, $2" text
+	grep -E '^nmiwatch: (likely|cause not found|possible holder)' text >verdicts || true
+	has "^nmiwatch: likely cause: $guilty $OURS on cpu $1, $2" verdicts
 	# A hog's report can come before the lockup's.
 	grep -e 'likely cause' -e 'cause not found' text | grep -v " $guilty .* on cpu $1," >others ||
 		true

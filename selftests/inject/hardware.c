@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Hardware that fails, or that QEMU lacks. */
+#include <linux/completion.h>
 #include <linux/delay.h>
 #include <linux/interrupt.h>
 #include <linux/io.h>
@@ -323,9 +324,32 @@ static noinline void inject_dead_timer(const struct fault *fault)
 	mask_timer(false);
 }
 
+static DECLARE_COMPLETION(woken);
+
+/* It sleeps with its timer dead, so that no pulse finds the CPU idle. Once woken it is a hog. */
+static noinline void inject_late_riser(const struct fault *fault)
+{
+	mask_timer(true);
+	inject_begun();
+	if (!wait_for_completion_interruptible(&woken)) {
+		preempt_disable();
+		inject_begun();
+		burn_until_over(fault);
+		preempt_enable();
+	}
+	mask_timer(false);
+}
+
+static void inject_wake(const struct fault *fault)
+{
+	complete(&woken);
+}
+
 const struct bug hardware_bugs[] = {
 	{ "dead_pmu", inject_dead_pmu },
 	{ "dead_timer", inject_dead_timer },
+	{ "late_riser", inject_late_riser },
+	{ "wake", inject_wake },
 	{ "held_back", inject_held_back },
 #ifdef CONFIG_X86
 	{ "nmis", inject_nmis },

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What all detectors know of a pulse. It runs in that pulse. */
+/* What all detectors know of a pulse. It runs on that CPU, under its pulse lock. */
 #include "check.h"
 #include "excuse.h"
 #include "knobs.h"
@@ -46,10 +46,17 @@ const struct nw_check *nw_check_begin(const struct nw_pulse *pulse, u64 skipped_
 	if (!may_hold_lock(check->sample))
 		WRITE_ONCE(check->free_ns, now);
 	else if (check->switched)
-		WRITE_ONCE(check->free_ns, last_ns);
+		WRITE_ONCE(check->free_ns, max(check->free_ns, last_ns));
 	check->excused = nw_was_excused(check->cpu, &check->excuses);
 	check->limits = nw_limits(check->cpu);
 	return check;
+}
+
+void nw_check_note_idle(void)
+{
+	nw_assert_pulse_locked();
+	if (is_idle_task(current) && !softirq_count())
+		WRITE_ONCE(this_cpu_ptr(checks)->free_ns, nw_now());
 }
 
 /* An unlock is a lock function too, and can run softirqs. */

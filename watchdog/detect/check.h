@@ -8,7 +8,7 @@
 #include "pulse.h"
 #include "watchdog/incident/life_cycle.h"
 
-/* Each CPU has one, which check.c writes in that CPU's pulses. */
+/* Each CPU has one, which check.c writes in that CPU's pulses and kicks. */
 struct nw_check {
 	unsigned int cpu;
 	const struct nw_incident *stall, *storm, *hog;
@@ -50,6 +50,9 @@ static inline bool nw_is_in_kernel(const struct nw_sample *sample)
 }
 
 const struct nw_check *nw_check_begin(const struct nw_pulse *pulse, u64 skipped_ns);
+
+/* In a kick. An idle CPU's last pulse can be long ago, and the kick can give it work. */
+void nw_check_note_idle(void);
 
 /* Once a stall has been looked for: follows waits for a lock, and sets @lingers. */
 void nw_check_stack(void);
