@@ -145,8 +145,11 @@ test_a_cpu_that_a_kick_has_found_idle_is_no_possible_holder() {
 	start 2 late_riser
 	provoke reader
 	pulses_grow_by 8
-	echo 32 >$KNOBS/max_stack
-	wait_for sh -c "! grep -q '^2 .* pending ' $STATUS"
+	# One kick in some hundreds finds a worker or a softirq there.
+	for _ in 1 2 3 4; do
+		echo 32 >$KNOBS/max_stack
+		wait_for sh -c "! grep -q '^2 .* pending ' $STATUS"
+	done
 	start 0 wake
 	report 1 2 3
 	has "^nmiwatch: likely holder: cpu 3," text
