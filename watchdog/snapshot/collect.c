@@ -112,9 +112,11 @@ static const struct nw_profile *copy_profile(struct nw_profile *to, unsigned int
 					     enum nw_kind kind)
 {
 	for (int try = 0; try < COPY_TRIES; try++) {
+		/* A torn copy is caught below. */
 		data_race(memcpy(to, nw_profile(cpu, kind), sizeof(*to)));
-		/* Read it again: a sample that was being added during the copy then shows. */
+		/* It has no partner: it only keeps our two readings apart. */
 		smp_rmb();
+		/* A sample that was added during the copy shows as a difference. */
 		if (!data_race(memcmp(to, nw_profile(cpu, kind), sizeof(*to))))
 			break;
 	}

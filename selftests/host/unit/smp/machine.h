@@ -22,7 +22,7 @@ extern char output[];
 /* The CPU whose host has stopped it, or -1. */
 extern int preempted_cpu;
 
-/* If set, it is called for each name that is looked up, which is where a printer spends its time. */
+/* If set, it is called for each name that is looked up: that takes most of a report's time. */
 extern void (*on_lookup)(void);
 
 /* Every CPU has a counter, and is healthy. */
