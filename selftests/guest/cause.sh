@@ -207,6 +207,22 @@ have_begun() {
 	[ "$(cat $INJECT)" -ge "$1" ]
 }
 
+# CPU 1 is seen to hold nothing during the first wait, and then takes the second lock.
+test_a_wait_is_not_dated_from_the_one_before_it() {
+	prepare 4
+	before=$(cat $INJECT)
+	inject 3 hold 2000 0 &
+	wait_for have_begun $((before + 1))
+	inject 2 ab 0 &
+	wait_for cell_is 2 state stalled
+	taskset -c 1 "$here/busy" calls 300
+	inject 1 hold 0 1 &
+	wait_for have_begun $((before + 3))
+	guilty=inject_hold
+	report 1 2
+	blames 1 'which holds the lock'
+}
+
 test_a_waiter_that_is_stopped_within_a_pulse_keeps_its_lock() {
 	need_cycle_nmi
 	! is_x86 || skip "the injector's probe would stop the unwinder here"

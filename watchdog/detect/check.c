@@ -10,6 +10,9 @@
 /* A waiter with interrupts on is now and then found on its way into one. */
 #define MAX_STRAYS	2
 
+/* The stack ends in lock functions. */
+#define UNKNOWN_SITE	1
+
 /* The last lock function that a CPU's pulses looked up, since that is slow. */
 struct known_frame {
 	u64 frame;
@@ -72,17 +75,47 @@ static noinline_for_stack bool takes_lock(u64 frame)
 	return known->waits;
 }
 
-/* Any number of a hypervisor's functions can lie between the slow path and the instruction. */
-static bool is_in_lock(const struct nw_sample *sample, unsigned int first)
+/* The call that led to the first of @frames, a lock function. Never zero. */
+static u64 call_site(const u64 *frames, unsigned int end)
+{
+	for (unsigned int i = 1; i < end; i++) {
+		if (nmiwatch_frame_kind(frames[i]) == NMIWATCH_FRAME_RETURN &&
+		    !in_lock_functions(nw_frame_function(frames[i])))
+			return frames[i];
+	}
+	return UNKNOWN_SITE;
+}
+
+/*
+ * Where the frames from @first take a lock; zero if they do not. Any number of a hypervisor's
+ * functions can lie between the slow path and the instruction.
+ */
+static u64 wait_site(const struct nw_sample *sample, unsigned int first)
 {
 	const u64 *frames = sample->frames + first;
 	unsigned int end = nw_interrupted_frame(frames, sample->nr_frames - first);
 
 	for (unsigned int i = 0; i < end; i++) {
 		if (in_lock_functions(nw_frame_function(frames[i])))
-			return !i || takes_lock(frames[i]);
+			return !i || takes_lock(frames[i]) ? call_site(frames + i, end - i) : 0;
 	}
-	return false;
+	return 0;
+}
+
+/* A wait that is dated too early would rule out its lock's holder. So another site is a stray. */
+static void follow_wait(struct nw_check *check, unsigned int outer)
+{
+	u64 site = wait_site(check->sample, 0);
+
+	if (!site && check->waiting_ns)
+		site = wait_site(check->sample, outer);
+	if (check->waiting_ns && site == check->wait_site) {
+		check->strays = 0;
+	} else if (!check->waiting_ns || ++check->strays > MAX_STRAYS) {
+		check->strays = 0;
+		check->wait_site = site;
+		WRITE_ONCE(check->waiting_ns, site ? check->now : 0);
+	}
 }
 
 static noinline void read_stack(struct nw_check *check)
@@ -94,12 +127,7 @@ static noinline void read_stack(struct nw_check *check)
 	check->lingers = nw_has_reached(check->stall, NW_CONFIRMED) ||
 			 (nw_has_reached(check->hog, NW_TRACKED) && (!nested || check->was_nested));
 	check->was_nested = nested;
-	if (is_in_lock(sample, 0) || (check->waiting_ns && is_in_lock(sample, outer))) {
-		check->strays = 0;
-		WRITE_ONCE(check->waiting_ns, check->waiting_ns ?: check->now);
-	} else if (++check->strays > MAX_STRAYS) {
-		WRITE_ONCE(check->waiting_ns, 0);
-	}
+	follow_wait(check, outer);
 }
 
 void nw_check_stack(void)

@@ -27,10 +27,11 @@ struct nw_check {
 	/* Other CPUs read these, at any time. */
 	struct nw_task_mark task;
 	u64 free_ns;		/* the last time that the CPU is known to have held no spinlock */
-	u64 waiting_ns;		/* since when its samples have been in lock functions, or zero */
+	u64 waiting_ns;		/* since when it has been taking a lock at one site, or zero */
 
 	/* These carry over to the next check. */
-	unsigned int strays;	/* how many samples in a row were in no lock function */
+	u64 wait_site;		/* the return address of that call */
+	unsigned int strays;	/* how many samples in a row were elsewhere */
 	unsigned int excuses;	/* for nw_was_excused() */
 	bool was_nested;	/* the last sample was in an interrupt */
 };
