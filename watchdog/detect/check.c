@@ -37,7 +37,7 @@ static bool may_hold_lock(const struct nw_sample *sample)
 const struct nw_check *nw_check_begin(const struct nw_pulse *pulse, u64 skipped_ns)
 {
 	struct nw_check *check = this_cpu_ptr(checks);
-	u64 now = pulse->sample->time_ns, last_ns = min(check->now ?: now, now);
+	u64 now = pulse->sample->time_ns, last_ns = check->now ?: now;
 
 	nw_assert_pulse_locked();
 	check->pulse = pulse;
