@@ -32,6 +32,7 @@ struct mailbox {
 	u64 strays_until_ns;	/* both sides write it */
 	/* Only the target's NMIs write the rest. */
 	int credits;
+	bool latched;		/* the posted NMI was sent before the last one had ended */
 	u64 claimed_ns;		/* when the last NMI ended, if we claimed it; else zero */
 };
 
@@ -124,18 +125,30 @@ static bool is_stray(struct mailbox *box)
 	return true;
 }
 
+/* That can take long. All that was raised meanwhile has merged into one NMI, which comes next. */
+static void pass_on(struct mailbox *box, struct pt_regs *regs)
+{
+	ops->outside(regs);
+	if (ops->timer_has_fired(false))
+		nw_arch_send_nmi(smp_processor_id());
+	/* Pairs with the exchange in nw_arch_send_nmi(). */
+	box->latched = atomic_read_acquire(&box->posted) && !atomic_read(&box->senders);
+}
+
 static int claim_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct mailbox *box = this_cpu_ptr(&mailboxes);
 	struct nw_claims others = nw_take_claims();
 	bool posted = atomic_read(&box->posted), fired;
+	bool merged = box->latched && others.overflowed;
 	int ours, spare;
 
+	box->latched = false;
 	if (box->claimed_ns && others.later)
 		grant(box, others.later, box->claimed_ns);
 	fired = ops->timer_has_fired(!posted && !others.earlier);
 	ours = posted + fired;
-	spare = ours + others.earlier - NW_SEES_CLAIMS;
+	spare = ours + others.earlier - merged - NW_SEES_CLAIMS;
 	if (posted && spare && atomic_read(&box->senders))
 		atomic_set(&box->awaited, 1);
 	if (posted) {
@@ -143,8 +156,11 @@ static int claim_nmi(unsigned int type, struct pt_regs *regs)
 		/* Only now, or NMIs that come faster than they end would starve this CPU. */
 		atomic_set(&box->posted, 0);
 	}
-	/* A PIC can raise several while it waits. They merge with this one, which has a flag. */
-	if (fired)
+	/*
+	 * A PIC can raise several while it waits, and the counter may have overflowed only just
+	 * now. Those merge with this one, which has a flag.
+	 */
+	if (fired || merged)
 		nw_arch_send_nmi(smp_processor_id());
 
 	if (ours && spare)
@@ -152,7 +168,7 @@ static int claim_nmi(unsigned int type, struct pt_regs *regs)
 	if (!ours && !others.earlier) {
 		ours = is_stray(box);
 		if (!ours && NW_SEES_CLAIMS)
-			ops->outside(regs);
+			pass_on(box, regs);
 	}
 	box->claimed_ns = ours ? nw_now() : 0;
 	/*

@@ -15,9 +15,14 @@
 #define AMD_WINDOW_NS	(100 * NSEC_PER_MSEC)
 /* A stopped counter's last NMI comes within microseconds. */
 #define LATE_NS		NSEC_PER_MSEC
-/* An NMI this soon after an overflow is its echo, unless the PMU has long been without any. */
+/*
+ * Some virtual PMUs echo an overflow with a second NMI this soon. But a recording leaves a tenth of
+ * all time that close to one. So such NMIs are echoes only if they are common: each that we let
+ * through uses up some overflows that had none, and those can be saved up for a few in a row.
+ */
 #define ECHO_NS		(100 * NSEC_PER_USEC)
-#define CLEAN_OVERFLOWS	64
+#define CLEAN_PER_NMI	64
+#define MAX_CLEAN	(8 * CLEAN_PER_NMI)
 
 /* Only its CPU's NMIs touch it. */
 struct tally {
@@ -32,7 +37,8 @@ static DEFINE_PER_CPU(struct tally, tallies);
 static struct {
 	void *handler;		/* the driver's */
 	bool overflowed;	/* our counter, since the last handler returned */
-	unsigned int clean;	/* how often it has since the last possible echo */
+	bool reading;		/* it is being read */
+	unsigned int clean;	/* how many overflows without an echo are saved up */
 	unsigned int count;	/* of the PMU's interrupts, then */
 	u64 overflow_ns;
 	u64 founded_until_ns;	/* the driver would claim NMIs until then without our counter too */
@@ -40,38 +46,6 @@ static struct {
 
 static struct tracepoint *tracepoint;
 static bool is_amd __read_mostly;
-
-void nw_note_overflow(void)
-{
-	if (is_amd && !smp_processor_id())
-		amd.overflowed = true;
-}
-
-void nw_note_counter_stop(void)
-{
-	if (is_amd && !smp_processor_id())
-		amd.founded_until_ns = max(amd.founded_until_ns, nw_now() + LATE_NS);
-}
-
-static bool is_baseless(void *handler, int handled)
-{
-	unsigned int count = this_cpu_read(nw_irq_stat_perf);
-	bool real = count != amd.count, ours = amd.overflowed;
-	u64 now = nw_now();
-
-	amd.count = count;
-	amd.overflowed = false;
-	if (ours) {
-		amd.handler = handler;
-		amd.overflow_ns = now;
-		amd.clean += amd.clean < CLEAN_OVERFLOWS;
-	}
-	if (real && (!ours || handled > 1))
-		amd.founded_until_ns = now + AMD_WINDOW_NS;
-	if (real || ours || handler != amd.handler || now < amd.founded_until_ns)
-		return false;
-	return now > amd.overflow_ns + ECHO_NS || xchg(&amd.clean, 0) == CLEAN_OVERFLOWS;
-}
 
 /* An NMI can have gone by before our handler was there. */
 static struct tally *own_tally(void)
@@ -81,10 +55,56 @@ static struct tally *own_tally(void)
 
 	if (tally->made_in != number) {
 		tally->made_in = number;
-		tally->claims.earlier = 0;
-		tally->claims.baseless = 0;
+		tally->claims = (struct nw_claims) { .later = tally->claims.later };
 	}
 	return tally;
+}
+
+void nw_note_overflow(void)
+{
+	own_tally()->claims.overflowed = true;
+	if (is_amd && !smp_processor_id())
+		amd.overflowed = true;
+}
+
+void nw_note_counter_read(bool reading)
+{
+	if (is_amd && !smp_processor_id())
+		WRITE_ONCE(amd.reading, reading);
+}
+
+void nw_note_counter_stop(void)
+{
+	if (is_amd && !smp_processor_id())
+		amd.founded_until_ns = max(amd.founded_until_ns, nw_now() + LATE_NS);
+}
+
+static bool is_echo(void)
+{
+	bool common = amd.clean < CLEAN_PER_NMI;
+
+	amd.clean = common ? 0 : amd.clean - CLEAN_PER_NMI;
+	return common;
+}
+
+static bool is_baseless(void *handler, int handled)
+{
+	unsigned int count = this_cpu_read(nw_irq_stat_perf);
+	bool real = count != amd.count, ours = amd.overflowed || (real && READ_ONCE(amd.reading));
+	u64 now = nw_now();
+
+	amd.count = count;
+	amd.overflowed = false;
+	if (ours) {
+		amd.handler = handler;
+		amd.overflow_ns = now;
+		amd.clean += amd.clean < MAX_CLEAN;
+	}
+	if (real && (!ours || handled > 1))
+		amd.founded_until_ns = now + AMD_WINDOW_NS;
+	if (real || ours || handler != amd.handler || now < amd.founded_until_ns)
+		return false;
+	return now > amd.overflow_ns + ECHO_NS || !is_echo();
 }
 
 static void after_handler(void *ours, void *handler, s64 ns, int handled)

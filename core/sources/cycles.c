@@ -209,8 +209,7 @@ static void check_up(struct cycles *cy, u64 now)
 	}
 	if (now < overflow_ns + 2 * nw_period_ns(nw_own_rates()))
 		return;
-	event->pmu->read(event);
-	count = local64_read(&event->count);
+	count = nw_read_cycles(event);
 	mute = count == cy->checkup.count || local64_read(&event->hw.period_left) <= 0;
 	cy->checkup.count = count;
 	if (last_overflow_ns() == overflow_ns)

@@ -10,6 +10,7 @@
  */
 #include "calibrate.h"
 #include "clock.h"
+#include "compat/nmi_claims.h"
 #include "health.h"
 #include "rate.h"
 #include "speed.h"
@@ -64,6 +65,14 @@ void nw_speed_overflow(struct nw_speed *speed, struct perf_event *event, bool bu
 	speed->window.fair = true;
 }
 
+u64 nw_read_cycles(struct perf_event *event)
+{
+	nw_note_counter_read(true);
+	event->pmu->read(event);
+	nw_note_counter_read(false);
+	return local64_read(&event->count);
+}
+
 struct reading {
 	u64 ns;		/* halfway through it */
 	u64 took_ns;
@@ -72,11 +81,10 @@ struct reading {
 
 static struct reading read_counter(struct perf_event *event)
 {
-	u64 start_ns = nw_now(), took_ns;
+	u64 start_ns = nw_now();
+	u64 count = nw_read_cycles(event), took_ns = nw_now() - start_ns;
 
-	event->pmu->read(event);
-	took_ns = nw_now() - start_ns;
-	return (struct reading) { start_ns + took_ns / 2, took_ns, local64_read(&event->count) };
+	return (struct reading) { start_ns + took_ns / 2, took_ns, count };
 }
 
 /* Not udelay(): on some CPUs it sleeps, and the counter with it. Returns the longest step. */

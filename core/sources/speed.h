@@ -23,6 +23,9 @@ void nw_speed_start(struct nw_speed *speed);
 void nw_speed_overflow(struct nw_speed *speed, struct perf_event *event, bool busy, u64 period_ns,
 		       u64 handler_ns, u64 now);
 
+/* The count of a counter that is active. Interrupts are off. */
+u64 nw_read_cycles(struct perf_event *event);
+
 /* Time a counter that is active, for some microseconds. Interrupts are off. */
 void nw_speed_measure(struct nw_speed *speed, struct perf_event *event);
 bool nw_speed_is_stale(const struct nw_speed *speed, u64 now);

@@ -9,6 +9,7 @@ struct nw_claims {
 	int earlier;	/* on this NMI, by the handlers that come before ours */
 	int baseless;	/* besides: by AMD's driver, only because our counter overflowed lately */
 	int later;	/* on the last NMI, by those that come after ours */
+	bool overflowed;	/* one of the earlier ones is for our counter */
 };
 
 #if defined(CONFIG_X86_64) && defined(CONFIG_TRACEPOINTS)
@@ -22,6 +23,8 @@ struct nw_claims nw_take_claims(void);
 /* Our counter has overflowed; or it is being stopped, and an NMI may still be on its way. */
 void nw_note_overflow(void);
 void nw_note_counter_stop(void);
+/* Halfway through a reading, the driver takes an overflow without calling its handler. */
+void nw_note_counter_read(bool reading);
 #else
 #define NW_SEES_CLAIMS false
 
@@ -30,6 +33,7 @@ static inline void nw_claims_shutdown(void) { }
 static inline struct nw_claims nw_take_claims(void) { return (struct nw_claims) {}; }
 static inline void nw_note_overflow(void) { }
 static inline void nw_note_counter_stop(void) { }
+static inline void nw_note_counter_read(bool reading) { }
 #endif
 
 #endif

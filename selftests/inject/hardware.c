@@ -170,6 +170,28 @@ static void inject_outside_nmis(const struct fault *fault)
 		local_irq_enable();
 }
 
+static int inject_echo(unsigned int type, struct pt_regs *regs)
+{
+	static bool echoed;
+
+	if (smp_processor_id())
+		return NMI_DONE;
+	echoed = !echoed;
+	if (echoed)
+		apic->send_IPI(0, NMI_VECTOR);
+	return NMI_DONE;
+}
+
+/* CPU 0 gets a second NMI after each, as from some virtual PMUs. */
+static void inject_echoes(const struct fault *fault)
+{
+	register_nmi_handler(NMI_LOCAL, inject_echo, 0, KBUILD_MODNAME);
+	inject_begun();
+	while (!fault_is_over(fault))
+		msleep(20);
+	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
+}
+
 static atomic_t flags_posted;
 static int flags_cpu;
 
@@ -354,6 +376,7 @@ const struct bug hardware_bugs[] = {
 #ifdef CONFIG_X86
 	{ "nmis", inject_nmis },
 	{ "outside_nmis", inject_outside_nmis },
+	{ "echoes", inject_echoes },
 	{ "strays", inject_strays },
 #else
 	{ "lost_ipi", inject_lost_ipi },
