@@ -183,8 +183,20 @@ test_code_that_runs_after_a_lost_interrupt_is_not_blamed_for_the_stall() {
 	need_lost_interrupts
 	load watchdog_thresh=20 stall_thresh_ms=100
 	inject 1 lost_ipi 400
+	inject 1 spin 120
 	inject 1 sections 6000 200
 	has 'kind=stall cpu=1 .* function=inject_lost_ipi ' /proc/nmiwatch/incidents
+}
+
+test_a_longer_stall_after_a_lost_interrupt_takes_the_blame() {
+	need_lost_interrupts
+	load watchdog_thresh=20 stall_thresh_ms=100
+	inject 1 lost_ipi 200
+	taskset -c 1 sh -c "echo \$\$ >pid; echo spin 1500 >$INJECT"
+	wait_for grep -q 'kind=stall cpu=1 .* ended=1 ' /proc/nmiwatch/incidents
+	has "kind=stall cpu=1 pid=$(cat pid) .* function=inject_spin " /proc/nmiwatch/incidents
+	at_most "$(sed -n 's/.*kind=stall cpu=1 .* length_us=\([0-9]*\) .*/\1/p' \
+		/proc/nmiwatch/incidents)" 2500000 'its length, before the CPU was idle for 3 s,'
 }
 
 test_time_with_interrupts_on_is_no_part_of_a_stall() {

@@ -49,6 +49,7 @@ struct stall {
 	unsigned int passed_over;	/* pulses that were due a report, but had a poor stack */
 	unsigned int to_remask;		/* how many masked pulses until the stall counts again */
 	u64 unmasked_ns;		/* how much of it had interrupts on */
+	u64 to_outlast_ns;		/* for how much longer the code since then is the lesser */
 };
 
 static struct stall __percpu *stalls __read_mostly;
@@ -92,6 +93,7 @@ static void track(const struct nw_check *check, struct stall *stall)
 	stall->passed_over = 0;
 	stall->to_remask = 0;
 	stall->unmasked_ns = 0;
+	stall->to_outlast_ns = 0;
 	nw_incident_track(check->stall, check->pulse);
 }
 
@@ -179,6 +181,32 @@ static bool outlives_excuse(const struct nw_incident *incident, u64 thresh_ns, u
 	       !nw_has_reached(incident, NW_LOCKUP);
 }
 
+/*
+ * What is masked after a time with interrupts on is other code. It takes over the profile once it
+ * has lasted longer than all before it. Returns whether the profile is for the code that runs now.
+ */
+static bool follow_masking(const struct nw_check *check, struct stall *stall, bool irqs_on,
+			   u64 dt_ns)
+{
+	const struct nw_incident *incident = check->stall;
+
+	/* A switch turns them on. Idle looks masked, but is no sign that they are off again. */
+	irqs_on |= check->switched ||
+		   (stall->unmasked_ns && check->sample->context == NMIWATCH_CONTEXT_IDLE);
+	stall->to_remask = irqs_on ? REMASK_PULSES : stall->to_remask - !!stall->to_remask;
+	if (stall->to_remask) {
+		stall->unmasked_ns += dt_ns;
+		stall->to_outlast_ns = incident->length.ns - stall->unmasked_ns;
+	} else if (stall->to_outlast_ns) {
+		stall->to_outlast_ns -= min(stall->to_outlast_ns, dt_ns);
+		if (!stall->to_outlast_ns && !nw_has_reached(incident, NW_LOCKUP)) {
+			nw_incident_clear_profile(incident);
+			nw_incident_set_task(incident, check->sample->tid, check->sample->comm);
+		}
+	}
+	return !stall->to_remask && !stall->to_outlast_ns;
+}
+
 static noinline void follow(const struct nw_check *check, const struct nw_incident *incident)
 {
 	enum nw_state state = nw_state_in(incident->passed);
@@ -186,19 +214,17 @@ static noinline void follow(const struct nw_check *check, const struct nw_incide
 	struct stall *stall = this_cpu_ptr(stalls);
 	struct nw_facts facts = find_facts(check, state >= NW_CONFIRMED);
 	u64 confirm_ns = limits->period_ns / 2, dt_ns;
-	bool confirms;
+	bool profiled, confirms;
 
 	if (state == NW_OPEN)
 		track(check, stall);
 	dt_ns = advance(stall, incident, limits, check->now, check->excused);
-	stall->to_remask = facts.irqs_on ? REMASK_PULSES : stall->to_remask - !!stall->to_remask;
-	if (stall->to_remask)
-		stall->unmasked_ns += dt_ns;
+	profiled = follow_masking(check, stall, facts.irqs_on, dt_ns);
 
 	if (outlives_excuse(incident, limits->thresh_ns, dt_ns))
 		nw_incident_clear_profile(incident);
 	nw_incident_sample(incident, check->pulse,
-			   !nw_profile(check->cpu, NW_KIND_STALL)->nr_stacks || !stall->to_remask ||
+			   profiled || !nw_profile(check->cpu, NW_KIND_STALL)->nr_stacks ||
 			   nw_is_overdue(check->cpu, check->now));
 
 	/* A session's pulses come so fast that two in one masked section mean nothing. */
