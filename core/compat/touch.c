@@ -4,15 +4,19 @@
 #include <linux/nmi.h>
 
 #include "arch/inspect.h"
+#include "clock.h"
 #include "compat/touch.h"
 
 DEFINE_PER_CPU(unsigned int, nw_touch_counts);
+DEFINE_PER_CPU(u64, nw_touch_times);
 
 static void count_touch(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
 {
 	/* An NMI that prints a backtrace, as for an RCU stall, speaks for itself alone. */
-	if (!nw_probe_is_in_nmi())
-		this_cpu_inc(nw_touch_counts);
+	if (nw_probe_is_in_nmi())
+		return;
+	this_cpu_write(nw_touch_times, nw_now());
+	this_cpu_inc(nw_touch_counts);
 }
 
 NOKPROBE_SYMBOL(count_touch);

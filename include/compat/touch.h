@@ -8,10 +8,17 @@
 #if defined(CONFIG_KPROBES) && defined(CONFIG_LOCKUP_DETECTOR)
 /* Each CPU writes its own. */
 DECLARE_PER_CPU(unsigned int, nw_touch_counts);
+DECLARE_PER_CPU(u64, nw_touch_times);
 
 static inline unsigned int nw_touches(unsigned int cpu)
 {
 	return READ_ONCE(per_cpu(nw_touch_counts, cpu));
+}
+
+/* Of this CPU's last. */
+static inline u64 nw_touch_ns(void)
+{
+	return this_cpu_read(nw_touch_times);
 }
 
 /* Whether they are being counted. Any context. */
@@ -22,6 +29,7 @@ void nw_touch_setup(void);
 void nw_touch_shutdown(void);
 #else
 static inline unsigned int nw_touches(unsigned int cpu) { return 0; }
+static inline u64 nw_touch_ns(void) { return 0; }
 static inline bool nw_sees_touches(void) { return false; }
 static inline void nw_touch_setup(void) { }
 static inline void nw_touch_shutdown(void) { }

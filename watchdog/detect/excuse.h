@@ -8,4 +8,7 @@
 /* Whether @cpu has been excused since the last call with this @cursor. Any context. */
 bool nw_was_excused(unsigned int cpu, unsigned int *cursor);
 
+/* How long ago this CPU was last excused. */
+u64 nw_since_excuse_ns(u64 now);
+
 #endif

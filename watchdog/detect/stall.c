@@ -12,6 +12,7 @@
 #include "actions.h"
 #include "check_rate.h"
 #include "compat/next_timer.h"
+#include "excuse.h"
 #include "grace.h"
 #include "haste.h"
 #include "health.h"
@@ -43,7 +44,7 @@ struct stall {
 	struct irq_work probe;
 	struct nw_clocks clocks;
 	u64 missed_ns;			/* how long a timer had been kept out when it was opened */
-	bool touched;			/* perhaps in that time */
+	u64 untouched_ns;		/* how much of that came after the last excuse */
 	u64 unseen_ns;			/* of its length, what the clocks have not counted */
 	unsigned int looks;		/* pulses since then, up to SLOW_LOOKS */
 	unsigned int passed_over;	/* pulses that were due a report, but had a poor stack */
@@ -103,7 +104,7 @@ static void begin(const struct nw_check *check, const struct nw_incident *incide
 	u64 lead_ns = check->gap_ns;
 
 	stall->missed_ns = missed_ns(check);
-	stall->touched = check->excused;
+	stall->untouched_ns = min(stall->missed_ns, nw_since_excuse_ns(check->now));
 	/* It began after the last check. But a counter stops in idle, which makes that long ago. */
 	if (check->sample->flags & NMIWATCH_SAMPLE_CYCLES && check->switched)
 		lead_ns = min(lead_ns, stall->missed_ns + 2 * check->limits.period_ns);
@@ -152,9 +153,10 @@ static u64 backdate(struct stall *stall, const struct nw_incident *incident,
 	if (stall->unmasked_ns)
 		return 0;
 	nw_incident_backdate(incident, ns + unseen_ns);
-	if (stall->touched || incident->excused)
+	if (incident->excused)
 		return 0;
-	stall->unseen_ns += unseen_ns;
+	ns = min(ns, stall->untouched_ns);
+	stall->unseen_ns += min(unseen_ns, stall->untouched_ns - ns);
 	return ns;
 }
 
