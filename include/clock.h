@@ -18,6 +18,10 @@ static inline u64 nw_now(void)
 /* The same, in an NMI that may have found a lockup. It makes up for what is being lost. */
 u64 nw_keep_time(void);
 
+/* The same, in an NMI that may be a lockup's only one. Heartbeats set the mark; zero clears it. */
+u64 nw_keep_time_since_mark(void);
+void nw_mark_time(u64 now);
+
 /* For the kernel's timers, and for user space. */
 static inline u64 nw_monotonic(u64 ns)
 {

@@ -103,7 +103,7 @@ static void run_rounds(struct pt_regs *regs)
 
 void nw_on_outside_nmi(struct pt_regs *regs)
 {
-	u64 now = nw_keep_time();
+	u64 now = nw_keep_time_since_mark();
 
 	if (nw_system_in_panic())
 		return;

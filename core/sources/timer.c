@@ -75,6 +75,8 @@ static enum hrtimer_restart heartbeat(struct hrtimer *timer)
 	u64 next_ns = min(now + rates->beat_ns, nw_buddy_walk(&own->seed, now, &alone));
 
 	nw_arch_note_stacks();
+	if (nw_gets_outside_nmis(smp_processor_id()))
+		nw_mark_time(now);
 	if (regs && fair_ns && rates->source == NW_SOURCE_TIMER && (alone || !NW_CAN_SEND_NMI))
 		next_ns = min(next_ns, sample_self(own, regs, fair_ns, now));
 	if (regs && rates->sample_ns && rates->source == NW_SOURCE_CYCLES)
@@ -106,6 +108,7 @@ void nw_timer_stop(void)
 {
 	hrtimer_try_to_cancel(&this_cpu_ptr(heartbeats)->timer);
 	nw_deadman_stop();
+	nw_mark_time(0);
 	tell_clients(0);
 }
 
