@@ -195,8 +195,8 @@ test_a_longer_stall_after_a_lost_interrupt_takes_the_blame() {
 	taskset -c 1 sh -c "echo \$\$ >pid; echo spin 1500 >$INJECT"
 	wait_for grep -q 'kind=stall cpu=1 .* ended=1 ' /proc/nmiwatch/incidents
 	has "kind=stall cpu=1 pid=$(cat pid) .* function=inject_spin " /proc/nmiwatch/incidents
-	at_most "$(sed -n 's/.*kind=stall cpu=1 .* length_us=\([0-9]*\) .*/\1/p' \
-		/proc/nmiwatch/incidents)" 2500000 'its length, before the CPU was idle for 3 s,'
+	at_most "$(values length_us inject_spin)" 2500000 \
+		'its length, before the CPU was idle for 3 s,'
 }
 
 test_time_with_interrupts_on_is_no_part_of_a_stall() {

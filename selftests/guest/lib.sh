@@ -180,6 +180,11 @@ set_knob() {
 	wait_for settled
 }
 
+# values FIELD FUNCTION: of the incidents in that function. A busy host adds stalls of its own.
+values() {
+	grep " function=$2 " /proc/nmiwatch/incidents | sed -n "s/.* $1=\([^ ]*\).*/\1/p"
+}
+
 # cell CPU COLUMN
 cell() {
 	awk -v cpu="$1" -v name="$2" '

@@ -7,11 +7,6 @@
 INCIDENTS=/proc/nmiwatch/incidents
 TRACING=/sys/kernel/tracing
 
-# values FIELD FUNCTION: of the incidents in that function. A busy host adds stalls of its own.
-values() {
-	grep " function=$2 " $INCIDENTS | sed -n "s/.* $1=\([^ ]*\).*/\1/p"
-}
-
 # stall CPU BUG PULSES: a millisecond each, however often the host takes the CPU away.
 stall() {
 	start "$1" "$2"
