@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A kprobe that counts the calls of touch_nmi_watchdog(). */
+/* A kprobe that counts and dates the calls of touch_nmi_watchdog(). */
 #include <linux/kprobes.h>
 #include <linux/nmi.h>
 

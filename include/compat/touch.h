@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counts the calls of touch_nmi_watchdog(), whose own flag is not exported. */
+/* Counts and dates the calls of touch_nmi_watchdog(), whose own flag is not exported. */
 #ifndef NW_TOUCH_H
 #define NW_TOUCH_H
 
