@@ -31,6 +31,55 @@ static const struct nw_role_names roles[] = {
 	{}
 };
 
+/* The first that matches counts. */
+static const struct {
+	enum nw_callee callee;
+	const char *names;
+} callees[] = {
+	{ NW_CALLEE_UNLOCK,
+	  "_raw_spin_unlock* _raw_read_unlock* _raw_write_unlock* do_raw_spin_unlock do_raw_read_unlock do_raw_write_unlock __raw_callee_save___pv_queued_spin_unlock"
+	},
+	{ NW_CALLEE_TRYLOCK,
+	  "_raw_spin_trylock* _raw_read_trylock _raw_write_trylock do_raw_spin_trylock do_raw_read_trylock do_raw_write_trylock"
+	},
+	{ NW_CALLEE_RETURN,
+	  "__x86_return_thunk srso_return_thunk srso_alias_return_thunk retbleed_return_thunk its_return_thunk call_depth_return_thunk __x86_return_skl"
+	},
+	{ NW_CALLEE_CLOCK,
+	  "ktime_get* sched_clock* local_clock* native_sched_clock read_tsc arch_counter_* arch_timer_read*"
+	},
+	/* These are helpers on a stack, but lead to what matters. */
+	{ NW_CALLEE_PLAIN, "__x86_indirect_* ioread*" },
+	{}
+};
+
+static const struct {
+	const char *runners;
+	const char *waiters;
+} callbacks[NW_CALLBACKS] = {
+	[NW_CALLBACK_TIMER] = {
+		"call_timer_fn expire_timers __run_timers __run_timer_base run_timer_softirq",
+		"timer_delete_sync* __timer_delete_sync timer_shutdown_sync del_timer_sync try_to_del_timer_sync __try_to_del_timer_sync",
+	},
+	[NW_CALLBACK_HRTIMER] = {
+		"__run_hrtimer __hrtimer_run_queues",
+		"hrtimer_cancel hrtimer_try_to_cancel hrtimer_active",
+	},
+	[NW_CALLBACK_TASKLET] = {
+		"tasklet_action_common tasklet_action tasklet_hi_action",
+		"tasklet_unlock_spin_wait tasklet_unlock_wait tasklet_kill",
+	},
+	[NW_CALLBACK_IRQ] = {
+		"__handle_irq_event_percpu",
+		"synchronize_irq __synchronize_irq synchronize_hardirq __synchronize_hardirq",
+	},
+	[NW_CALLBACK_IRQ_WORK] = { "irq_work_single", "irq_work_sync" },
+	/* It waits too, but so that it is a call: see NW_ROLE_CALL. */
+	[NW_CALLBACK_STOP] = { "multi_cpu_stop", "" },
+};
+
+#define SYSCALL_ENTRIES "do_syscall_* x64_sys_call invoke_syscall* el0_svc* do_el0_svc"
+
 bool nw_name_is(const char *name, const char *patterns)
 {
 	while (*patterns) {
@@ -58,6 +107,52 @@ enum nw_role nw_role_of(const char *name)
 	return NW_ROLE_OTHER;
 }
 
+enum nw_callee nw_callee_of(const char *name, enum nw_role role)
+{
+	/* The scheduler's take a runqueue, and not its lock. */
+	if (role == NW_ROLE_LOCK)
+		return nw_name_is(name, "raw_spin_rq_* pv_wait_*") ? NW_CALLEE_PLAIN : NW_CALLEE_LOCK;
+	for (unsigned int i = 0; callees[i].names; i++) {
+		if (nw_name_is(name, callees[i].names))
+			return callees[i].callee;
+	}
+	return role == NW_ROLE_OTHER && !nw_name_is(name, "_printk _dev_* __dynamic_*") ?
+	       NW_CALLEE_PLAIN : NW_CALLEE_HELPER;
+}
+
+enum nw_callback nw_runs_callback(const char *name)
+{
+	enum nw_callback kind = NW_CALLBACKS - 1;
+
+	while (kind && !nw_name_is(name, callbacks[kind].runners))
+		kind--;
+	return kind;
+}
+
+enum nw_callback nw_awaits_callback(const char *name)
+{
+	enum nw_callback kind = NW_CALLBACKS - 1;
+
+	while (kind && !nw_name_is(name, callbacks[kind].waiters))
+		kind--;
+	return kind;
+}
+
+bool nw_is_outermost(const char *name)
+{
+	return nw_name_is(name, SYSCALL_ENTRIES
+			  " kthread process_one_work process_scheduled_works smpboot_thread_fn cpu_stopper_thread ret_from_fork* do_idle asm_* sysvec_* __sysvec_* common_interrupt __common_interrupt irq_exit_rcu __irq_exit_rcu el0_* el1_* hrtimer_interrupt handle_irq_event gic_handle_irq");
+}
+
+bool nw_is_cold(const char *name)
+{
+	for (; *name; name++) {
+		if (*name == '.' && nw_name_is(name + 1, "cold"))
+			return true;
+	}
+	return false;
+}
+
 bool nw_is_slow_path(const char *name)
 {
 	return nw_name_is(name, SLOW_PATHS);
@@ -75,7 +170,7 @@ bool nw_is_rwlock_wait(const char *name)
 
 bool nw_is_syscall_entry(const char *name)
 {
-	return nw_name_is(name, "do_syscall_* x64_sys_call invoke_syscall* el0_svc* do_el0_svc");
+	return nw_name_is(name, SYSCALL_ENTRIES);
 }
 
 bool nw_is_frameless(const char *name)

@@ -47,6 +47,32 @@ enum nw_role {
 	NW_ROLE_NMI_MARK	= 1 << 17,
 };
 
+/* What a call does, as far as the callee's name says. */
+enum nw_callee {
+	NW_CALLEE_PLAIN,
+	/* Nothing that is worth following. */
+	NW_CALLEE_HELPER,
+	NW_CALLEE_CLOCK,
+	/* To the lock that is its first argument. */
+	NW_CALLEE_LOCK,
+	NW_CALLEE_TRYLOCK,
+	NW_CALLEE_UNLOCK,
+	/* A jump to it is a return. */
+	NW_CALLEE_RETURN,
+};
+
+/* The callbacks whose end the kernel has a function to spin for. */
+enum nw_callback {
+	NW_CALLBACK_NONE,
+	NW_CALLBACK_TIMER,
+	NW_CALLBACK_HRTIMER,
+	NW_CALLBACK_TASKLET,
+	NW_CALLBACK_IRQ,
+	NW_CALLBACK_IRQ_WORK,
+	NW_CALLBACK_STOP,
+	NW_CALLBACKS
+};
+
 struct nw_role_names {
 	enum nw_role role;
 	const char *names;
@@ -57,6 +83,19 @@ bool nw_name_is(const char *name, const char *patterns);
 
 /* The one role of a function of the running kernel. */
 enum nw_role nw_role_of(const char *name);
+
+/* @role is the function's. */
+enum nw_callee nw_callee_of(const char *name, enum nw_role role);
+
+/* The kind of callback that a function runs, and the kind that it waits for. */
+enum nw_callback nw_runs_callback(const char *name);
+enum nw_callback nw_awaits_callback(const char *name);
+
+/* A task's or an interrupt's way into the code that does its work. It holds no spinlock. */
+bool nw_is_outermost(const char *name);
+
+/* The part of a function that the compiler has put aside. */
+bool nw_is_cold(const char *name);
 
 /* Part of a lock's slow path. Whatever it calls is the wait, such as a hypervisor's halt. */
 bool nw_is_slow_path(const char *name);

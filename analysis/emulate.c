@@ -1,0 +1,358 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The steps of one instruction, on paper. */
+#include "emulate.h"
+
+/* An interrupt's stack has no known bounds, but what its code uses is near. */
+#define NEAR_STACK_BYTES	2048
+
+/* No object is larger, so a larger number that is added to an unknown is no offset. */
+#define MAX_OFFSET		0x10000
+
+void nw_forget(struct nw_emulator *emulator, struct nw_state *state, u32 keep)
+{
+	for (unsigned int i = 0; i < NW_REGS; i++) {
+		if (i >= NW_REG_FLAGS || !(keep & 1U << i))
+			state->regs[i] = nw_unknown(emulator, 0);
+	}
+}
+
+static void substitute(struct nw_value *value, u32 unknown, u64 number)
+{
+	if (value->unknown == unknown)
+		*value = nw_known(value->number + number);
+}
+
+void nw_learn(struct nw_state *state, struct nw_value value, u64 number)
+{
+	if (!value.unknown)
+		return;
+	number -= value.number;
+	for (unsigned int i = 0; i < NW_REGS; i++)
+		substitute(&state->regs[i], value.unknown, number);
+	for (unsigned int i = 0; i < NW_MAX_SPILLS; i++)
+		substitute(&state->spills[i].value, value.unknown, number);
+	for (unsigned int i = 0; i < NW_MAX_CLAIMS; i++)
+		substitute(&state->claims[i].address, value.unknown, number);
+}
+
+static u64 cut(u64 number, unsigned int size)
+{
+	return size < 8 ? number & ((1ULL << size * 8) - 1) : number;
+}
+
+static s64 extend(u64 number, unsigned int size)
+{
+	unsigned int spare = (64 - size * 8) % 64;
+
+	return (s64)(number << spare) >> spare;
+}
+
+static u64 compare(u64 a, u64 b, unsigned int size)
+{
+	bool negative = extend(a - b, size) < 0, less = extend(a, size) < extend(b, size);
+
+	return (cut(a - b, size) ? 0 : NW_FLAG_ZERO) | (negative ? NW_FLAG_NEGATIVE : 0) |
+	       (cut(a, size) < cut(b, size) ? NW_FLAG_BELOW : 0) |
+	       (negative != less ? NW_FLAG_OVERFLOW : 0);
+}
+
+static bool meets(u64 flags, u64 condition)
+{
+	bool less = !(flags & NW_FLAG_NEGATIVE) != !(flags & NW_FLAG_OVERFLOW);
+	const bool met[] = {
+		[NW_IF_EQUAL / 2] = flags & NW_FLAG_ZERO,
+		[NW_IF_BELOW / 2] = flags & NW_FLAG_BELOW,
+		[NW_IF_NOT_ABOVE / 2] = flags & (NW_FLAG_BELOW | NW_FLAG_ZERO),
+		[NW_IF_LESS / 2] = less,
+		[NW_IF_NOT_GREATER / 2] = less || flags & NW_FLAG_ZERO,
+		[NW_IF_NEGATIVE / 2] = flags & NW_FLAG_NEGATIVE,
+		[NW_IF_OVERFLOW / 2] = flags & NW_FLAG_OVERFLOW,
+	};
+
+	return condition / 2 < sizeof(met) && met[condition / 2] != condition % 2;
+}
+
+static u64 compute(const struct nw_step *step, u64 a, u64 b)
+{
+	unsigned int shift = b % (step->size * 8);
+
+	switch (step->op) {
+	case NW_OP_ADD:
+		return a + b;
+	case NW_OP_SUBTRACT:
+		return a - b;
+	case NW_OP_MULTIPLY:
+		return a * b;
+	case NW_OP_AND:
+		return a & b;
+	case NW_OP_OR:
+		return a | b;
+	case NW_OP_XOR:
+		return a ^ b;
+	case NW_OP_SHIFT_LEFT:
+		return a << shift;
+	case NW_OP_SHIFT_RIGHT:
+		return cut(a, step->size) >> shift;
+	case NW_OP_SHIFT_SIGNED:
+		return extend(a, step->size) >> shift;
+	case NW_OP_EXTEND:
+		return extend(a, b % 8);
+	case NW_OP_COMPARE:
+		return compare(a, b, step->size);
+	case NW_OP_CONDITION:
+		return meets(a, b);
+	default:
+		return b;
+	}
+}
+
+static struct nw_value evaluate(struct nw_emulator *emulator, const struct nw_state *state,
+				const struct nw_step *step)
+{
+	struct nw_value a = nw_operand_a(state, step), b = nw_operand_b(state, step);
+	u32 from = a.from | b.from;
+	bool offsets;
+
+	if (step->op == NW_OP_CLOCK)
+		return nw_unknown(emulator, NW_FROM_CLOCK);
+	if (step->op == NW_OP_MOVE_IF && !a.unknown) {
+		b = a.number ? b : state->regs[step->to];
+		from = a.from | b.from;
+	} else if (step->op == NW_OP_MOVE_IF || step->op == NW_OP_OTHER) {
+		return nw_unknown(emulator, from);
+	}
+	if (step->op == NW_OP_AND && !b.unknown && b.number == 1)
+		from |= NW_FROM_BIT_0;
+	if (!a.unknown && !b.unknown)
+		return (struct nw_value) { cut(compute(step, a.number, b.number), step->size), 0,
+					   from };
+
+	offsets = step->op == NW_OP_MOVE || step->op == NW_OP_MOVE_IF ||
+		  (step->op == NW_OP_ADD && !(a.unknown && b.unknown)) ||
+		  (step->op == NW_OP_SUBTRACT && !b.unknown);
+	if (!offsets || step->size < 8)
+		return nw_unknown(emulator, from);
+	return (struct nw_value) { compute(step, a.number, b.number), b.unknown ?: a.unknown, from };
+}
+
+static bool is_on_stack(const struct nw_emulator *emulator, u64 address)
+{
+	return nw_is_in(emulator->stack, address) ||
+	       address - emulator->floor + NEAR_STACK_BYTES < 2 * NEAR_STACK_BYTES;
+}
+
+static struct nw_spill *spill_at(struct nw_state *state, u64 address)
+{
+	for (unsigned int i = 0; i < state->nr_spills && i < NW_MAX_SPILLS; i++) {
+		if (state->spills[i].address == address)
+			return &state->spills[i];
+	}
+	return NULL;
+}
+
+static struct nw_word *word_at(struct nw_emulator *emulator, u64 address, unsigned int size)
+{
+	for (struct nw_word *word = emulator->words; word < emulator->words + emulator->nr_words;
+	     word++) {
+		if (nw_overlap(word->address, word->size, address, size))
+			return word;
+	}
+	return NULL;
+}
+
+/* Returns what a value that is read there comes from. */
+static u32 note_load(struct nw_emulator *emulator, u64 address, unsigned int size, u64 number)
+{
+	struct nw_word *word = word_at(emulator, address, size);
+
+	if (!word) {
+		if (!emulator->adds_words || emulator->nr_words == NW_MAX_WORDS)
+			return NW_FROM_OUTSIDE;
+		word = &emulator->words[emulator->nr_words++];
+		*word = (struct nw_word) { address, number, size };
+	}
+	word->loads += word->loads < 255;
+	return word->written ? NW_FROM_LAP : 1U << (word - emulator->words);
+}
+
+struct nw_value nw_load(struct nw_emulator *emulator, struct nw_state *state,
+			struct nw_value address, unsigned int size)
+{
+	const struct nw_code_ops *ops = emulator->code->ops;
+	u32 varies = address.from & NW_FROM_LAP;
+	const struct nw_spill *spill;
+	u64 at = address.number, number;
+
+	if (address.unknown)
+		return nw_unknown(emulator, varies | NW_FROM_OUTSIDE);
+	if (at == (unsigned long)ops->jiffies)
+		return nw_unknown(emulator, NW_FROM_CLOCK);
+	if (is_on_stack(emulator, at)) {
+		spill = spill_at(state, at);
+		if (spill && !spill->value.unknown)
+			return (struct nw_value) { cut(spill->value.number, size), 0,
+						   spill->value.from };
+		if (spill)
+			return size == 8 ? spill->value : nw_unknown(emulator, spill->value.from);
+		if (emulator->floor - at - 1 < NEAR_STACK_BYTES)
+			return nw_unknown(emulator, NW_FROM_OUTSIDE);
+	}
+	if (!nw_read_number(ops, &number, at, size))
+		return nw_unknown(emulator, varies | NW_FROM_OUTSIDE);
+	if (varies)
+		emulator->cursor = nw_mix(emulator->cursor, at);
+	return (struct nw_value) { number, 0, varies ?: note_load(emulator, at, size, number) };
+}
+
+static struct nw_claim *claim_on(struct nw_state *state, struct nw_value address, unsigned int size)
+{
+	for (unsigned int i = 0; i < state->nr_claims && i < NW_MAX_CLAIMS; i++) {
+		struct nw_value claimed = state->claims[i].address;
+
+		if (claimed.unknown == address.unknown &&
+		    nw_overlap(claimed.number, sizeof(u32), address.number, size))
+			return &state->claims[i];
+	}
+	return NULL;
+}
+
+void nw_claim(struct nw_emulator *emulator, struct nw_state *state, struct nw_value address,
+	      bool tentative)
+{
+	struct nw_word *word = address.unknown ? NULL : word_at(emulator, address.number, 1);
+	struct nw_claim *claim = claim_on(state, address, 1);
+
+	if (word)
+		word->claimed = true;
+	if (claim)
+		tentative = false;
+	else
+		claim = &state->claims[state->nr_claims++ % NW_MAX_CLAIMS];
+	*claim = (struct nw_claim) { address, tentative };
+}
+
+/* Where there is no room for all, an unlock counts for more than another write. */
+void nw_add_write(struct nw_emulator *emulator, struct nw_value address, unsigned int size,
+		  enum nw_write_kind kind)
+{
+	struct nw_outlook *outlook = emulator->outlook;
+	struct nw_write *write, *spare = NULL;
+
+	if (!outlook)
+		return;
+	if (address.unknown && kind == NW_WRITE_CHANGE) {
+		outlook->stray_writes |= !emulator->write.interrupted;
+		return;
+	}
+	if (address.unknown && address.number >= MAX_OFFSET)
+		address.number = 0;
+	for (write = outlook->writes; write < outlook->writes + outlook->nr_writes; write++) {
+		if (write->address == address.number && write->kind >= kind &&
+		    write->interrupted == emulator->write.interrupted)
+			return;
+		if (write->kind == NW_WRITE_CHANGE)
+			spare = write;
+	}
+	if (outlook->nr_writes < NW_MAX_WRITES) {
+		outlook->nr_writes++;
+	} else {
+		outlook->stray_writes = true;
+		outlook->whole &= spare || kind == NW_WRITE_CHANGE;
+		if (!spare || kind == NW_WRITE_CHANGE)
+			return;
+		write = spare;
+	}
+	*write = emulator->write;
+	write->address = address.number;
+	write->size = size;
+	write->kind = kind;
+	write->is_offset = address.unknown;
+}
+
+/* A lock that is dropped twice after it is taken once was held before. */
+void nw_change(struct nw_emulator *emulator, struct nw_state *state, struct nw_value address,
+	       unsigned int size, enum nw_write_kind kind, bool atomic)
+{
+	struct nw_claim *claim = claim_on(state, address, size);
+
+	if (!claim || (atomic ? claim->tentative : claim->dropped))
+		nw_add_write(emulator, address, size, kind);
+	if (!claim)
+		return;
+	claim->dropped |= !atomic || (claim->tentative && !address.unknown);
+	claim->tentative = false;
+}
+
+static void spill(struct nw_emulator *emulator, struct nw_state *state, u64 address,
+		  unsigned int size, struct nw_value value)
+{
+	struct nw_spill *to = spill_at(state, address);
+	u64 number;
+
+	if (!to)
+		to = &state->spills[state->nr_spills++ % NW_MAX_SPILLS];
+	*to = (struct nw_spill) { address, value };
+	if (value.unknown && value.unknown <= emulator->inherited && size == 8 &&
+	    nw_read_number(emulator->code->ops, &number, address, size))
+		nw_learn(state, value, number);
+}
+
+void nw_store(struct nw_emulator *emulator, struct nw_state *state, struct nw_value address,
+	      unsigned int size, struct nw_value value, bool atomic)
+{
+	struct nw_word *word = address.unknown ? NULL : word_at(emulator, address.number, size);
+	u64 number = cut(value.number, size), present = 0;
+	const struct nw_claim *claim;
+	bool lowers;
+
+	if (!address.unknown && is_on_stack(emulator, address.number)) {
+		value.from |= word ? NW_FROM_LAP : 0;
+		spill(emulator, state, address.number, size, value);
+		return;
+	}
+	if (!address.unknown &&
+	    !nw_read_number(emulator->code->ops, &present, address.number, size))
+		return;
+	/* An atomic update that changes nothing has failed to take a lock. */
+	if (!address.unknown && !value.unknown && number == present) {
+		if (atomic)
+			nw_claim(emulator, state, address, false);
+		return;
+	}
+	claim = claim_on(state, address, size);
+	if (word && (!claim || claim->tentative)) {
+		word->written = true;
+		word->claimed = false;
+	}
+	/* An inline unlock of a spinlock stores a zero byte. */
+	lowers = !value.unknown && (address.unknown ? size == 1 && !number : number < present);
+	nw_change(emulator, state, address, size, lowers ? NW_WRITE_UNLOCK : NW_WRITE_CHANGE, atomic);
+}
+
+static struct nw_value address_of(const struct nw_state *state, const struct nw_step *step)
+{
+	struct nw_value address = nw_operand_a(state, step);
+
+	address.number += step->constant;
+	return address;
+}
+
+void nw_execute(struct nw_emulator *emulator, struct nw_state *state, const struct nw_insn *insn)
+{
+	for (const struct nw_step *step = insn->steps;
+	     step < insn->steps + insn->nr_steps && step->op < NW_OP_BRANCH; step++) {
+		struct nw_value address = address_of(state, step);
+
+		if (step->op == NW_OP_STORE) {
+			nw_store(emulator, state, address, step->size, step->b == NW_REG_NONE ?
+				 nw_known(0) : state->regs[step->b], step->atomic);
+		} else if (step->op == NW_OP_LOAD) {
+			state->regs[step->to] = nw_load(emulator, state, address, step->size);
+			if (step->atomic)
+				nw_claim(emulator, state, address, true);
+		} else {
+			state->regs[step->to] = evaluate(emulator, state, step);
+		}
+	}
+	state->pc += insn->length;
+}

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Runs instructions on paper: on a copy of the registers, and on memory as it is now. Nothing is
+ * written to that. A value that cannot be known is carried along as such.
+ */
+#ifndef NW_ANALYSIS_EMULATE_H
+#define NW_ANALYSIS_EMULATE_H
+
+#include "code.h"
+#include "outlook.h"
+
+#define NW_MAX_WORDS	24
+#define NW_MAX_SPILLS	8
+#define NW_MAX_CLAIMS	4
+
+/* What a value comes from. The bits below these stand for the emulator's words. */
+#define NW_FROM_WORDS	((1U << NW_MAX_WORDS) - 1)
+#define NW_FROM_CLOCK	(1U << NW_MAX_WORDS)
+/* What differs from one lap of the loop to the next. */
+#define NW_FROM_LAP	(2U << NW_MAX_WORDS)
+/* A device, or code that was not followed. */
+#define NW_FROM_OUTSIDE	(4U << NW_MAX_WORDS)
+#define NW_FROM_BIT_0	(8U << NW_MAX_WORDS)
+
+/* With @unknown, it is @number more than some value, of which that is the name. */
+struct nw_value {
+	u64 number;
+	u32 unknown;
+	u32 from;
+};
+
+/* What the code has put on its stack. */
+struct nw_spill {
+	u64 address;
+	struct nw_value value;
+};
+
+/**
+ * struct nw_claim - a lock that the code takes, so that its unlock is no sign of holding it now
+ * @address: the lock's
+ * @tentative: it is only half way through an atomic update, which may yet be an unlock
+ * @dropped: it has been unlocked since
+ */
+struct nw_claim {
+	struct nw_value address;
+	bool tentative;
+	bool dropped;
+};
+
+/* Where one way through the code has got to. Spills and claims are rings, with their counts. */
+struct nw_state {
+	u64 pc;
+	struct nw_value regs[NW_REGS];
+	unsigned int nr_spills;
+	unsigned int nr_claims;
+	struct nw_spill spills[NW_MAX_SPILLS];
+	struct nw_claim claims[NW_MAX_CLAIMS];
+};
+
+/**
+ * struct nw_word - memory that the code has read
+ * @address: where
+ * @number: what it found
+ * @size: in bytes
+ * @loads: how often
+ * @claimed: it did so to take a lock
+ * @written: it changes it too
+ */
+struct nw_word {
+	u64 address;
+	u64 number;
+	u8 size;
+	u8 loads;
+	bool claimed;
+	bool written;
+};
+
+/**
+ * struct nw_emulator - what all the ways through the code share
+ * @code: where that comes from
+ * @stack: the task's
+ * @floor: the stack pointer at the start, below which nothing is live
+ * @nr_unknowns: how many values have got a name
+ * @inherited: a value with a name up to this that is put on the stack is still there
+ * @call_budget: how many more instructions may be spent inside calls
+ * @names_callees: it asks what every callee is, which is slow
+ * @adds_words: loads go into @words; otherwise they are only counted there
+ * @nr_words: how many are valid
+ * @words: the first that were read
+ * @cursor: a hash of the addresses that were read and differ from lap to lap
+ * @outlook: gets the writes, unless it is NULL
+ * @write: has the function, and whether it is interrupted, for those
+ * @callee: the state inside a call
+ */
+struct nw_emulator {
+	struct nw_code *code;
+	struct nw_range stack;
+	u64 floor;
+	u32 nr_unknowns;
+	u32 inherited;
+	unsigned int call_budget;
+	bool names_callees;
+	bool adds_words;
+	unsigned int nr_words;
+	struct nw_word words[NW_MAX_WORDS];
+	u64 cursor;
+	struct nw_outlook *outlook;
+	struct nw_write write;
+	struct nw_state callee;
+};
+
+static inline u64 nw_mix(u64 hash, u64 number)
+{
+	return (hash ^ hash >> 29 ^ number) * 0x9e3779b97f4a7c15ULL;
+}
+
+static inline struct nw_value nw_known(u64 number)
+{
+	return (struct nw_value) { number };
+}
+
+static inline struct nw_value nw_unknown(struct nw_emulator *emulator, u32 from)
+{
+	return (struct nw_value) { 0, ++emulator->nr_unknowns, from };
+}
+
+static inline struct nw_value nw_operand_a(const struct nw_state *state, const struct nw_step *step)
+{
+	return step->a == NW_REG_NONE ? nw_known(0) : state->regs[step->a];
+}
+
+static inline struct nw_value nw_operand_b(const struct nw_state *state, const struct nw_step *step)
+{
+	return step->b == NW_REG_NONE ? nw_known(step->constant) : state->regs[step->b];
+}
+
+/* Makes the registers unknown, but for those that have a bit in @keep. */
+void nw_forget(struct nw_emulator *emulator, struct nw_state *state, u32 keep);
+
+/* @value has turned out to be @number. So all that was computed from it is known now. */
+void nw_learn(struct nw_state *state, struct nw_value value, u64 number);
+
+/* All but the transfer of control. */
+void nw_execute(struct nw_emulator *emulator, struct nw_state *state, const struct nw_insn *insn);
+
+struct nw_value nw_load(struct nw_emulator *emulator, struct nw_state *state,
+			struct nw_value address, unsigned int size);
+void nw_store(struct nw_emulator *emulator, struct nw_state *state, struct nw_value address,
+	      unsigned int size, struct nw_value value, bool atomic);
+
+void nw_claim(struct nw_emulator *emulator, struct nw_state *state, struct nw_value address,
+	      bool tentative);
+
+/* The code changes a word. That goes into the outlook, unless it has taken it as a lock first. */
+void nw_change(struct nw_emulator *emulator, struct nw_state *state, struct nw_value address,
+	       unsigned int size, enum nw_write_kind kind, bool atomic);
+void nw_add_write(struct nw_emulator *emulator, struct nw_value address, unsigned int size,
+		  enum nw_write_kind kind);
+
+#endif

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A look at the code of a stuck CPU or task. From its registers, each function on its stack is
+ * followed to its return, which gives the registers of the next. On the way that shows the loops
+ * that it is in, what they wait for, and what it will write and unlock.
+ */
+#ifndef NW_ANALYSIS_LOOK_H
+#define NW_ANALYSIS_LOOK_H
+
+#include "lap.h"
+
+#define NW_MAX_CALLERS 32
+
+/**
+ * struct nw_context - where some code has got to
+ * @regs: its registers
+ * @known: a bit for each of them that is valid
+ * @pc: its next instruction
+ * @returned: that is a return address
+ * @interrupted: it is under an interrupt
+ * @cut: it has more callers than these
+ * @unwinds: it has no list of callers; the look makes one
+ * @nr_callers: how many of @callers are valid
+ * @doubtful: a bit for each that may be none, such as a stale link register
+ * @callers: the return addresses on its stack, innermost first
+ */
+struct nw_context {
+	u64 regs[NW_REG_FLAGS];
+	u32 known;
+	u64 pc;
+	bool returned;
+	bool interrupted;
+	bool cut;
+	bool unwinds;
+	unsigned int nr_callers;
+	u32 doubtful;
+	u64 callers[NW_MAX_CALLERS];
+};
+
+/**
+ * struct nw_look - room for one look, and what it has found
+ * @outlook: of all contexts; its polls are left to whoever knows whose loop it is
+ * @nr_levels: how many of @levels are valid
+ * @levels: the functions of the running context that can be to blame, innermost first
+ * @context: for the caller to fill in
+ * @code: the rest is the look's own
+ * @explorer: of one function
+ * @laps: of its loop
+ * @state: at its origin
+ * @next: at its caller's
+ */
+struct nw_look {
+	struct nw_outlook outlook;
+	unsigned int nr_levels;
+	struct nw_level levels[NW_MAX_LEVELS];
+	struct nw_context context;
+
+	struct nw_code code;
+	struct nw_explorer explorer;
+	struct nw_laps laps;
+	struct nw_state state;
+	struct nw_state next;
+};
+
+/* @stack is the task's. */
+void nw_look_begin(struct nw_look *look, const struct nw_code_ops *ops, struct nw_range stack);
+
+/* At @look->context: first the code that runs, and then each that it has interrupted. */
+void nw_look_at_context(struct nw_look *look);
+
+#endif

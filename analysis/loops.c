@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Follows the functions on a stuck CPU's stack from look to look, and finds the loop's owner. */
+#include "loops.h"
+
+/* A counter that is further back than this has rather gone all the way round. */
+#define MAX_RESTART	(1 << 27)
+
+#define STEADY_LOOKS	3
+
+void nw_loops_note_move(struct nw_loops *loops, unsigned int index, u64 now)
+{
+	loops->levels[index].moved_ns = now;
+	loops->levels[index].moves++;
+	loops->count = index + 1;
+}
+
+static int progress(const struct nw_level *before, const struct nw_level *level)
+{
+	u32 delta = level->count - before->count;
+
+	if (level->step != before->step || level->known != before->known)
+		return 0;
+	return level->step > 0 ? delta : level->step ? -delta : 0;
+}
+
+/* A loop can only have been begun again if its function has returned meanwhile. */
+static bool has_restarted(const struct nw_level *before, const struct nw_level *level)
+{
+	if (!before->exit || !level->exit || before->writes != level->writes ||
+	    before->known != level->known)
+		return false;
+	return before->invariants != level->invariants ||
+	       (progress(before, level) < 0 && progress(before, level) > -MAX_RESTART);
+}
+
+static bool has_moved(const struct nw_level *before, const struct nw_level *level)
+{
+	return before->pc != level->pc ||
+	       (before->known == level->known && before->registers != level->registers);
+}
+
+static void compare(struct nw_loops *loops, unsigned int index, const struct nw_level *level,
+		    u64 now)
+{
+	struct nw_tracked_level *tracked = &loops->levels[index];
+	const struct nw_level *before = &tracked->level;
+	bool same = before->parts[0].start == level->parts[0].start;
+
+	if (!same || has_restarted(before, level)) {
+		loops->count = index;
+		if (index)
+			nw_loops_note_move(loops, index - 1, now);
+		return;
+	}
+	/* It has gone on from one loop to another. */
+	if (before->writes != level->writes)
+		tracked->looks = 0;
+	tracked->counted &= progress(before, level) > 0;
+	tracked->unchanged &= before->words == level->words && before->exit == level->exit;
+	if (has_moved(before, level))
+		nw_loops_note_move(loops, index, now);
+}
+
+void nw_loops_add_look(struct nw_loops *loops, const struct nw_level *levels, unsigned int count,
+		       u64 now)
+{
+	loops->first_ns = loops->first_ns ?: now;
+	loops->looks++;
+	for (unsigned int i = 0; i < count; i++) {
+		const struct nw_level *level = &levels[count - 1 - i];
+		struct nw_tracked_level *tracked = &loops->levels[i];
+
+		if (i < loops->count)
+			compare(loops, i, level, now);
+		if (i >= loops->count)
+			*tracked = (struct nw_tracked_level) { .since_ns = now };
+		if (!tracked->looks++) {
+			tracked->counted = true;
+			tracked->unchanged = true;
+		}
+		tracked->level = *level;
+	}
+	loops->count = count;
+}
+
+/* What shows that it does not return; NW_LOOP_NONE if nothing does. */
+static enum nw_loop_evidence why_it_stays(const struct nw_tracked_level *tracked, u64 half_ns)
+{
+	if (tracked->level.exit == NW_EXIT_NONE)
+		return NW_LOOP_ENDLESS;
+	if (tracked->looks < STEADY_LOOKS || tracked->since_ns > half_ns)
+		return NW_LOOP_NONE;
+	if (tracked->level.step && tracked->counted)
+		return NW_LOOP_COUNTS;
+	if (!tracked->unchanged || tracked->level.exit < NW_EXIT_CHANGE)
+		return NW_LOOP_NONE;
+	return tracked->level.exit == NW_EXIT_CIRCLE ? NW_LOOP_CIRCLE : NW_LOOP_UNCHANGED;
+}
+
+/* The kernel's loop round a driver's function is how it runs drivers. */
+static bool is_rival(const struct nw_level *level, const struct nw_level *of)
+{
+	return level->exit && (level->in_module || !of->in_module);
+}
+
+/* The innermost at or outside @index that is in a loop; negative if there is none. */
+static int looping_from(const struct nw_loops *loops, int index)
+{
+	while (index >= 0 && !loops->levels[index].level.exit)
+		index--;
+	return index;
+}
+
+/*
+ * The outermost function that has lately been seen to get on shows that all those inside it
+ * return. One move of a function that has no loop may only be its way to where it is stuck.
+ */
+static int first_candidate(const struct nw_loops *loops, u64 half_ns, bool *goes_round)
+{
+	int innermost = loops->count - 1;
+
+	for (int i = 0; i < innermost; i++) {
+		const struct nw_tracked_level *tracked = &loops->levels[i];
+
+		if (tracked->moved_ns > half_ns && (tracked->level.exit || tracked->moves > 1) &&
+		    looping_from(loops, i) >= 0) {
+			*goes_round = true;
+			return looping_from(loops, i);
+		}
+	}
+	return looping_from(loops, innermost);
+}
+
+/* A leaf of the kernel's, called by a driver, is a helper even if it never returns. */
+static int past_helper(const struct nw_loops *loops, int index, bool stays)
+{
+	const struct nw_level *level = &loops->levels[index].level;
+	int driver = index;
+
+	while (driver >= 0 && !loops->levels[driver].level.in_module)
+		driver--;
+	if (!level->leaf || driver < 0 || driver == index)
+		return index;
+	return stays || looping_from(loops, driver) < 0 ? driver : looping_from(loops, driver);
+}
+
+static u64 function_at(const struct nw_level *level)
+{
+	return level->parts[0].start;
+}
+
+const struct nw_level *nw_find_owner(const struct nw_loops *loops, u64 now, struct nw_loop *loop)
+{
+	const struct nw_tracked_level *levels = loops->levels;
+	enum nw_loop_evidence stays;
+	unsigned int nr_owners = 1;
+	bool goes_round = false;
+	int index, owner;
+	u64 half_ns;
+
+	*loop = (struct nw_loop) { .looks = loops->looks < 255 ? loops->looks : 255 };
+	if (!loops->count)
+		return NULL;
+	half_ns = levels->since_ns + (now - levels->since_ns) / 2;
+	index = first_candidate(loops, half_ns, &goes_round);
+	if (index < 0)
+		return NULL;
+	stays = why_it_stays(&levels[index], half_ns);
+	/* Even the outermost function has only just come, so it may be one of many. */
+	if (stays != NW_LOOP_ENDLESS && loops->looks > levels->looks * 2 && !stays &&
+	    levels->since_ns > loops->first_ns + (now - loops->first_ns) / 2)
+		return NULL;
+	owner = past_helper(loops, index, stays);
+	if (owner != index && !stays) {
+		stays = why_it_stays(&levels[owner], half_ns);
+		index = owner;
+	}
+
+	loop->owners[0] = function_at(&levels[owner].level);
+	for (int i = owner - 1; i >= 0 && !stays && nr_owners < NW_MAX_SUSPECTS; i--) {
+		if (is_rival(&levels[i].level, &levels[owner].level))
+			loop->owners[nr_owners++] = function_at(&levels[i].level);
+	}
+	loop->evidence = nr_owners > 1 ? NW_LOOP_OPEN : goes_round ? NW_LOOP_GOES_ROUND :
+			 stays ?: NW_LOOP_ONLY;
+	loop->polls_ram = levels[index].level.polls[0].address;
+	loop->takes_lock = levels[index].level.polls[0].kind != NW_POLL_WORD;
+	return &levels[index].level;
+}

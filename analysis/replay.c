@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A function's arguments are long gone, so they start as unknowns. When the replay arrives, the
+ * registers that calls preserve are what the CPU has in them now, and that gives the unknowns away.
+ */
+#include "call.h"
+#include "replay.h"
+
+/* No RAM is there, so the replay finds on its stack only what it has put there. */
+#define PAPER_STACK 0x100000
+
+/* The state at @goal is then the explorer's. */
+static bool replay(struct nw_look *look, struct nw_range function, u64 goal)
+{
+	struct nw_explorer *explorer = &look->explorer;
+	struct nw_state *entry = &look->laps.state;
+	enum nw_stop stop;
+
+	entry->pc = function.start;
+	entry->nr_spills = 0;
+	entry->nr_claims = 0;
+	nw_forget(&explorer->emulator, entry, 0);
+	entry->regs[look->code.ops->isa->sp] = nw_known(PAPER_STACK);
+	explorer->emulator.floor = PAPER_STACK;
+	explorer->emulator.outlook = NULL;
+	nw_flow_init(&explorer->flow, &look->code, function, function.start);
+	nw_explore_from(explorer, entry, NW_ROUTE_ANY, goal);
+	do
+		stop = nw_explore(explorer);
+	while (stop && stop != NW_STOP_GOAL);
+	return stop;
+}
+
+/* Returns false if the CPU cannot have come this way. */
+static bool match(struct nw_look *look, u32 varying)
+{
+	const struct nw_isa *isa = look->code.ops->isa;
+	struct nw_state *replayed = &look->explorer.way.state;
+
+	for (unsigned int i = 0; i < NW_REG_FLAGS; i++) {
+		struct nw_value real = look->state.regs[i], value = replayed->regs[i];
+
+		if (!(isa->preserved & ~varying & 1U << i) || real.unknown ||
+		    (!value.unknown && value.number - PAPER_STACK / 2 < PAPER_STACK))
+			continue;
+		if (!value.unknown && value.number != real.number)
+			return false;
+		nw_learn(replayed, value, real.number);
+	}
+	return true;
+}
+
+u64 nw_replay_to_lock(struct nw_look *look, struct nw_range function)
+{
+	struct nw_emulator *emulator = &look->explorer.emulator;
+	struct nw_state *state = &look->explorer.way.state;
+	const struct nw_step *call;
+	struct nw_value lock;
+	struct nw_insn insn;
+
+	if (!replay(look, function, look->state.pc) || !match(look, 0))
+		return 0;
+	call = nw_fetch(&look->code, &insn, state->pc);
+	if (!call || call->op != NW_OP_CALL)
+		return 0;
+	nw_execute(emulator, state, &insn);
+	state->nr_claims = 0;
+	nw_call(emulator, state, nw_operand_b(state, call));
+	lock = state->claims[0].address;
+	return state->nr_claims == 1 && !lock.unknown ? lock.number : 0;
+}
+
+void nw_replay_taken(struct nw_look *look, struct nw_range function, u32 varying)
+{
+	struct nw_emulator *emulator = &look->explorer.emulator;
+	const struct nw_state *state = &look->explorer.way.state;
+
+	if (!replay(look, function, look->state.pc) || !match(look, varying))
+		return;
+	emulator->outlook = &look->outlook;
+	for (unsigned int i = 0; i < state->nr_claims && i < NW_MAX_CLAIMS; i++) {
+		if (!state->claims[i].dropped)
+			nw_add_write(emulator, state->claims[i].address, sizeof(u32),
+				     NW_WRITE_TAKEN);
+	}
+}
