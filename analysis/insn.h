@@ -100,6 +100,31 @@ struct nw_insn {
 	struct nw_step steps[NW_MAX_STEPS];
 };
 
+/* Appends a step. An instruction that has too many ends in a trap. */
+static inline struct nw_step *nw_add_step(struct nw_insn *insn, enum nw_op op, u8 size, u8 to,
+					  u8 a, u8 b, u64 constant)
+{
+	if (insn->nr_steps == NW_MAX_STEPS) {
+		insn->nr_steps--;
+		op = NW_OP_TRAP;
+	}
+	insn->steps[insn->nr_steps] = (struct nw_step) { op, size, to, a, b, false, constant };
+	return &insn->steps[insn->nr_steps++];
+}
+
+/*
+ * Appends the steps that set the flags after B was added, with NW_FLAG_BELOW for a carry. Taking
+ * B off the @sum again borrows and overflows just if the addition did. Overwrites NW_REG_TEMP2.
+ */
+static inline void nw_add_sum_flags(struct nw_insn *insn, u8 size, u8 sum, u8 b, u64 constant)
+{
+	nw_add_step(insn, NW_OP_COMPARE, size, NW_REG_TEMP2, sum, b, constant);
+	nw_add_step(insn, NW_OP_AND, 8, NW_REG_TEMP2, NW_REG_TEMP2, NW_REG_NONE,
+		    NW_FLAG_BELOW | NW_FLAG_OVERFLOW);
+	nw_add_step(insn, NW_OP_COMPARE, size, NW_REG_FLAGS, sum, NW_REG_NONE, 0);
+	nw_add_step(insn, NW_OP_OR, 8, NW_REG_FLAGS, NW_REG_FLAGS, NW_REG_TEMP2, 0);
+}
+
 /**
  * struct nw_isa - an instruction set, and how the kernel's functions call each other in it
  * @decode: fills in @insn from the NW_INSN_BYTES at @code, which run at @address
