@@ -580,6 +580,13 @@ static void advances_base(struct decoder *d)
 	step64(d, NW_OP_OTHER, reg_or_sp(d, RN), reg_or_sp(d, RN), NONE, 0);
 }
 
+static void load_authenticated(struct decoder *d)
+{
+	if (flag(d, 11))
+		advances_base(d);
+	sets_register(d);
+}
+
 /* The instructions that copy or fill memory. */
 static void advances_all(struct decoder *d)
 {
@@ -641,6 +648,7 @@ static const struct row {
 	{ 0x3f800000, 0x08000000, access_exclusive },
 	{ 0x3f208c00, 0x38200000, update_atomic },
 	{ 0x3f20fc00, 0x38208000, update_atomic },
+	{ 0xff200400, 0xf8200400, load_authenticated },
 	{ 0x3b200c00, 0x19000400, advances_all },
 	{ 0xff200400, 0xd9200400, advances_base },		/* stg with writeback */
 	{ 0xff600c00, 0xd9600000, sets_register },		/* ldg */

@@ -4,9 +4,9 @@
  *
  * The steps differ from the machine in ways that compiled code seldom notices:
  *  - A write to an 8-bit or 16-bit register clears the bits above, but for a logical operation
- *    with a constant.
- *  - inc, dec, the shifts and the bit tests set all flags. The carry is right only after a bit
- *    test, and nothing else is.
+ *    with a constant. A 32-bit cmpxchg clears those of %rax even if it succeeds.
+ *  - The carry is wrong after inc, dec and the shifts, as is the overflow after a shift. After a
+ *    bit test, only the carry is right.
  *  - String, vector and floating-point instructions do not access memory.
  */
 #include "x86_effects.h"
@@ -61,19 +61,19 @@ static void fold_index(struct decoder *d)
 {
 	struct nw_x86_fields *x = &d->x;
 
-	if (x->index != NONE) {
-		if (x->scale)
-			step64(d, NW_OP_SHIFT_LEFT, ADDRESS, x->index, NONE, x->scale);
-		step64(d, NW_OP_ADD, ADDRESS, x->base, x->scale ? ADDRESS : x->index, 0);
-		x->base = ADDRESS;
-		x->index = NONE;
-	}
 	if (x->address_size == 4) {
-		nw_add_step(d->insn, NW_OP_ADD, 4, ADDRESS, x->base, NONE, x->displacement);
-		x->base = ADDRESS;
-		x->displacement = 0;
-		x->address_size = 8;
+		other(d, ADDRESS, x->base, x->index);
+	} else if (x->index == NONE) {
+		return;
+	} else if (x->scale) {
+		step64(d, NW_OP_SHIFT_LEFT, ADDRESS, x->index, NONE, x->scale);
+		step64(d, NW_OP_ADD, ADDRESS, x->base, ADDRESS, 0);
+	} else {
+		step64(d, NW_OP_ADD, ADDRESS, x->base, x->index, 0);
 	}
+	x->base = ADDRESS;
+	x->index = NONE;
+	x->address_size = 8;
 }
 
 static void access_memory(struct decoder *d, enum nw_op op, u8 to, u8 from)
@@ -189,49 +189,49 @@ static void change_bits(struct decoder *d, enum nw_op op, u8 operand)
 	step(d, NW_OP_COMPARE, FLAGS, get(d, operand, VALUE), NONE, 0);
 }
 
-static void arithmetic(struct decoder *d, enum alu alu, u8 to, u8 from)
+static void arithmetic(struct decoder *d, enum alu kind, u8 to, u8 from)
 {
 	static const u8 ops[] = {
 		NW_OP_ADD, NW_OP_OR, NW_OP_ADD, NW_OP_SUBTRACT, NW_OP_AND, NW_OP_SUBTRACT,
 		NW_OP_XOR, NW_OP_COMPARE, NW_OP_AND,
 	};
-	bool logical = alu == AND || alu == OR || alu == XOR;
+	bool logical = kind == AND || kind == OR || kind == XOR;
 	u64 constant = d->x.immediate;
 	u8 a, b, result;
 
 	if (logical && d->size < 4 && to != MEMORY && from == NONE) {
-		change_bits(d, ops[alu], to);
+		change_bits(d, ops[kind], to);
 		return;
 	}
 	a = get(d, to, VALUE);
 	b = get(d, from, SOURCE);
-	result = alu == TEST ? VALUE : a;
+	result = kind == TEST ? VALUE : a;
 
-	if (alu == SUB || alu == CMP)
+	if (kind == SUB || kind == CMP)
 		step(d, NW_OP_COMPARE, FLAGS, a, b, constant);
-	if (alu == CMP)
+	if (kind == CMP)
 		return;
-	if (alu == ADD && a == b) {
+	if (kind == ADD && a == b) {
 		move(d, SOURCE, b);
 		b = SOURCE;
 	}
-	if (a == b && alu == TEST)
+	if (a == b && kind == TEST)
 		result = a;
-	else if (a == b && (alu == XOR || alu == SUB || alu == SBB))
+	else if (a == b && (kind == XOR || kind == SUB || kind == SBB))
 		step(d, NW_OP_MOVE, result, NONE, NONE, 0);
 	else
-		step(d, ops[alu], result, a, b, constant);
+		step(d, ops[kind], result, a, b, constant);
 
-	if (alu == ADD) {
+	if (kind == ADD) {
 		nw_add_sum_flags(d->insn, d->size, result, b, constant);
-	} else if (alu == ADC || alu == SBB) {
+	} else if (kind == ADC || kind == SBB) {
 		step64(d, NW_OP_CONDITION, SOURCE, FLAGS, NONE, NW_IF_BELOW);
-		step(d, ops[alu], result, result, SOURCE, 0);
+		step(d, ops[kind], result, result, SOURCE, 0);
 		other(d, FLAGS, result, NONE);
-	} else if (alu != SUB) {
+	} else if (kind != SUB) {
 		step(d, NW_OP_COMPARE, FLAGS, result, NONE, 0);
 	}
-	if (alu != TEST)
+	if (kind != TEST)
 		put(d, to, result);
 }
 
@@ -285,16 +285,17 @@ static void shift(struct decoder *d, u8 by, u8 bits)
 }
 
 /* @kind is 0 to 3 for bt, bts, btr and btc. The bit's @number is a register, or NONE. */
-static void test_bit(struct decoder *d, u8 kind, u8 number)
+static void bit_operation(struct decoder *d, u8 kind, u8 number)
 {
 	u64 bit = 1ULL << (d->x.immediate & (8 * d->size - 1));
 	u8 value, mask = number == NONE ? NONE : SOURCE;
 
 	if (number != NONE && d->rm == MEMORY && !d->x.segment) {
-		/* The number is signed, and reaches beyond the operand. */
+		/* It can reach beyond the operand. A scaled index leaves no step for its sign. */
 		fold_index(d);
-		step64(d, NW_OP_EXTEND, SOURCE, number, NONE, d->size);
-		step64(d, NW_OP_SHIFT_SIGNED, SOURCE, SOURCE, NONE, 3);
+		step(d, NW_OP_SHIFT_SIGNED, SOURCE, number, NONE, 3);
+		if (d->size < 8 && d->insn->nr_steps < 3)
+			step64(d, NW_OP_EXTEND, SOURCE, SOURCE, NONE, d->size);
 		step64(d, NW_OP_AND, SOURCE, SOURCE, NONE, -(u64)d->size);
 		step64(d, NW_OP_ADD, ADDRESS, d->x.base, SOURCE, 0);
 		d->x.base = ADDRESS;
@@ -561,10 +562,10 @@ static bool decode_arithmetic(struct decoder *d)
 		shift(d, opcode & 2 ? CX : NONE, 1);
 		break;
 	case 0x1a3: case 0x1ab: case 0x1b3: case 0x1bb:
-		test_bit(d, opcode >> 3 & 3, reg);
+		bit_operation(d, opcode >> 3 & 3, reg);
 		break;
 	case 0x1ba:
-		test_bit(d, d->group & 3, NONE);
+		bit_operation(d, d->group & 3, NONE);
 		break;
 	case 0x1b0: case 0x1b1:
 		compare_and_exchange(d);

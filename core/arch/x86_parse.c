@@ -19,15 +19,38 @@
  *	a  an address
  */
 static const char shapes[] =
-	"mmmmbzxxmmmmbzxx" "mmmmbzxxmmmmbzxx" "mmmmbzxxmmmmbzxx" "mmmmbzxxmmmmbzxx"	/* 00 */
-	"xxxxxxxxxxxxxxxx" "................" "xxxmxxxxzZbB...." "bbbbbbbbbbbbbbbb"	/* 40 */
-	"BZxBmmmmmmmmmmmm" "..........x....." "aaaa....bz......" "bbbbbbbbvvvvvvvv"	/* 80 */
-	"BBw.xxBZe.w..bx." "mmmmxxx.mmmmmmmm" "bbbbbbbbddxb...." "x.xx..BZ......mm"	/* c0 */
-	/* After 0f. */
-	"mmmmx.....x.xm.B" "mmmmmmmmmmmmmmmm" "rrrrxxxxmmmmmmmm" "......x.xxxxxxxx"	/* 00 */
-	"mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "BBBBmmm.mmmmmmmm"	/* 40 */
-	"dddddddddddddddd" "mmmmmmmmmmmmmmmm" "...mBmmm...mBmmm" "mmmmmmmmmmBmmmmm"	/* 80 */
-	"mmBmBBBm........" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm";	/* c0 */
+	"mmmmbzxxmmmmbzxx"	/* 00 */
+	"mmmmbzxxmmmmbzxx"	/* 10 */
+	"mmmmbzxxmmmmbzxx"	/* 20 */
+	"mmmmbzxxmmmmbzxx"	/* 30 */
+	"xxxxxxxxxxxxxxxx"	/* 40 */
+	"................"	/* 50 */
+	"xxxmxxxxzZbB...."	/* 60 */
+	"bbbbbbbbbbbbbbbb"	/* 70 */
+	"BZxBmmmmmmmmmmmm"	/* 80 */
+	"..........x....."	/* 90 */
+	"aaaa....bz......"	/* a0 */
+	"bbbbbbbbvvvvvvvv"	/* b0 */
+	"BBw.xxBZe.w..bx."	/* c0 */
+	"mmmmxxx.mmmmmmmm"	/* d0 */
+	"bbbbbbbbddxb...."	/* e0 */
+	"x.xx..BZ......mm"	/* f0 */
+	"mmmmx.....x.xm.B"	/* 0f 00 */
+	"mmmmmmmmmmmmmmmm"	/* 0f 10 */
+	"rrrrxxxxmmmmmmmm"	/* 0f 20 */
+	"......x.xxxxxxxx"	/* 0f 30 */
+	"mmmmmmmmmmmmmmmm"	/* 0f 40 */
+	"mmmmmmmmmmmmmmmm"	/* 0f 50 */
+	"mmmmmmmmmmmmmmmm"	/* 0f 60 */
+	"BBBBmmm.mmmmmmmm"	/* 0f 70 */
+	"dddddddddddddddd"	/* 0f 80 */
+	"mmmmmmmmmmmmmmmm"	/* 0f 90 */
+	"...mBmmm...mBmmm"	/* 0f a0 */
+	"mmmmmmmmmmBmmmmm"	/* 0f b0 */
+	"mmBmBBBm........"	/* 0f c0 */
+	"mmmmmmmmmmmmmmmm"	/* 0f d0 */
+	"mmmmmmmmmmmmmmmm"	/* 0f e0 */
+	"mmmmmmmmmmmmmmmm";	/* 0f f0 */
 
 /* Past the longest instruction it counts on, but reads zeros. */
 static u8 next_byte(struct nw_x86_fields *x, const u8 *code)
