@@ -10,7 +10,7 @@ headers := $(wildcard include/linux/*.h smp/*.h $(top)/*/*.h $(top)/*/*/*.h)
 smp_tests := $(addprefix $(O)/,collecting many_cpus posting)
 module_tests := $(addprefix $(O)/,calibrate detect report schedules) $(smp_tests)
 command_tests := $(addprefix $(O)/,profile views names event)
-tests := $(module_tests) $(command_tests)
+tests := $(module_tests) $(command_tests) $(O)/decode
 tools = $(patsubst %,$(top)/tools/%.c,$1)
 
 all: $(tests) $(O)/tools/nmiwatch
@@ -38,6 +38,17 @@ $(O)/counted.o $(O)/machine.o: $(headers) $(empty)
 	$(CC) $(CPPFLAGS) $(smp_flags) $(CFLAGS) -r -o $@ $(filter %.c,$^)
 $(smp_tests): private CPPFLAGS += $(smp_flags)
 $(smp_tests): $(O)/counted.o $(O)/machine.o
+
+# What the decoders' test runs as steps. Like the kernel, it uses only the general registers.
+samples := $(foreach arch,x86 arm64 arm64-lse,$(foreach level,O0 O2 Os,$(O)/sample-$(arch)-$(level)))
+sample_cc = $(if $(findstring x86,$*),$(CC) -fcf-protection,aarch64-linux-gnu-gcc \
+	-mno-outline-atomics -mbranch-protection=standard $(if $(findstring lse,$*),-march=armv8.3-a))
+$(samples): $(O)/sample-%: decode_sample.c decode_sample.h
+	$(sample_cc) -$(lastword $(subst -, ,$*)) -I$(top) -mgeneral-regs-only -fno-stack-protector \
+		-static -nostdlib -Wl,-e,sample,-Ttext-segment=0x10000 -o $@ $<
+$(O)/decode: decode_sample.c decode_sample.h $(samples) \
+	$(patsubst %,$(top)/core/arch/%.c,arm64_decode x86_decode x86_effects x86_parse)
+$(O)/decode: CPPFLAGS += -DBUILD_DIR='"$(abspath $(O))"'
 
 $(command_tests): CPPFLAGS += -I$(top)/tools
 $(command_tests): $(call tools,$(addprefix lib/,alloc clock lookup message number text)) \

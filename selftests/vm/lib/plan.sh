@@ -61,7 +61,7 @@ packages_of() {
 	local name guests=${2-}
 	case $1 in
 	lint) echo "$lint_packages" && guests='arm64-pmu' ;;
-	unit) echo bash-completion jq time ;;
+	unit) echo bash-completion gcc-aarch64-linux-gnu jq libc6-dev-arm64-cross time ;;
 	fuzz) echo "$fuzz_packages" ;;
 	readers | monitors) echo "$reader_packages" && guests='arm64-pmu' ;;
 	builds) echo clang && guests='arm64-pmu' ;;
