@@ -12,9 +12,14 @@ enum nw_symptom {
 	NW_SYMPTOM_SPIN,
 	NW_SYMPTOM_HANDLER,
 	NW_SYMPTOM_STORM,
-	/* It waits for a spinning lock, for other CPUs to answer a call, or for the console. */
+	/*
+	 * It waits: for a spinning lock, for other CPUs to answer a call, for a callback to end,
+	 * for another CPU to write, or for the console.
+	 */
 	NW_SYMPTOM_LOCK,
 	NW_SYMPTOM_CALL,
+	NW_SYMPTOM_CALLBACK,
+	NW_SYMPTOM_POLL,
 	NW_SYMPTOM_CONSOLE,
 	/* Only in a saved log: its stack is idle, in user space, or missing. */
 	NW_SYMPTOM_IDLE,
@@ -56,7 +61,8 @@ static inline bool nw_waits_for_cpu(enum nw_symptom symptom)
 
 static inline bool nw_is_victim(enum nw_symptom symptom)
 {
-	return nw_waits_for_cpu(symptom) || symptom == NW_SYMPTOM_CONSOLE;
+	return nw_waits_for_cpu(symptom) || symptom == NW_SYMPTOM_CALLBACK ||
+	       symptom == NW_SYMPTOM_POLL || symptom == NW_SYMPTOM_CONSOLE;
 }
 
 /* As in /proc/nmiwatch/incidents, JSON and signatures. */
@@ -68,6 +74,8 @@ static inline const char *nw_symptom_name(enum nw_symptom symptom)
 		[NW_SYMPTOM_STORM] = "storm",
 		[NW_SYMPTOM_LOCK] = "lock",
 		[NW_SYMPTOM_CALL] = "call",
+		[NW_SYMPTOM_CALLBACK] = "callback",
+		[NW_SYMPTOM_POLL] = "poll",
 		[NW_SYMPTOM_CONSOLE] = "console",
 	};
 
