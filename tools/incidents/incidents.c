@@ -7,37 +7,15 @@
 
 #include "incidents.h"
 #include "lib/alloc.h"
+#include "lib/fields.h"
 #include "lib/message.h"
 #include "lib/signature.h"
 
-#define INCIDENTS_PATH	"/proc/nmiwatch/incidents"
-#define MAX_FIELDS	64
-
-/* Splits "WORD KEY=VALUE..." into @fields, which end with NULL. */
-static void split(char *line, char **fields)
-{
-	size_t count = 0;
-
-	while (line && count < MAX_FIELDS - 1)
-		fields[count++] = strsep(&line, " ");
-	fields[count] = NULL;
-}
-
-/* Fields are found by name, since a newer module may have more. */
-static const char *optional(char *const *fields, const char *key)
-{
-	size_t len = strlen(key);
-
-	for (; *fields; fields++) {
-		if (!strncmp(*fields, key, len) && (*fields)[len] == '=')
-			return *fields + len + 1;
-	}
-	return NULL;
-}
+#define INCIDENTS_PATH "/proc/nmiwatch/incidents"
 
 static const char *field(char *const *fields, const char *key)
 {
-	const char *value = optional(fields, key);
+	const char *value = fields_find(fields, key);
 
 	if (!value)
 		die(INCIDENTS_PATH " has no '%s'; the module is older than this command", key);
@@ -66,10 +44,10 @@ static struct incident parse_incident(char *const *fields)
 		.kind = field(fields, "kind"),
 		.comm = field(fields, "comm"),
 		.symptom = field(fields, "symptom"),
-		.function = optional(fields, "function"),
-		.function_module = optional(fields, "function_module"),
-		.culprit = optional(fields, "culprit"),
-		.culprit_module = optional(fields, "culprit_module"),
+		.function = fields_find(fields, "function"),
+		.function_module = fields_find(fields, "function_module"),
+		.culprit = fields_find(fields, "culprit"),
+		.culprit_module = fields_find(fields, "culprit_module"),
 	};
 
 	incident.signature = signature(incident.symptom, incident.function, incident.culprit);
@@ -88,7 +66,7 @@ static void parse_line(struct incidents *all, char *line)
 		stack->lines[stack->depth++] = line + 1;
 		return;
 	}
-	split(line, fields);
+	fields_split(line, fields);
 	if (!strcmp(line, "dropped")) {
 		all->dropped_lockups = number(fields, "lockups");
 		all->dropped_stalls = number(fields, "stalls");
@@ -104,9 +82,9 @@ static void parse_line(struct incidents *all, char *line)
 		last->counters = grow(last->counters, last->nr_counters, sizeof(*last->counters));
 		last->counters[last->nr_counters++] = (struct incident_counter) {
 			.name = field(fields, "name"),
-			.counted = optional(fields, "count"),
+			.counted = fields_find(fields, "count"),
 			.span_us = number(fields, "span_us"),
-			.count = strtoull(optional(fields, "count") ?: "0", NULL, 10),
+			.count = strtoull(fields_find(fields, "count") ?: "0", NULL, 10),
 		};
 	}
 }
