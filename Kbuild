@@ -36,8 +36,8 @@ nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o outsid
 	$(addprefix incident/, counters_knob.o incident_log.o life_cycle.o pending.o profile.o \
 		stats.o symbol.o $(if $(CONFIG_PERF_EVENTS), pmu.o)) \
 	$(addprefix snapshot/, collect.o cpu.o diagnose.o flood.o lock.o machine.o oops.o stuck.o) \
-	$(addprefix report/, cause.o copy.o drain.o incidents.o others.o printer.o report.o \
-		samples.o text.o))
+	$(addprefix report/, cause.o causes.o copy.o drain.o incidents.o others.o printer.o \
+		report.o samples.o text.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(if $(CONFIG_X86_IO_APIC), core/sources/deadman.o \
 	core/arch/x86_pit.o $(if $(CONFIG_ACPI), core/arch/x86_hpet.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix analysis/, graph.o live_rules.o names.o)

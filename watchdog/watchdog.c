@@ -35,6 +35,7 @@
 #include "outside.h"
 #include "parts.h"
 #include "pulse_lock.h"
+#include "report/causes.h"
 #include "report/incidents.h"
 #include "report/printer.h"
 #include "selftest.h"
@@ -184,7 +185,7 @@ int nw_watchdog_setup(void)
 	int err = nw_life_cycle_setup() ?: nw_pending_setup() ?: nw_incident_log_setup() ?:
 		  nw_stats_setup() ?: nw_check_setup() ?: nw_stall_setup(nw_call_printer) ?:
 		  nw_silence_setup() ?: nw_storm_setup() ?: nw_hog_setup() ?: nw_snapshot_setup() ?:
-		  nw_printer_setup() ?: nw_incidents_setup();
+		  nw_causes_setup() ?: nw_printer_setup() ?: nw_incidents_setup();
 
 	if (err)
 		return err;
@@ -205,7 +206,8 @@ int nw_watchdog_setup(void)
 
 int nw_watchdog_publish(void)
 {
-	return nw_incidents_publish() ?: nw_stats_publish() ?: nw_selftest_publish();
+	return nw_incidents_publish() ?: nw_stats_publish() ?: nw_causes_publish() ?:
+	       nw_selftest_publish();
 }
 
 void nw_watchdog_enable(void)

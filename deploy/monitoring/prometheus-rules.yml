@@ -20,6 +20,16 @@ groups:
         annotations:
           summary: "cpu {{ $labels.cpu }} is still stuck. Run: nmiwatch incidents"
 
+      - alert: NmiwatchHog
+        expr: >
+          increase(nmiwatch_incidents_total{kind="hog"}[15m]) > 0
+          or (nmiwatch_incidents_total{kind="hog"} > 0
+              unless last_over_time(nmiwatch_incidents_total{kind="hog"}[1d] offset 15m))
+        labels:
+          severity: warning
+        annotations:
+          summary: "A CPU has been stuck in the kernel with interrupts on. Run: nmiwatch incidents"
+
       - alert: NmiwatchLongStall
         expr: >
           increase(nmiwatch_stall_duration_seconds_count[15m])

@@ -22,6 +22,7 @@
 #include "hardware.h"
 #include "idle.h"
 #include "locks.h"
+#include "many.h"
 #include "masked.h"
 #include "paravirt.h"
 #include "probe.h"
@@ -45,8 +46,8 @@ MODULE_PARM_DESC(idle_driver, "Give s2idle a way to freeze the tick");
 
 static atomic_t running;
 static const struct bug *const lists[] = {
-	console_bugs, excused_bugs, hardware_bugs, lock_bugs, masked_bugs, paravirt_bugs,
-	probe_bugs, storm_bugs, work_bugs, write_bugs
+	console_bugs, excused_bugs, hardware_bugs, lock_bugs, many_bugs, masked_bugs,
+	paravirt_bugs, probe_bugs, storm_bugs, work_bugs, write_bugs
 };
 
 static struct dentry *control;

@@ -9,7 +9,7 @@ enum { OPT_JSON = OPT_LONG_ONLY, OPT_PROMETHEUS };
 static const struct command_option options[] = {
 	{ OPT_JSON, 0, "json", NULL, "as one JSON object" },
 	{ OPT_PROMETHEUS, OPT_OR, "prometheus", NULL,
-	  "as metrics: coverage, lockups, and a histogram of stalls" },
+	  "as metrics: coverage, incidents, and their causes" },
 	{ 'o', 0, NULL, "FILE", "replace FILE with it, in one step" },
 	{}
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Gathers the status table, the knobs and the histogram, and judges the whole. */
+/* Gathers the status table, the knobs and the counts, and judges the whole. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,4 +79,11 @@ void health_read(struct health *health)
 	health->healthy = !stuck && health->covered + health->exempt == health->count;
 	read_knobs(health);
 	read_histogram(&health->histogram);
+	causes_read(&health->causes);
+}
+
+void health_free(struct health *health)
+{
+	status_free(health->cpus, health->count);
+	causes_free(&health->causes);
 }

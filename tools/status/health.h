@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "causes.h"
 #include "module/status.h"
 
 #define MAX_BUCKETS 32
@@ -29,6 +30,7 @@ struct histogram {
  * @stall_thresh_ms: the knob
  * @panic_ms: the length at which a lockup panics, or 0 if none does
  * @histogram: the stalls and lockups that have ended
+ * @causes: the counts of other incidents, and of verdicts
  */
 struct health {
 	struct cpu_status *cpus;
@@ -36,8 +38,10 @@ struct health {
 	bool healthy, shadow, sees_touches;
 	uint64_t thresh_ms, stall_thresh_ms, panic_ms;
 	struct histogram histogram;
+	struct causes causes;
 };
 
 void health_read(struct health *health);
+void health_free(struct health *health);
 
 #endif

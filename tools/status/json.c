@@ -43,6 +43,25 @@ static void put_histogram(json_object *object, const struct histogram *histogram
 	}
 }
 
+static void put_causes(json_object *root, const struct causes *causes)
+{
+	json_object *incidents = put_object(root, "incidents");
+	json_object *verdicts = put_array(root, "verdicts");
+
+	for (size_t i = 0; i < causes->incidents.count; i++)
+		put_number(incidents, causes->incidents.list[i].kind,
+			   causes->incidents.list[i].count);
+	for (size_t i = 0; i < causes->verdicts.count; i++) {
+		const struct cause_count *verdict = &causes->verdicts.list[i];
+		json_object *object = append_object(verdicts);
+
+		put_text(object, "kind", verdict->kind);
+		put_text(object, "confidence", verdict->confidence);
+		put_text(object, "culprit", verdict->culprit);
+		put_number(object, "count", verdict->count);
+	}
+}
+
 void health_print_json(FILE *to, const struct health *health)
 {
 	json_object *root = json_object_new_object(), *cpus;
@@ -61,5 +80,6 @@ void health_print_json(FILE *to, const struct health *health)
 	for (size_t i = 0; i < health->count; i++)
 		put_cpu(append_object(cpus), &health->cpus[i]);
 	put_histogram(put_object(root, "histogram"), &health->histogram);
+	put_causes(root, &health->causes);
 	print_json(to, root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED);
 }

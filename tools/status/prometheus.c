@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Prometheus's text format. Label values are the module's own words, which need no escaping. */
+/* Prometheus's text format. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/compiler.h"
@@ -104,6 +105,40 @@ static void print_histogram(FILE *to, const struct histogram *histogram)
 	fprintf(to, "nmiwatch_" HISTOGRAM "_count %" PRIu64 "\n", count);
 }
 
+/* The format takes only UTF-8, and a function's name can hold any byte. @value may be NULL. */
+static void print_label(FILE *to, const char *lead, const char *value)
+{
+	char *safe = escape(value ?: "", "");
+
+	fprintf(to, "%s=\"", lead);
+	for (const char *at = safe; *at; at++) {
+		if (*at == '\\' || *at == '"')
+			fputc('\\', to);
+		fputc(*at, to);
+	}
+	fputc('"', to);
+	free(safe);
+}
+
+static void print_causes(FILE *to, const struct causes *causes)
+{
+	describe(to, "incidents_total", "counter",
+		 "Incidents other than lockups and stalls since the module was loaded.");
+	for (size_t i = 0; i < causes->incidents.count; i++) {
+		print_label(to, "nmiwatch_incidents_total{kind", causes->incidents.list[i].kind);
+		fprintf(to, "} %" PRIu64 "\n", causes->incidents.list[i].count);
+	}
+	describe(to, "verdicts_total", "counter", "Verdicts since the module was loaded.");
+	for (size_t i = 0; i < causes->verdicts.count; i++) {
+		const struct cause_count *verdict = &causes->verdicts.list[i];
+
+		print_label(to, "nmiwatch_verdicts_total{kind", verdict->kind);
+		print_label(to, ",confidence", verdict->confidence);
+		print_label(to, ",culprit", verdict->culprit);
+		fprintf(to, "} %" PRIu64 "\n", verdict->count);
+	}
+}
+
 void health_print_prometheus(FILE *to, const struct health *health)
 {
 	gauge(to, "loaded", !!health->cpus, "Whether the module is loaded.");
@@ -120,4 +155,5 @@ void health_print_prometheus(FILE *to, const struct health *health)
 	      "The length of a lockup that panics, or 0 if none does.");
 	print_cpus(to, health);
 	print_histogram(to, &health->histogram);
+	print_causes(to, &health->causes);
 }

@@ -25,7 +25,7 @@ int status_show(enum status_format format, const char *path)
 		health_print_prometheus(out.file, &health);
 	else
 		health_print_text(out.file, &health);
-	status_free(health.cpus, health.count);
+	health_free(&health);
 	if (path && !atomic_file_commit(&out))
 		return EXIT_ERROR;
 	return health.healthy ? EXIT_FINE : EXIT_FINDING;

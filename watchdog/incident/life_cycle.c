@@ -53,6 +53,13 @@ static void enter(struct nw_incident *incident, enum nw_state state)
 	smp_store_release(&incident->passed, nw_pass(incident->passed, state));
 }
 
+/* An incident counts when it is first announced. Stalls count at their end, with their length. */
+static void count_if_new(const struct nw_incident *incident, unsigned int passed)
+{
+	if (incident->kind != NW_KIND_STALL && nw_state_in(passed) < NW_WARNED)
+		nw_count_announced(incident->cpu, incident->kind);
+}
+
 /* Unloading would hang on a stuck CPU; let it fail instead. */
 static void pin(struct nw_incident *incident)
 {
@@ -129,6 +136,7 @@ void nw_incident_warn(const struct nw_incident *confirmed, bool preempted)
 
 	if (nw_pending_has(pending, NW_CLAIMED))
 		return;
+	count_if_new(incident, incident->passed);
 	enter(incident, NW_WARNED);
 	nw_post_silent(pending, &incident->length, preempted);
 }
@@ -143,6 +151,7 @@ void nw_incident_report(const struct nw_incident *tracked, const struct nw_pulse
 		return;
 	pin(incident);
 	incident->reported_ns = incident->length.last_ns;
+	count_if_new(incident, incident->passed);
 	enter(incident, NW_REPORTED);
 	nw_pending_fill(pending, incident, samples_of(incident), pulse, thresh_ns);
 	nw_post_report(pending);
@@ -178,6 +187,7 @@ static noinline void announce_end(const struct nw_incident *incident, unsigned i
 	bool lockup = nw_has_passed(passed, NW_LOCKUP);
 	u64 id = 0;
 
+	count_if_new(incident, passed);
 	if (incident->kind == NW_KIND_STALL)
 		nw_count_stall(incident->cpu, incident->length.ns, lockup);
 	if (lockup)

@@ -23,6 +23,13 @@ void nw_count_lockup(unsigned int cpu)
 	WRITE_ONCE(stats->lockups, stats->lockups + 1);
 }
 
+void nw_count_announced(unsigned int cpu, enum nw_kind kind)
+{
+	struct nw_stats *stats = per_cpu_ptr(all_stats, cpu);
+
+	WRITE_ONCE(stats->announced[kind], stats->announced[kind] + 1);
+}
+
 void nw_count_stall(unsigned int cpu, u64 length_ns, bool lockup)
 {
 	struct nw_stats *stats = per_cpu_ptr(all_stats, cpu);

@@ -8,6 +8,7 @@
  * An analysis looks at every CPU, so what it finds of each is kept, and spares that CPU's own
  * report another. Apart from that, the work is only on the CPUs that have posted something.
  */
+#include "causes.h"
 #include "copy.h"
 #include "drain.h"
 #include "history.h"
@@ -236,6 +237,8 @@ static u64 add_to_log(const struct nw_pending *pending, u64 culprit)
 {
 	const struct nw_profile *profile = &pending->samples.profile;
 
+	nw_count_verdict(nw_kind_name(pending->incident.kind, nw_is_lockup(&pending->incident)),
+			 culprit ? "likely" : "unknown", culprit);
 	if (is_rate_limited(&pending->incident))
 		return nw_incident_log_add(&pending->incident, profile, culprit, false);
 	return nw_incident_log_add_lockup(&pending->incident, profile, culprit,

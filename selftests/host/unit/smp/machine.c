@@ -13,6 +13,7 @@
 #include "watchdog/detect/knobs.h"
 #include "watchdog/detect/silence.h"
 #include "watchdog/incident/symbol.h"
+#include "watchdog/report/causes.h"
 #include "watchdog/report/drain.h"
 #include "watchdog/snapshot/flood.h"
 #include "watchdog/snapshot/lock.h"
@@ -199,6 +200,7 @@ void nw_copy_line(const char *line) { }
 void nw_copy_end(void) { }
 void nw_say_copy_if_lost(const void *owner) { }
 void nw_kick_healthy_other(void) { }
+void nw_count_verdict(const char *kind, const char *confidence, u64 culprit) { }
 
 void take_nmi(void)
 {
