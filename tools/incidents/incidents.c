@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses the module's incident log into struct incident. */
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,29 @@ static uint64_t number(char *const *fields, const char *key)
 	return strtoull(field(fields, key), NULL, 10);
 }
 
+static int64_t optional_number(char *const *fields, const char *key)
+{
+	return strtoll(fields_find(fields, key) ?: "-1", NULL, 10);
+}
+
+static void parse_suspects(struct incident *incident, const char *list)
+{
+	for (size_t len; *list; list += len + strspn(list + len, ",")) {
+		len = strcspn(list, ",");
+		incident->suspects = grow(incident->suspects, incident->nr_suspects,
+					  sizeof(*incident->suspects));
+		incident->suspects[incident->nr_suspects++] = xasprintf("%.*s", (int)len, list);
+	}
+}
+
+static char *signature_of(const struct incident *incident)
+{
+	if (incident->culprit_cpu >= 0 && !incident->culprit && incident->nr_suspects)
+		return signature_of_suspects((const char *const *)incident->suspects,
+					     incident->nr_suspects);
+	return signature(incident->symptom, incident->function, incident->culprit);
+}
+
 static struct incident parse_incident(char *const *fields)
 {
 	const char *fraction = strchr(field(fields, "time"), '.');
@@ -48,23 +72,53 @@ static struct incident parse_incident(char *const *fields)
 		.function_module = fields_find(fields, "function_module"),
 		.culprit = fields_find(fields, "culprit"),
 		.culprit_module = fields_find(fields, "culprit_module"),
+		.confidence = fields_find(fields, "confidence"),
+		.culprit_cpu = optional_number(fields, "culprit_cpu"),
+		.culprit_pid = optional_number(fields, "culprit_pid"),
+		.lock.address = fields_find(fields, "lock"),
+		.lock.symbol = fields_find(fields, "lock_in"),
+		.lock.cache = fields_find(fields, "lock_cache"),
+		.lock.offset = optional_number(fields, "lock_offset"),
 	};
+	const char *suspects = fields_find(fields, "suspects") ?: "";
 
-	incident.signature = signature(incident.symptom, incident.function, incident.culprit);
+	/* An older module does not say. */
+	if (!incident.confidence)
+		incident.confidence = incident.culprit ? "likely" : "unknown";
+	parse_suspects(&incident, suspects);
+	incident.signature = signature_of(&incident);
+	incident.verdict = xasprintf("%s %" PRId64 " %s", incident.confidence, incident.culprit_cpu,
+				     incident.signature);
 	return incident;
 }
 
-static void parse_line(struct incidents *all, char *line)
+static void add_step(struct incident *incident, char *const *fields)
+{
+	incident->steps = grow(incident->steps, incident->nr_steps, sizeof(*incident->steps));
+	incident->steps[incident->nr_steps++] = (struct incident_step) {
+		.cpu = optional_number(fields, "cpu"),
+		.pid = optional_number(fields, "pid"),
+		.function = fields_find(fields, "function"),
+		.waits_for = fields_find(fields, "waits_for"),
+		.evidence = fields_find(fields, "evidence"),
+	};
+}
+
+/* @stack is the one whose frames may come now, or NULL. Returns the same for the next line. */
+static struct incident_stack *parse_line(struct incidents *all, struct incident_stack *stack,
+					 char *line)
 {
 	struct incident *last = all->count ? &all->list[all->count - 1] : NULL;
 	char *fields[MAX_FIELDS];
 
-	if (*line == ' ' && last && last->nr_stacks) {
-		struct incident_stack *stack = &last->stacks[last->nr_stacks - 1];
-
+	if (*line == ' ' && stack) {
 		stack->lines = grow(stack->lines, stack->depth, sizeof(*stack->lines));
 		stack->lines[stack->depth++] = line + 1;
-		return;
+		return stack;
+	}
+	if (!strncmp(line, "evidence ", strlen("evidence ")) && last) {
+		last->evidence = line + strlen("evidence ");
+		return NULL;
 	}
 	fields_split(line, fields);
 	if (!strcmp(line, "dropped")) {
@@ -78,6 +132,11 @@ static void parse_line(struct incidents *all, char *line)
 		last->stacks[last->nr_stacks++] = (struct incident_stack) {
 			.samples = number(fields, "samples"),
 		};
+		return &last->stacks[last->nr_stacks - 1];
+	} else if (!strcmp(line, "culprit_stack") && last) {
+		return &last->culprit_stack;
+	} else if (!strcmp(line, "step") && last) {
+		add_step(last, fields);
 	} else if (!strcmp(line, "counter") && last) {
 		last->counters = grow(last->counters, last->nr_counters, sizeof(*last->counters));
 		last->counters[last->nr_counters++] = (struct incident_counter) {
@@ -87,6 +146,7 @@ static void parse_line(struct incidents *all, char *line)
 			.count = strtoull(fields_find(fields, "count") ?: "0", NULL, 10),
 		};
 	}
+	return NULL;
 }
 
 static int compare_times(const void *left, const void *right)
@@ -94,6 +154,17 @@ static int compare_times(const void *left, const void *right)
 	const struct incident *a = left, *b = right;
 
 	return (a->time_us > b->time_us) - (a->time_us < b->time_us);
+}
+
+void incidents_parse(struct incidents *incidents, char *text)
+{
+	struct incident_stack *stack = NULL;
+
+	*incidents = (struct incidents) { .text = text };
+	while (text)
+		stack = parse_line(incidents, stack, strsep(&text, "\n"));
+	if (incidents->count)
+		qsort(incidents->list, incidents->count, sizeof(*incidents->list), compare_times);
 }
 
 bool incidents_read(struct incidents *incidents)
@@ -116,11 +187,7 @@ bool incidents_read(struct incidents *incidents)
 		incidents->text = NULL;
 		return false;
 	}
-
-	for (char *rest = incidents->text; rest;)
-		parse_line(incidents, strsep(&rest, "\n"));
-	if (incidents->count)
-		qsort(incidents->list, incidents->count, sizeof(*incidents->list), compare_times);
+	incidents_parse(incidents, incidents->text);
 	return true;
 }
 
@@ -133,7 +200,13 @@ void incidents_free(struct incidents *incidents)
 			free(incident->stacks[j].lines);
 		free(incident->stacks);
 		free(incident->counters);
+		free(incident->culprit_stack.lines);
+		for (size_t j = 0; j < incident->nr_suspects; j++)
+			free(incident->suspects[j]);
+		free(incident->suspects);
+		free(incident->steps);
 		free(incident->signature);
+		free(incident->verdict);
 	}
 	free(incidents->list);
 	free(incidents->text);

@@ -26,18 +26,39 @@ struct incident_counter {
 	uint64_t span_us, count;
 };
 
-/* The fields are the file's. Its strings are printable ASCII; the last four may be NULL. */
+/* One step on the way to the culprit. What is not known is negative or NULL. */
+struct incident_step {
+	int64_t cpu, pid;
+	const char *function, *waits_for, *evidence;
+};
+
+/* The word that the CPU waits for, if @address is not NULL. What is not known is as above. */
+struct incident_lock {
+	const char *address, *symbol, *cache;
+	int64_t offset;
+};
+
+/*
+ * The fields are the file's, and its strings are printable ASCII. Those from @function on may be
+ * unknown: negative, NULL or empty. @verdict is one line that changes when the verdict does.
+ */
 struct incident {
 	uint64_t id, cpu, pid;
 	uint64_t time_us, length_us, uncertainty_us, samples;
 	bool ended, excused;
-	char *signature;
+	char *signature, *verdict;
 	size_t nr_stacks;
 	struct incident_stack *stacks;
 	size_t nr_counters;
 	struct incident_counter *counters;
-	const char *kind, *comm, *symptom;
-	const char *function, *function_module, *culprit, *culprit_module;
+	const char *kind, *comm, *symptom, *confidence;
+	const char *function, *function_module, *culprit, *culprit_module, *evidence;
+	int64_t culprit_cpu, culprit_pid;
+	struct incident_stack culprit_stack;
+	size_t nr_suspects, nr_steps;
+	char **suspects;
+	struct incident_step *steps;
+	struct incident_lock lock;
 };
 
 /* @list is oldest first, and its strings point into @text. */
@@ -50,6 +71,9 @@ struct incidents {
 
 /* Returns false if the module is not loaded. */
 bool incidents_read(struct incidents *incidents);
+
+/* Takes over @text, which is what the file holds. */
+void incidents_parse(struct incidents *incidents, char *text);
 void incidents_free(struct incidents *incidents);
 
 #endif

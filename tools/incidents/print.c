@@ -65,6 +65,74 @@ static void put_counters(json_object *object, const struct incident *incident)
 	}
 }
 
+/* As explain has it, from "NAME+OFFSET/SIZE [MODULE]" or an address. */
+static json_object *frame_json(const char *line)
+{
+	const char *offset = strchr(line, '+'), *module = strstr(line, " [");
+	json_object *object = json_object_new_object();
+
+	put(object, "function", json_object_new_string_len(line, (int)strcspn(line, "+ ")));
+	if (module)
+		put(object, "module",
+		    json_object_new_string_len(module + 2, (int)strcspn(module + 2, " ]")));
+	if (offset)
+		put_number(object, "offset", strtoull(offset + 1, NULL, 16));
+	return object;
+}
+
+static json_object *culprit_stack_json(const struct incident_stack *stack)
+{
+	json_object *array = stack->depth ? json_object_new_array() : NULL;
+
+	for (size_t i = 0; i < stack->depth; i++) {
+		if (!strchr("<(", *stack->lines[i]))
+			json_object_array_add(array, frame_json(stack->lines[i]));
+	}
+	return array;
+}
+
+static json_object *step_json(const struct incident_step *step)
+{
+	json_object *object = json_object_new_object();
+
+	put_optional(object, "cpu", step->cpu);
+	put_optional(object, "pid", step->pid);
+	put_text(object, "function", step->function);
+	put_text(object, "waits_for", step->waits_for);
+	put_text(object, "evidence", step->evidence);
+	return object;
+}
+
+/* The address is a string, since many readers of JSON round a number of 64 bits. */
+static json_object *lock_json(const struct incident_lock *lock)
+{
+	json_object *object = json_object_new_object();
+
+	put_text(object, "address", lock->address);
+	put_text(object, "symbol", lock->symbol);
+	put_text(object, "cache", lock->cache);
+	put_optional(object, "offset", lock->offset);
+	return object;
+}
+
+static void put_verdict(json_object *object, const struct incident *incident)
+{
+	json_object *array;
+
+	put_text(object, "confidence", incident->confidence);
+	put_text(object, "evidence", incident->evidence);
+	put_optional(object, "culprit_cpu", incident->culprit_cpu);
+	put_optional(object, "culprit_pid", incident->culprit_pid);
+	put(object, "culprit_stack", culprit_stack_json(&incident->culprit_stack));
+	array = put_array(object, "suspects");
+	for (size_t i = 0; i < incident->nr_suspects; i++)
+		json_object_array_add(array, json_object_new_string(incident->suspects[i]));
+	array = put_array(object, "chain");
+	for (size_t i = 0; i < incident->nr_steps; i++)
+		json_object_array_add(array, step_json(&incident->steps[i]));
+	put(object, "lock", incident->lock.address ? lock_json(&incident->lock) : NULL);
+}
+
 static json_object *incident_json(const struct incident *incident)
 {
 	json_object *object = json_object_new_object(), *stacks;
@@ -85,6 +153,7 @@ static json_object *incident_json(const struct incident *incident)
 	put_text(object, "function_module", incident->function_module);
 	put_text(object, "culprit", incident->culprit);
 	put_text(object, "culprit_module", incident->culprit_module);
+	put_verdict(object, incident);
 	put_number(object, "samples", incident->samples);
 	put_counters(object, incident);
 	stacks = put_array(object, "stacks");
@@ -101,13 +170,15 @@ static json_object *incident_json(const struct incident *incident)
 	return object;
 }
 
-void incident_print(const struct incident *incident, bool json)
+void incident_print(const struct incident *incident, bool revised, bool json)
 {
 	if (json) {
 		print_json(stdout, incident_json(incident), JSON_C_TO_STRING_PLAIN);
 		return;
 	}
 	print_summary(incident);
+	if (revised)
+		printf(", later verdict (%s)", incident->confidence);
 	printf(": %s\n", incident->signature);
 }
 
@@ -141,6 +212,40 @@ static size_t find_groups(struct group *groups, const struct incident **chosen, 
 	return nr_groups;
 }
 
+static void print_frames(const struct incident_stack *stack)
+{
+	for (size_t i = 0; i < stack->depth && i < SHOWN_FRAMES; i++)
+		printf("    %s\n", stack->lines[i]);
+}
+
+static void print_evidence(const struct incident *incident)
+{
+	printf("  evidence: %s", incident->confidence);
+	if (incident->evidence)
+		printf("; %s", incident->evidence);
+	putchar('\n');
+}
+
+/* A holder that sleeps, or has died, may have last run on the very CPU that now waits for it. */
+static bool is_own_culprit(const struct incident *incident)
+{
+	return incident->culprit_cpu == (int64_t)incident->cpu &&
+	       (incident->culprit_pid < 0 || incident->culprit_pid == (int64_t)incident->pid);
+}
+
+static void print_culprit(const struct incident *incident)
+{
+	if (!incident->culprit_stack.depth || is_own_culprit(incident))
+		return;
+	fputs("  culprit's stack", stdout);
+	if (incident->culprit_cpu >= 0)
+		printf(", cpu %" PRId64, incident->culprit_cpu);
+	if (incident->culprit_pid >= 0)
+		printf(", pid %" PRId64, incident->culprit_pid);
+	puts(":");
+	print_frames(&incident->culprit_stack);
+}
+
 static void print_group(const struct group *group)
 {
 	const struct incident *worst = group->worst;
@@ -160,8 +265,10 @@ static void print_group(const struct group *group)
 			fputs("not counted throughout", stdout);
 	}
 	putchar('\n');
-	for (size_t i = 0; worst->nr_stacks && i < worst->stacks->depth && i < SHOWN_FRAMES; i++)
-		printf("    %s\n", worst->stacks->lines[i]);
+	if (worst->nr_stacks)
+		print_frames(worst->stacks);
+	print_culprit(worst);
+	print_evidence(worst);
 	putchar('\n');
 }
 

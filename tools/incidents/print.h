@@ -5,8 +5,8 @@
 
 #include "incidents.h"
 
-/* One line. */
-void incident_print(const struct incident *incident, bool json);
+/* One line. If it is @revised, an earlier line had another verdict. */
+void incident_print(const struct incident *incident, bool revised, bool json);
 
 /* Those of @all that are in @chosen, grouped by signature, the longest in total first. */
 void incidents_print_groups(const struct incidents *all, const struct incident **chosen,

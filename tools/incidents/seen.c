@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The file of --seen: a header, then a line of id, time and state for each incident. */
+/* The file of --seen: a header, then a line of id, time, state and verdict for each incident. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -31,7 +31,9 @@ void incidents_read_seen(struct incidents *seen, const char *path)
 		struct incident incident = { .id = strtoull(line, &at, 10) };
 
 		incident.time_us = strtoull(at, &at, 10);
-		incident.ended = strtoull(at, NULL, 10);
+		incident.ended = strtoull(at, &at, 10);
+		if (*at == ' ')
+			incident.verdict = xasprintf("%.*s", (int)strcspn(at + 1, "\n"), at + 1);
 		seen->list = grow(seen->list, seen->count, sizeof(*seen->list));
 		seen->list[seen->count++] = incident;
 	}
@@ -47,6 +49,7 @@ void incidents_write_seen(const struct incidents *seen, const char *path)
 		return;
 	fputs(HEADER, out.file);
 	for (const struct incident *at = seen->list; at < seen->list + seen->count; at++)
-		fprintf(out.file, "%" PRIu64 " %" PRIu64 " %d\n", at->id, at->time_us, at->ended);
+		fprintf(out.file, "%" PRIu64 " %" PRIu64 " %d %s\n", at->id, at->time_us, at->ended,
+			at->verdict);
 	atomic_file_commit(&out);
 }

@@ -5,7 +5,10 @@
 
 #include "incidents.h"
 
-/* Each gets only its id, its time and whether it had ended. There are none if there is no file. */
+/*
+ * Each gets only its id, its time, whether it had ended and, unless the file is an older
+ * release's, its verdict. There are none if there is no file.
+ */
 void incidents_read_seen(struct incidents *seen, const char *path);
 
 /* Says why if it fails. */

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "lib/alloc.h"
@@ -49,22 +50,24 @@ static const struct incident *find(const struct incidents *all, const struct inc
 	return NULL;
 }
 
-/* A lockup is shown when it is reported and again when it ends. Returns how many are new. */
-static size_t show_news(struct incidents_request *request, const struct incidents *before,
-			const struct incidents *now)
+/* A lockup is shown when it is reported, when its verdict changes, and when it ends. */
+size_t incidents_show_news(struct incidents_request *request, const struct incidents *before,
+			   const struct incidents *now)
 {
 	bool shown = false;
 	size_t count = 0;
 
 	for (size_t i = 0; i < now->count; i++) {
 		const struct incident *incident = &now->list[i], *old = find(before, incident);
+		bool revised = old && old->verdict && strcmp(old->verdict, incident->verdict) != 0;
+		bool moved_on = !old || old->ended != incident->ended;
 
 		count += !old;
-		if ((old && old->ended == incident->ended) || !is_wanted(request, incident))
+		if (!(moved_on || revised) || !is_wanted(request, incident))
 			continue;
-		incident_print(incident, request->json);
+		incident_print(incident, revised, request->json);
 		shown = true;
-		if (incident->ended && request->nr_outputs)
+		if (moved_on && incident->ended && request->nr_outputs)
 			incident_add_to_profile(&request->profile, incident);
 	}
 	if (shown && request->seen && !fflush(stdout))
@@ -92,14 +95,14 @@ static bool follow(struct incidents_request *request, struct incidents *now)
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	if (request->seen)
 		incidents_read_seen(&next, request->seen);
-	show_news(request, &next, now);
-	free(next.list);
+	incidents_show_news(request, &next, now);
+	incidents_free(&next);
 	while (!stop && !fflush(stdout)) {
 		stop = sigtimedwait(&signals, NULL, &pause) > 0;
 		loaded = incidents_read(&next);
 		if (!loaded)
 			break;
-		known += show_news(request, now, &next);
+		known += incidents_show_news(request, now, &next);
 		if (count_ever(&next) > known) {
 			note("%" PRIu64 " incidents came and went between two looks",
 			     count_ever(&next) - known);

@@ -3,6 +3,7 @@
 #ifndef INCIDENTS_SHOW_H
 #define INCIDENTS_SHOW_H
 
+#include "incidents.h"
 #include "profile/profile.h"
 
 /**
@@ -23,6 +24,10 @@ struct incidents_request {
 	size_t nr_outputs;
 	struct profile profile;
 };
+
+/* One turn of @follow: prints what @now has and @before had not. Returns how many are new. */
+size_t incidents_show_news(struct incidents_request *request, const struct incidents *before,
+			   const struct incidents *now);
 
 /* Returns the exit status. */
 int incidents_show(struct incidents_request *request);

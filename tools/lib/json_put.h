@@ -24,6 +24,12 @@ static inline void put_number(json_object *object, const char *key, uint64_t num
 	put(object, key, json_object_new_uint64(number));
 }
 
+/* A negative @number is null. */
+static inline void put_optional(json_object *object, const char *key, int64_t number)
+{
+	put(object, key, number < 0 ? NULL : json_object_new_int64(number));
+}
+
 static inline void put_flag(json_object *object, const char *key, bool flag)
 {
 	put(object, key, json_object_new_boolean(flag));

@@ -9,7 +9,7 @@ headers := $(wildcard include/linux/*.h smp/*.h $(top)/*/*.h $(top)/*/*/*.h)
 
 smp_tests := $(addprefix $(O)/,collecting many_cpus posting)
 module_tests := $(addprefix $(O)/,calibrate detect report schedules) $(smp_tests)
-command_tests := $(addprefix $(O)/,profile views names event metrics)
+command_tests := $(addprefix $(O)/,profile views names event incidents metrics)
 tests := $(module_tests) $(command_tests) $(O)/decode
 tools = $(patsubst %,$(top)/tools/%.c,$1)
 
@@ -65,6 +65,10 @@ $(O)/names: LDLIBS += -ldw -lelf -liberty
 $(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
 	$(addprefix perf/,open parse pmu watchpoint))
 $(O)/event: CPPFLAGS += -DPMU_DIR='"$(CURDIR)/pmus"' -DKALLSYMS='"$(CURDIR)/kallsyms"'
+$(O)/incidents: $(call tools,$(addprefix incidents/,incidents print profile seen show) \
+	$(addprefix lib/,atomic_file cpulist fields line signature) \
+	profile/counts profile/profile)
+$(O)/incidents: LDLIBS += -ljson-c
 $(O)/metrics: $(call tools,lib/fields lib/line module/status status/causes status/prometheus)
 
 $(tests): $(O)/%: %.c $(headers)
