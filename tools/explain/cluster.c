@@ -38,7 +38,7 @@ static void spread_doubt(struct cluster *cluster, bool forwards)
 
 static void incident_free(struct incident *incident)
 {
-	free(incident->report.why);
+	own_verdict_clear(&incident->report.verdict);
 	free(incident->report.flood);
 	for (size_t i = 0; i < incident->report.nr_details; i++)
 		free(incident->report.details[i]);
@@ -75,6 +75,7 @@ static void end_cluster(struct cluster *cluster, size_t keep_oopses)
 	}
 	cluster->frames = 0;
 	cluster->current = NULL;
+	cluster->later = (struct later_verdict) {};
 }
 
 void cluster_end_boot(struct cluster *cluster)
@@ -145,13 +146,26 @@ struct dump *cluster_open_dump(struct cluster *cluster, enum dump_kind kind,
 	return dump;
 }
 
+static bool is_over(const struct cluster *cluster, const struct origin *at)
+{
+	if (!cluster->nr_incidents || within(&cluster->latest, at, CLUSTER_GAP_S))
+		return false;
+	for (size_t i = 0; i < cluster->nr_incidents; i++) {
+		const struct incident *incident = cluster->incidents[i];
+
+		if (may_be_revised(incident) && !incident->ended_before &&
+		    within(&incident->at, at, LATER_GAP_S))
+			return false;
+	}
+	return true;
+}
+
 struct incident *cluster_open(struct cluster *cluster, enum nw_log_kind kind,
 			      const struct event *event)
 {
 	struct incident *incident = xcalloc(1, sizeof(*incident));
 
-	if (cluster->nr_incidents == MAX_INCIDENTS ||
-	    (cluster->nr_incidents && !within(&cluster->latest, &event->at, CLUSTER_GAP_S)))
+	if (cluster->nr_incidents == MAX_INCIDENTS || is_over(cluster, &event->at))
 		end_cluster(cluster, KEPT_OOPSES);
 	incident->kind = kind;
 	incident->at = event->at;

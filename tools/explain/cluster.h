@@ -16,10 +16,24 @@
 /* A backtrace is waited for 10 s, and a slow console adds to that. */
 #define BACKTRACE_GAP_S	30
 #define LINE_GAP_S	10
+/* How long after its report an incident that goes on is kept for a later verdict. */
+#define LATER_GAP_S	600
 
 struct cluster;
 
 typedef void cluster_fn(void *context, struct cluster *cluster);
+
+/**
+ * struct later_verdict - one whose three lines are being read
+ * @due: how many of them are yet to come
+ * @at: of the first
+ * @report: whose verdict it replaces; NULL if it is of no use
+ */
+struct later_verdict {
+	unsigned int due;
+	struct origin at;
+	struct own_report *report;
+};
 
 /**
  * struct cluster - the one being read
@@ -27,6 +41,7 @@ typedef void cluster_fn(void *context, struct cluster *cluster);
  * @context: for @take
  * @latest: of the latest sign of an incident
  * @seen_own: this boot has had a report of nmiwatch's
+ * @later: see above
  * @turn: see struct dump
  * @frames: how many have been stored, at most
  * @current: the dump that got the latest line
@@ -40,6 +55,7 @@ struct cluster {
 	void *context;
 	struct origin latest;
 	bool seen_own;
+	struct later_verdict later;
 	unsigned long turn;
 	size_t frames;
 	struct dump *current;

@@ -56,7 +56,8 @@ enum event_type {
 	/* nmiwatch's own lines, which must come last. */
 	EV_HOG, EV_STORM, EV_EXCUSED, EV_STUCK_FOR, EV_HOG_FOR, EV_STORM_FOR, EV_EXCUSED_FOR,
 	EV_STALL, EV_SILENT,
-	EV_KIND, EV_CAUSE, EV_NO_CAUSE, EV_WAITERS, EV_HOLDER, EV_FLOOD, EV_DETAIL,
+	EV_KIND, EV_CAUSE, EV_SUSPECTS, EV_NO_CAUSE, EV_EVIDENCE, EV_LATER,
+	EV_WAITERS, EV_HOLDER, EV_FLOOD, EV_DETAIL,
 	EV_STILL_STUCK, EV_RECOVERED, EV_HOG_ENDED, EV_STALL_ENDED, EV_OWN_OTHER,
 };
 
@@ -67,7 +68,7 @@ struct event {
 	int cpu, pid, number;
 	long long ms;
 	struct frame frame;
-	char text[256];
+	char text[512];
 };
 
 static inline bool is_own(const struct event *event)

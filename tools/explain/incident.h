@@ -6,6 +6,7 @@
 #include "analysis/graph.h"
 #include "dump.h"
 #include "lib/cpulist.h"
+#include "own_verdict.h"
 
 #define MAX_DETAILS 12
 
@@ -15,12 +16,11 @@
  * @symptom: from the kind line; NW_SYMPTOM_UNKNOWN without one
  * @place: from the kind line
  * @handler: from the kind line
- * @decided: there is a cause line
- * @cause: the function it names, if any
- * @cause_cpu: where that runs
- * @why: the rest of the cause line
+ * @verdict: the latest
+ * @revised: that came after the report
  * @flood: the line on the most repeated message
  * @holder: the likely holder's dump
+ * @holder_off_cpu: that is a task which sleeps or has died
  * @waiters: the CPUs that it lists as waiting
  * @details: its other lines
  * @nr_details: of @details
@@ -29,11 +29,11 @@ struct own_report {
 	bool present;
 	enum nw_symptom symptom;
 	struct frame place, handler;
-	bool decided;
-	struct frame cause;
-	int cause_cpu;
-	char *why, *flood;
+	struct own_verdict verdict;
+	bool revised;
+	char *flood;
 	const struct dump *holder;
+	bool holder_off_cpu;
 	struct cpulist waiters;
 	char *details[MAX_DETAILS];
 	size_t nr_details;
@@ -66,6 +66,14 @@ struct incident {
 	struct dump *dump;
 	struct own_report report;
 };
+
+/* A release that prints no evidence line has no later verdicts either. */
+static inline bool may_be_revised(const struct incident *incident)
+{
+	const struct own_verdict *verdict = &incident->report.verdict;
+
+	return verdict->evidence && verdict->confidence != CONFIDENCE_PROVEN;
+}
 
 static inline bool has_stack(const struct incident *incident)
 {

@@ -30,6 +30,20 @@ static const char *name_of(const struct frame *frame)
 	return frame ? frame->name : NULL;
 }
 
+static char *signature_of(const struct verdict *verdict)
+{
+	const struct suspects *suspects = &verdict->suspects;
+	const char *names[MAX_SUSPECTS];
+
+	/* A lone suspect is from a trace that is cut short, and would pass for the culprit. */
+	if (verdict->culprit || verdict->culprit_cpu == UNKNOWN || suspects->count < 2)
+		return signature(nw_symptom_name(verdict->symptom), name_of(verdict->place),
+				 name_of(verdict->culprit));
+	for (size_t i = 0; i < suspects->count; i++)
+		names[i] = suspects->frames[i]->name;
+	return signature_of_suspects(names, suspects->count);
+}
+
 static void summarize(struct summary *summary, const struct verdict *verdict)
 {
 	const struct incident *incident = verdict->incident;
@@ -39,11 +53,11 @@ static void summarize(struct summary *summary, const struct verdict *verdict)
 	summary->doing = sentence_doing(verdict);
 	summary->cause = sentence_cause(verdict);
 	summary->advice = sentence_advice(verdict);
-	summary->signature = signature(nw_symptom_name(verdict->symptom), name_of(verdict->place),
-				       name_of(verdict->culprit));
+	summary->signature = signature_of(verdict);
 	summary->victims = *verdict->victims;
-	/* A CPU that saw an oops runs on, and can wait like any other. */
-	if (cpu != UNKNOWN && !(dump && dump->kind == DUMP_OOPS))
+	/* A CPU that the culprit has left runs on, and can wait like any other. */
+	if (cpu != UNKNOWN && !(dump && dump->kind == DUMP_OOPS) &&
+	    !incident->report.verdict.off_cpu)
 		summary->victims.bits[cpu / 64] &= ~(1ULL << cpu % 64);
 	if (verdict->role == ROLE_VICTIM && incident->cpu != UNKNOWN)
 		cpulist_add(&summary->victims, incident->cpu);
@@ -129,6 +143,18 @@ static void print_headline(FILE *to, const struct incident *incident)
 	free(file);
 }
 
+static void print_evidence(FILE *to, const struct verdict *verdict)
+{
+	const struct own_report *report = &verdict->incident->report;
+	const char *evidence = report->verdict.evidence ?: "";
+	char *text = xasprintf("%s%s%s%s", confidence_name(verdict->confidence),
+			       report->revised ? ", learned after the report" : "",
+			       *evidence ? "; " : "", evidence);
+
+	print_field(to, "evidence:", text);
+	free(text);
+}
+
 static void print_text(struct printer *printer, const struct verdict *verdict,
 		       const struct summary *summary)
 {
@@ -154,6 +180,7 @@ static void print_text(struct printer *printer, const struct verdict *verdict,
 		fputc('\n', to);
 	}
 	print_field(to, "cause:", summary->cause);
+	print_evidence(to, verdict);
 	print_field(to, "next:", summary->advice);
 	print_field(to, "signature:", summary->signature);
 	for (size_t i = 0; i < incident->report.nr_details; i++)
@@ -227,8 +254,26 @@ static struct json_object *new_suspects(const struct verdict *verdict)
 {
 	struct json_object *array = json_object_new_array();
 
-	for (size_t i = 0; verdict->role == ROLE_CULPRIT && i < verdict->suspects.count; i++)
+	for (size_t i = 0; i < verdict->suspects.count; i++)
 		json_object_array_add(array, new_text(verdict->suspects.frames[i]->name));
+	return array;
+}
+
+static struct json_object *new_chain(const struct verdict *verdict)
+{
+	struct json_object *array = json_object_new_array();
+
+	for (size_t i = 0; i < verdict->nr_steps; i++) {
+		const struct step *step = &verdict->chain[i];
+		struct json_object *object = json_object_new_object();
+
+		add(object, "cpu", new_number(step->cpu));
+		add(object, "pid", new_number(step->pid));
+		add(object, "function", new_text(name_of(step->function)));
+		add(object, "waits_for", new_text(step->waits_for));
+		add(object, "evidence", new_text(step->evidence));
+		json_object_array_add(array, object);
+	}
 	return array;
 }
 
@@ -253,7 +298,11 @@ static void print_json(struct printer *printer, const struct verdict *verdict,
 	add(object, "symptom", new_text(nw_symptom_name(verdict->symptom)));
 	add(object, "cause", new_text(summary->cause));
 	add(object, "culprit_cpu", new_number(verdict->culprit_cpu));
+	add(object, "culprit_pid", new_number(verdict->culprit_pid));
+	add(object, "confidence", new_text(confidence_name(verdict->confidence)));
+	add(object, "evidence", new_text(incident->report.verdict.evidence));
 	add(object, "suspects", new_suspects(verdict));
+	add(object, "chain", new_chain(verdict));
 	add(object, "victims", new_cpus(&summary->victims));
 	add(object, "pid", new_number(dump->pid));
 	add(object, "comm", new_text(dump->pid == UNKNOWN ? NULL : dump->comm));

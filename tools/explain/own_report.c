@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The lines of nmiwatch's own reports. Saved logs outlive releases: only add to what this reads. */
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,8 @@ static const struct {
 	{ "interrupt storm", NW_SYMPTOM_STORM },
 	{ "waiting for a lock", NW_SYMPTOM_LOCK },
 	{ "waiting for a call to be answered", NW_SYMPTOM_CALL },
+	{ "waiting for a callback to end", NW_SYMPTOM_CALLBACK },
+	{ "waiting for another CPU to write", NW_SYMPTOM_POLL },
 	{ "draining the console", NW_SYMPTOM_CONSOLE },
 	{ "not responding", NW_SYMPTOM_SILENT },
 };
@@ -128,9 +131,9 @@ static void add_progress(struct cluster *cluster, enum nw_log_kind kind, const s
 		incident->dump->closed = true;
 	}
 	incident->ms = event->ms;
-	if (event->type == EV_STILL_STUCK)
+	if (event->type == EV_STILL_STUCK || may_be_revised(incident))
 		cluster->latest = event->at;
-	else
+	if (event->type != EV_STILL_STUCK)
 		incident->ended_before = cluster->nr_incidents;
 }
 
@@ -165,6 +168,101 @@ static void add_waiters(struct own_report *report, const char *text)
 	free(copy);
 }
 
+/* The latest report on that CPU. NULL if that only lists it as a waiter, so it is no incident. */
+static struct own_report *find_revised(struct cluster *cluster, const struct event *event)
+{
+	struct own_report *line = NULL;
+	const struct incident *lister = NULL;
+
+	for (size_t i = cluster->nr_incidents; i--;) {
+		struct incident *incident = cluster->incidents[i];
+
+		/* At any time, but on the same host. */
+		if (!incident->report.present || !within(&incident->at, &event->at, INT_MAX))
+			continue;
+		if (incident->cpu != event->cpu) {
+			if (!lister && cpulist_has(&incident->report.waiters, event->cpu))
+				lister = incident;
+			continue;
+		}
+		if (lister && incident->ended_before && incident->ended_before <= lister->index)
+			break;
+		if (incident->dump->turn)
+			return &incident->report;
+		line = line ?: &incident->report;
+	}
+	if (lister)
+		return NULL;
+	/* The log begins after the report, or has long gone on to other things. */
+	return line ?: &open_line(cluster, event)->report;
+}
+
+static void begin_later(struct cluster *cluster, const struct event *event)
+{
+	struct own_report *report = find_revised(cluster, event);
+
+	cluster->later = (struct later_verdict) { .due = 2, .at = event->at, .report = report };
+}
+
+static void revise(struct own_report *report, const struct event *event)
+{
+	own_verdict_clear(&report->verdict);
+	own_verdict_add(&report->verdict, event);
+	report->revised = true;
+	/* The holder that the report shows is another task, even if the CPU is the same. */
+	if (report->verdict.off_cpu != report->holder_off_cpu)
+		report->holder = NULL;
+}
+
+/* Returns whether @event is the next line of a later verdict. */
+static bool add_to_later(struct later_verdict *later, const struct event *event)
+{
+	if (!later->due || event->at.caller != later->at.caller)
+		return false;
+	/* Its lines are lost, and another report has begun. */
+	if (event->type == EV_KIND || !within(&later->at, &event->at, REPORT_S))
+		later->due = 0;
+	if (later->due == 2 && is_cause_line(event)) {
+		if (later->report)
+			revise(later->report, event);
+	} else if (later->due == 1 && event->type == EV_EVIDENCE) {
+		if (later->report)
+			own_verdict_add(&later->report->verdict, event);
+	} else {
+		return false;
+	}
+	later->due--;
+	return true;
+}
+
+/* The first is whom the reported CPU waits for. A chain may lead on to the culprit. */
+static bool is_wanted_holder(const struct own_report *report, int cpu)
+{
+	return !report->holder || (report->verdict.decided && cpu == report->verdict.cpu &&
+				   cpu != report->holder->cpu);
+}
+
+static void add_holder(struct cluster *cluster, const struct event *event)
+{
+	struct dump *dump = cluster_open_dump(cluster, DUMP_HOLDER, event);
+	struct own_report *report = find_report(cluster, &event->at);
+	const char *digits = strstr(event->text, ", pid ");
+
+	dump->contested = false;
+	if (digits) {
+		char *end;
+		long pid = strtol(digits + strlen(", pid "), &end, 10);
+
+		if (!strncmp(end, " (", 2) && pid >= 0 && pid <= INT_MAX)
+			dump->pid = (int)pid;
+	}
+	if (!report)
+		return;
+	report->holder = dump;
+	report->holder_off_cpu = strstr(event->text, "holder: asleep,") ||
+				 strstr(event->text, "holder: dead,");
+}
+
 static void add_line(struct cluster *cluster, const struct event *event)
 {
 	struct own_report *report = find_report(cluster, &event->at);
@@ -173,37 +271,22 @@ static void add_line(struct cluster *cluster, const struct event *event)
 	/* The frames after any such line are not the reported CPU's. */
 	if (dump && (dump->traced || dump->count || dump->kind == DUMP_HOLDER))
 		dump->closed = true;
-	if (!report || event->type == EV_OWN_OTHER)
+	if (add_to_later(&cluster->later, event) || !report || event->type == EV_OWN_OTHER)
 		return;
 
-	if (event->type == EV_KIND) {
+	if (event->type == EV_KIND)
 		parse_kind(report, event->text);
-	} else if (event->type == EV_CAUSE || event->type == EV_NO_CAUSE) {
-		if (report->decided)
-			return;
-		report->decided = true;
-		report->cause_cpu = event->cpu;
-		report->why = xstrdup(event->text);
-		if (event->type == EV_CAUSE)
-			report->cause = event->frame;
-	} else if (event->type == EV_FLOOD) {
+	else if (is_cause_line(event) || event->type == EV_EVIDENCE)
+		own_verdict_add(&report->verdict, event);
+	else if (event->type == EV_FLOOD)
 		report->flood = report->flood ?: xstrdup(event->text);
-	} else if (report->nr_details < MAX_DETAILS) {
+	else if (report->nr_details < MAX_DETAILS)
 		report->details[report->nr_details++] = xstrdup(event->text);
-	}
 
 	if (event->type == EV_WAITERS)
 		add_waiters(report, event->text);
-	/* The first is whom the reported CPU waits for. A chain may lead on to the culprit. */
-	if (event->type == EV_HOLDER &&
-	    (!report->holder || (report->decided && event->cpu == report->cause_cpu &&
-				  event->cpu != report->holder->cpu))) {
-		dump = cluster_open_dump(cluster, DUMP_HOLDER, event);
-		dump->contested = false;
-		report = find_report(cluster, &event->at);
-		if (report)
-			report->holder = dump;
-	}
+	if (event->type == EV_HOLDER && is_wanted_holder(report, event->cpu))
+		add_holder(cluster, event);
 }
 
 void own_report_add(struct cluster *cluster, const struct event *event)
@@ -243,6 +326,9 @@ void own_report_add(struct cluster *cluster, const struct event *event)
 		break;
 	case EV_STALL_ENDED:
 		add_progress(cluster, NW_LOG_STALL, event);
+		break;
+	case EV_LATER:
+		begin_later(cluster, event);
 		break;
 	default:
 		add_line(cluster, event);

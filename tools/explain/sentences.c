@@ -55,6 +55,8 @@ static void say_doing(FILE *to, const struct verdict *verdict)
 		[NW_SYMPTOM_STORM] = "serving an interrupt storm",
 		[NW_SYMPTOM_LOCK] = "waiting for a lock",
 		[NW_SYMPTOM_CALL] = "waiting for other CPUs to answer a call",
+		[NW_SYMPTOM_CALLBACK] = "waiting for a callback to end",
+		[NW_SYMPTOM_POLL] = "waiting for another CPU to write",
 		[NW_SYMPTOM_CONSOLE] = "draining the console",
 	};
 	const struct incident *incident = verdict->incident;
@@ -95,8 +97,8 @@ static void say_no_cause(FILE *to, const struct verdict *verdict)
 	const struct incident *incident = verdict->incident;
 	const struct dump *lead = verdict->lead;
 
-	if (incident->report.decided)
-		fprintf(to, "not found: %s", incident->report.why);
+	if (incident->report.verdict.decided)
+		fprintf(to, "not found: %s", incident->report.verdict.why);
 	else
 		fputs(NOT_IN_LOG, to);
 	if (incident->report.flood)
@@ -113,9 +115,9 @@ static void say_guilt(FILE *to, const struct verdict *verdict)
 	const struct incident *incident = verdict->incident;
 	const struct dump *dump = verdict->culprit_dump;
 
-	if (incident->report.decided) {
-		if (*incident->report.why)
-			fprintf(to, ", %s", incident->report.why);
+	if (incident->report.verdict.decided) {
+		if (*incident->report.verdict.why)
+			fprintf(to, ", %s", incident->report.verdict.why);
 	} else if (verdict->evidence == NW_EVIDENCE_NONE) {
 		fputs(", or a caller that loops: the CPU waits for no other", to);
 	} else if (verdict->evidence == NW_EVIDENCE_OOPS) {
@@ -130,6 +132,20 @@ static void say_guilt(FILE *to, const struct verdict *verdict)
 	}
 }
 
+/* The culprit, or else the suspects. Returns the first of them, or NULL. */
+static const struct frame *say_blamed(FILE *to, const char *lead, const struct verdict *verdict)
+{
+	const struct suspects *suspects = &verdict->suspects;
+
+	if (verdict->culprit || !suspects->count) {
+		say_function(to, lead, verdict->culprit);
+		return verdict->culprit;
+	}
+	for (size_t i = 0; i < suspects->count; i++)
+		say_function(to, i ? " or " : lead, suspects->frames[i]);
+	return suspects->frames[0];
+}
+
 static void say_cause(FILE *to, const struct verdict *verdict)
 {
 	if (verdict->cause == NW_CAUSE_UNKNOWN) {
@@ -139,8 +155,7 @@ static void say_cause(FILE *to, const struct verdict *verdict)
 	} else if (verdict->evidence == NW_EVIDENCE_INTERRUPTED) {
 		say_self_deadlock(to, verdict);
 	} else {
-		say_function(to, "", verdict->culprit);
-		say_cpu(to, verdict->culprit ? " on " : "", verdict->culprit_cpu);
+		say_cpu(to, say_blamed(to, "", verdict) ? " on " : "", verdict->culprit_cpu);
 		say_guilt(to, verdict);
 	}
 }
@@ -162,6 +177,10 @@ static const char *const what_to_collect[] = {
 		"Find the lock's holder. If that is a caller in this same stack, it is a self-deadlock, which a kernel with CONFIG_PROVE_LOCKING would show.",
 	[NW_SYMPTOM_CALL] =
 		"Find the CPU that does not answer: it has interrupts off, or its host is not running it. CONFIG_CSD_LOCK_WAIT_DEBUG names it.",
+	[NW_SYMPTOM_CALLBACK] =
+		"Find the CPU that runs the callback, such as a timer's or an interrupt's handler. If the callback needs a lock that this CPU holds, it is a deadlock.",
+	[NW_SYMPTOM_POLL] =
+		"Read the loop to see which word it polls, and find the code that should write it.",
 	[NW_SYMPTOM_CONSOLE] =
 		"Find what floods the log, in the messages before this report, and silence or rate-limit it. It is in this stack only by chance, if at all. Meanwhile, lower the console's level with dmesg -n 1, or use a faster console.",
 };
@@ -208,42 +227,39 @@ static void say_what_to_collect(FILE *to, const struct verdict *verdict)
 static void say_where_to_look(FILE *to, const struct verdict *verdict)
 {
 	const struct incident *incident = verdict->incident;
+	const struct frame *first = say_blamed(to, "Look in and around ", verdict);
 
-	say_function(to, "Look in and around ", verdict->culprit);
 	if (verdict->symptom == NW_SYMPTOM_STORM)
 		fputs(" for an interrupt that is never cleared.", to);
 	else
 		fputs(" for a loop or a wait without bound, or a lock that is not released.", to);
-	if (*verdict->culprit->module)
-		fprintf(to, " Try without %s, or with another version of it.",
-			verdict->culprit->module);
+	if (first && *first->module)
+		fprintf(to, " Try without %s, or with another version of it.", first->module);
 	if (!incident->report.present)
 		fputs(" This rests on single stacks; nmiwatch would profile the whole lockup.", to);
 }
 
-static bool report_says(const struct incident *incident, const char *words)
-{
-	return incident->report.decided && !strncmp(incident->report.why, words, strlen(words));
-}
-
 static void say_advice(FILE *to, const struct verdict *verdict)
 {
-	const struct incident *incident = verdict->incident;
+	const struct own_verdict *own = &verdict->incident->report.verdict;
 
 	if (verdict->cause == NW_CAUSE_UNKNOWN) {
 		say_what_to_collect(to, verdict);
 	} else if (verdict->cause == NW_CAUSE_PAUSE) {
 		fprintf(to, "Look for what stopped the whole machine: a host that paused or starved this guest, firmware, or a jump of the clock.");
 	} else if (verdict->evidence == NW_EVIDENCE_INTERRUPTED ||
-		   report_says(incident, "in a self-deadlock")) {
+		   own_verdict_says(own, "in a self-deadlock")) {
 		fprintf(to, "A lock that an interrupt or softirq takes needs _irqsave or _bh everywhere else. A kernel with CONFIG_PROVE_LOCKING names the lock and who took it without.");
-	} else if (report_says(incident, "in a deadlock")) {
+	} else if (own_verdict_says(own, "in a deadlock")) {
 		fprintf(to, "Make these functions take their locks in the same order. A kernel with CONFIG_PROVE_LOCKING names the locks.");
 	} else if ((verdict->culprit_dump && verdict->culprit_dump->kind == DUMP_OOPS) ||
-		   report_says(incident, "which oopsed")) {
-		say_function(to, "Fix or report the oops in ", verdict->culprit);
+		   own_verdict_says(own, "which oopsed")) {
+		say_blamed(to, "Fix or report the oops in ", verdict);
 		fprintf(to, "; this lockup only follows from it. Set kernel.panic_on_oops=1 to stop at the cause.");
-	} else if (verdict->culprit) {
+	} else if (own_verdict_says(own, "which went to sleep")) {
+		say_blamed(to, "Release the lock before the sleep in ", verdict);
+		fputs(", or make it a mutex. CONFIG_DEBUG_ATOMIC_SLEEP warns of such sleeps.", to);
+	} else if (verdict->culprit || verdict->suspects.count) {
 		say_where_to_look(to, verdict);
 	} else {
 		fprintf(to, "Start with the incident on cpu %d.", verdict->culprit_cpu);

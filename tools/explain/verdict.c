@@ -121,12 +121,12 @@ static void describe(struct verdict *verdict, const struct incident *incident)
 	verdict->incident = incident;
 	verdict->symptom = has_kind ? report->symptom : stack->symptom;
 	verdict->place = named(&report->place);
-	if (!verdict->place && !(report->decided && has_kind))
+	if (!verdict->place && !(report->verdict.decided && has_kind))
 		verdict->place = stack->place;
 	verdict->function = stack->function;
 	if (!has_stack(incident) && verdict->symptom != NW_SYMPTOM_SILENT)
 		verdict->function = verdict->place ?: named(&report->handler);
-	if (verdict->symptom == NW_SYMPTOM_LOCK && !report->decided)
+	if (verdict->symptom == NW_SYMPTOM_LOCK && !report->verdict.decided)
 		stack_find_suspects(stack, &verdict->suspects);
 }
 
@@ -156,12 +156,19 @@ static const struct frame *holders_function(const struct verdict *verdict)
 
 	if (!holder)
 		return NULL;
-	if (report->decided)
-		return holder->cpu == report->cause_cpu && holder->stack.count ?
-		       named(&report->cause) : NULL;
+	if (report->verdict.decided)
+		return holder->cpu == report->verdict.cpu && holder->stack.count ?
+		       named(&report->verdict.cause) : NULL;
 	if (verdict->symptom != NW_SYMPTOM_LOCK || verdict->incident->kind == NW_LOG_STALL)
 		return NULL;
 	return nw_is_victim(holder->stack.symptom) ? NULL : holder->stack.place;
+}
+
+static bool blames_itself(const struct incident *incident)
+{
+	const struct own_verdict *own = &incident->report.verdict;
+
+	return own->decided && own->cpu == incident->cpu && !own->off_cpu;
 }
 
 /* The holder's node is not added to the graph, since it is no candidate for other edges. */
@@ -170,8 +177,8 @@ static void add_what_we_reported(struct log_graph *log, struct log_node *entry)
 	const struct own_report *report = &entry->verdict.incident->report;
 	const struct frame *function = holders_function(&entry->verdict);
 
-	if (report->decided && report->cause_cpu == entry->node.cpu)
-		entry->node.guilty = function_of(named(&report->cause));
+	if (blames_itself(entry->verdict.incident))
+		entry->node.guilty = function_of(named(&report->verdict.cause));
 	if (function) {
 		struct nw_node *holder = &new_node(log, report->holder)->node;
 
@@ -202,7 +209,7 @@ static void add_incident(struct log_graph *log, const struct incident *incident)
 	node->log.ended_before = incident->ended_before;
 	node->log.repeated = incident->reports > 1;
 	node->log.ours = incident->report.present;
-	node->log.decided = incident->report.decided;
+	node->log.decided = incident->report.verdict.decided;
 	nw_graph_add(&log->graph, node);
 	add_what_we_reported(log, entry);
 }
@@ -238,10 +245,100 @@ static const struct dump *culprit_dump(const struct nw_node *node)
 	return to && to != node ? log_node_of(to)->dump : NULL;
 }
 
+static const char *awaited(enum nw_symptom symptom)
+{
+	static const char *const words[NW_SYMPTOMS] = {
+		[NW_SYMPTOM_LOCK] = "lock", [NW_SYMPTOM_CALL] = "call",
+		[NW_SYMPTOM_CALLBACK] = "callback", [NW_SYMPTOM_POLL] = "write",
+	};
+
+	return words[symptom];
+}
+
+static const char *evidence_name(enum nw_evidence evidence)
+{
+	static const char *const words[] = {
+		[NW_EVIDENCE_SUBSYSTEM] = "subsystem", [NW_EVIDENCE_INTERRUPTED] = "interrupted",
+		[NW_EVIDENCE_OOPS] = "oops", [NW_EVIDENCE_ELIMINATION] = "elimination",
+		[NW_EVIDENCE_MASKED] = "masked", [NW_EVIDENCE_REPORT] = "report",
+	};
+
+	return evidence < ARRAY_SIZE(words) ? words[evidence] : NULL;
+}
+
+static struct step *add_step(struct verdict *verdict, int cpu, int pid,
+			     const struct frame *function)
+{
+	struct step *step = &verdict->chain[verdict->nr_steps++];
+
+	*step = (struct step) { .cpu = cpu, .pid = pid, .function = function };
+	return step;
+}
+
+static void follow_edges(struct verdict *verdict, const struct nw_node *node,
+			 const struct nw_node *culprit)
+{
+	for (; culprit && node && verdict->nr_steps < MAX_STEPS; node = node->edge.to) {
+		struct step *step = add_step(verdict, node->cpu, log_node_of(node)->dump->pid,
+					     frame_of(node->diagnosis.place));
+
+		if (node->edge.to) {
+			step->waits_for = awaited(node->diagnosis.symptom);
+			step->evidence = evidence_name(node->edge.evidence);
+		} else if (verdict->culprit) {
+			step->function = verdict->culprit;
+		}
+		if (node == culprit)
+			break;
+	}
+}
+
+/* A report tells of the path's two ends, and of the second CPU on it. */
+static void follow_report(struct verdict *verdict)
+{
+	const struct incident *incident = verdict->incident;
+	const struct own_verdict *own = &incident->report.verdict;
+	struct step *step = add_step(verdict, incident->cpu, incident->dump->pid, verdict->place);
+
+	step->waits_for = awaited(verdict->symptom);
+	if (step->waits_for || verdict->role == ROLE_VICTIM)
+		step->evidence = evidence_name(NW_EVIDENCE_REPORT);
+	else
+		step->function = verdict->culprit ?: verdict->place;
+	if (verdict->role == ROLE_CULPRIT)
+		return;
+	if (own->via_cpu != UNKNOWN)
+		add_step(verdict, own->via_cpu, UNKNOWN, NULL)->evidence = step->evidence;
+	add_step(verdict, own->off_cpu ? UNKNOWN : own->cpu, verdict->culprit_pid,
+		 verdict->culprit);
+}
+
+/* Our report's verdict needs no stack of the culprit in the log. */
+static void take_own_verdict(struct verdict *verdict)
+{
+	const struct incident *incident = verdict->incident;
+	const struct own_verdict *own = &incident->report.verdict;
+	const struct dump *holder = incident->report.holder;
+
+	verdict->role = blames_itself(incident) ? ROLE_CULPRIT : ROLE_VICTIM;
+	verdict->cause = NW_CAUSE_CODE;
+	verdict->confidence = own->confidence;
+	verdict->culprit = named(&own->cause);
+	verdict->culprit_cpu = own->cpu;
+	verdict->culprit_pid = verdict->role == ROLE_CULPRIT ? incident->dump->pid : UNKNOWN;
+	if (holder && holder->cpu == own->cpu) {
+		if (verdict->role == ROLE_VICTIM)
+			verdict->culprit_pid = holder->pid;
+		if (holder->stack.count)
+			verdict->culprit_dump = holder;
+	}
+	follow_report(verdict);
+}
+
 static void read_verdict(const struct nw_graph *graph, const struct nw_node *node,
 			 struct verdict *verdict)
 {
-	const struct own_report *report = &verdict->incident->report;
+	const struct own_verdict *own = &verdict->incident->report.verdict;
 	struct nw_cause cause;
 
 	nw_find_cause(graph, node, &cause);
@@ -252,16 +349,19 @@ static void read_verdict(const struct nw_graph *graph, const struct nw_node *nod
 	verdict->evidence = node->edge.evidence;
 	verdict->culprit = frame_of(cause.function);
 	verdict->culprit_cpu = cause.culprit ? cause.culprit->cpu : UNKNOWN;
+	verdict->culprit_pid = cause.culprit ? log_node_of(cause.culprit)->dump->pid : UNKNOWN;
+	verdict->confidence = verdict->culprit ? CONFIDENCE_LIKELY : CONFIDENCE_UNKNOWN;
 	verdict->culprit_dump = culprit_dump(node);
 	verdict->lead = node->lead ? log_node_of(node->lead)->dump : NULL;
 
-	/* Our report's verdict needs no stack of the culprit in the log. */
-	if (named(&report->cause)) {
-		verdict->role = report->cause_cpu == node->cpu ? ROLE_CULPRIT : ROLE_VICTIM;
-		verdict->cause = NW_CAUSE_CODE;
-		verdict->culprit = &report->cause;
-		verdict->culprit_cpu = report->cause_cpu;
-	}
+	if (verdict->role != ROLE_CULPRIT)
+		verdict->suspects.count = 0;
+	for (size_t i = 0; i < own->nr_suspects; i++)
+		verdict->suspects.frames[verdict->suspects.count++] = &own->suspects[i];
+	if (names_a_cpu(own))
+		take_own_verdict(verdict);
+	else
+		follow_edges(verdict, node, cause.culprit);
 }
 
 static void list_victims(const struct cluster *cluster, struct cpulist *victims)
