@@ -26,7 +26,7 @@ nmiwatch-y := $(addprefix core/, main.o client.o clock.o health.o history.o hotp
 	$(if $(CONFIG_PERF_EVENTS), counters.o roll_call.o \
 		$(addprefix sources/, cycles.o idle.o speed.o) \
 		$(if $(CONFIG_KPROBES), compat/perf_limit.o)))
-nmiwatch-$(CONFIG_ARM64) += $(addprefix core/arch/arm64_, dump.o inspect.o unwind.o waiter.o)
+nmiwatch-$(CONFIG_ARM64) += $(addprefix core/arch/arm64_, dump.o inspect.o unwind.o)
 nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o unwind.o) \
 	$(if $(CONFIG_TRACEPOINTS), core/compat/nmi_claims.o)
 
@@ -40,6 +40,8 @@ nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o outsid
 		report.o samples.o text.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(if $(CONFIG_X86_IO_APIC), core/sources/deadman.o \
 	core/arch/x86_pit.o $(if $(CONFIG_ACPI), core/arch/x86_hpet.o))
+nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(if $(CONFIG_ARM64), core/arch/arm64_code.o \
+	$(addprefix watchdog/detect/, descent.o remote_stack.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix analysis/, graph.o live_rules.o names.o)
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, taint.o \
 	$(if $(CONFIG_ARM64), task.o) \

@@ -7,7 +7,6 @@
 #include <asm/irq_regs.h>
 
 #include "arch/nmi.h"
-#include "arch/waiter.h"
 #include "buddy.h"
 #include "client.h"
 #include "clock.h"
@@ -74,7 +73,6 @@ static enum hrtimer_restart heartbeat(struct hrtimer *timer)
 	bool alone;
 	u64 next_ns = min(now + rates->beat_ns, nw_buddy_walk(&own->seed, now, &alone));
 
-	nw_arch_note_stacks();
 	if (nw_gets_outside_nmis(smp_processor_id()))
 		nw_mark_time(now);
 	if (regs && fair_ns && rates->source == NW_SOURCE_TIMER && (alone || !NW_CAN_SEND_NMI))

@@ -107,7 +107,7 @@ test_waiters_whose_counters_stop_in_wfe_are_waiters_and_keep_their_counters() {
 	await 'cpu [12] recovered'
 	sed -n "/$HEADLINE/,\$p" text >report
 	has "^nmiwatch: kind: waiting for a lock, in inject_wait_in_wfe $OURS" report
-	has '^ [(]read from its memory' report
+	has '^ [(]reconstructed from its memory' report
 	has "^nmiwatch: waiting for a lock, in inject_wait_in_wfe $OURS: cpus 1,2$" report
 	same "$(grep -m 1 -o '^nmiwatch: possible holder: cpu [0-9]*' report)" \
 		'nmiwatch: possible holder: cpu 3'

@@ -123,7 +123,8 @@ test_a_waiter_is_not_blamed_while_the_holders_vcpu_may_be_stopped() {
 	await "$blamed"
 	at_least "$(ms_between ' wait starts' "$blamed" <log)" 10000 'the delay'
 	has "$HEADLINE 2" text
-	has 'no live stack.* or its host is not running it' text
+	has 'cpu 2 not responding.* or its host is not running it' text
+	has 'reconstructed from its memory' text
 }
 
 # slowly BUG MS: on CPU 1, with its counter at a fifth of its speed. BUG is toil or spin.

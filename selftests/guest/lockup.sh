@@ -106,11 +106,11 @@ test_without_nmis_silence_is_logged_and_after_10_s_is_a_lockup() {
 	await 'cpu 1 not responding for'
 	lacks LOCKUP text
 	same "$(cell 1 state)" stalled
-	await 'cpu 1, [0-9]+ ms ago'
+	await 'reconstructed from its memory'
 	release
 	await 'cpu 1 recovered after [0-9]{5} ms'
 	has '^CPU: 1 PID: [1-9][0-9]* Comm: sh ' text
-	has 'no live stack' text
+	has '^ inject_spin' text
 	at_least "$(ms_between 'spin starts' 'cpu 1 not responding' <log)" 500 'the first delay'
 	at_least "$(ms_between 'spin starts' 'LOCKUP on cpu 1' <log)" 10000 'the second delay'
 }

@@ -278,6 +278,34 @@ static noinline void inject_held_back(const struct fault *fault)
 	iounmap(redistributors);
 }
 
+static void __iomem *unheard_redistributors;
+static unsigned int unheard_cpu;
+static u32 unheard_usual;
+
+/* It returns at once, and this CPU takes no interrupt until "release": as if it were not run. */
+static void inject_unheard(const struct fault *fault)
+{
+	void __iomem *redistributors = unheard_redistributors ? NULL : map_redistributors();
+
+	if (!redistributors)
+		return;
+	unheard_cpu = get_cpu();
+	unheard_usual = readl(redistributors + SET_ENABLE(unheard_cpu));
+	unheard_redistributors = redistributors;
+	writel(unheard_usual, redistributors + CLEAR_ENABLE(unheard_cpu));
+	put_cpu();
+}
+
+void inject_hear_again(void)
+{
+	void __iomem *redistributors = xchg(&unheard_redistributors, NULL);
+
+	if (!redistributors)
+		return;
+	writel(unheard_usual, redistributors + SET_ENABLE(unheard_cpu));
+	iounmap(redistributors);
+}
+
 /* A masked section after which the interrupt for its irq_works is lost, as in a sleep. */
 static noinline void inject_lost_ipi(const struct fault *fault)
 {
@@ -379,6 +407,7 @@ const struct bug hardware_bugs[] = {
 	{ "echoes", inject_echoes },
 	{ "strays", inject_strays },
 #else
+	{ "unheard", inject_unheard },
 	{ "lost_ipi", inject_lost_ipi },
 	{ "slow_pmu", inject_slow_pmu },
 #endif

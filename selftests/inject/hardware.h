@@ -6,4 +6,11 @@
 
 extern const struct bug hardware_bugs[];
 
+/* End "unheard". */
+#ifdef CONFIG_ARM64
+void inject_hear_again(void);
+#else
+static inline void inject_hear_again(void) { }
+#endif
+
 #endif

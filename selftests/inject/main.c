@@ -26,6 +26,7 @@
 #include "masked.h"
 #include "paravirt.h"
 #include "probe.h"
+#include "shapes.h"
 #include "storm.h"
 #include "work.h"
 #include "writes.h"
@@ -47,7 +48,7 @@ MODULE_PARM_DESC(idle_driver, "Give s2idle a way to freeze the tick");
 static atomic_t running;
 static const struct bug *const lists[] = {
 	console_bugs, excused_bugs, hardware_bugs, lock_bugs, many_bugs, masked_bugs,
-	paravirt_bugs, probe_bugs, storm_bugs, work_bugs, write_bugs
+	paravirt_bugs, probe_bugs, shape_bugs, storm_bugs, work_bugs, write_bugs
 };
 
 static struct dentry *control;
@@ -87,6 +88,7 @@ static ssize_t inject_write(struct file *file, const char __user *from, size_t l
 	if (sysfs_streq(text, "release")) {
 		inject_release();
 		inject_rescue();
+		inject_hear_again();
 		return len;
 	}
 	if (sscanf(text, "%31s %u %u", name, &ms, &fault.arg) < 2)

@@ -2,7 +2,7 @@
 /*
  * Silences: a buddy's view of a CPU that has missed its heartbeat and gives no pulse either.
  * That proves nothing, because a vCPU that its host does not run looks the same. So only the
- * slow clock runs.
+ * slow clock runs. On arm64 the buddy also reads its stack from memory, for a profile.
  *
  * Whoever gets nw_silence_trylock() runs this, with interrupts off: a buddy, or the CPU itself
  * when it comes back. One that fails to get it leaves the work to the holder.
@@ -10,7 +10,6 @@
 #include <linux/sched.h>
 
 #include "actions.h"
-#include "arch/waiter.h"
 #include "check.h"
 #include "compat/task.h"
 #include "excuse.h"
@@ -18,6 +17,7 @@
 #include "history.h"
 #include "knobs.h"
 #include "memory.h"
+#include "remote_stack.h"
 #include "silence.h"
 #include "system.h"
 #include "test_stall.h"
@@ -32,6 +32,10 @@
 /* So many pulses that find no stall, and no heartbeat: the timer is dead. */
 #define DEAD_TIMER_ANSWERS	8U
 
+/* A buddy rests for so many times as long as it took to read a stack, unless it was paused. */
+#define REST_PER_READ		16
+#define MAX_REST_NS		(100 * NSEC_PER_MSEC)
+
 struct silence {
 	u64 promised_ns;	/* the CPU's own copy of its deadline, under no lock */
 	u64 deadline_ns;	/* the heartbeat that was missed; zero if none is */
@@ -43,8 +47,18 @@ struct silence {
 	u64 quiet_ns;
 	struct nw_clocks clocks;
 	bool searched;		/* its task has been looked for */
-	struct nw_stack wait;
+	struct nw_remote_stack latest;
 };
+
+/* A buddy reads one stack in a walk at most, and its silent CPUs take turns. Only it uses this. */
+struct turns {
+	u64 walk_ns;		/* when the latest walk began */
+	unsigned int seen;	/* how many that has come across */
+	unsigned int next;	/* which of them has the turn */
+	u64 rested_ns;
+};
+
+static DEFINE_PER_CPU(struct turns, buddy_turns);
 
 static struct silence __percpu *silences __read_mostly;
 
@@ -59,17 +73,12 @@ bool nw_timer_is_dead(unsigned int cpu)
 	return READ_ONCE(per_cpu_ptr(silences, cpu)->answers) == DEAD_TIMER_ANSWERS;
 }
 
-const struct nw_stack *nw_silent_wait(unsigned int cpu)
-{
-	return &per_cpu_ptr(silences, cpu)->wait;
-}
-
 static void restart(struct silence *silence)
 {
 	WRITE_ONCE(silence->quiet_ns, 0);
 	silence->clocks = (struct nw_clocks) {};
 	silence->searched = false;
-	WRITE_ONCE(silence->wait.nr_frames, 0);
+	silence->latest.stack.nr_frames = 0;
 }
 
 static void begin(struct silence *silence, const struct nw_incident *incident, u64 deadline_ns,
@@ -128,7 +137,6 @@ static void note_answer(struct silence *silence, const struct nw_incident *incid
 
 static void find_task(struct silence *silence, const struct nw_incident *incident)
 {
-	struct nw_stack wait = { .context = NMIWATCH_CONTEXT_TASK };
 	unsigned int cpu = incident->cpu;
 	const struct task_struct *task;
 	char idle[NW_COMM_LEN] = "";
@@ -136,15 +144,41 @@ static void find_task(struct silence *silence, const struct nw_incident *inciden
 	snprintf(idle, sizeof(idle), "swapper/%u", cpu);
 	rcu_read_lock();
 	task = nw_running_task(cpu);
-	if (!IS_ERR(task)) {
+	if (!IS_ERR(task))
 		nw_incident_set_task(incident, task ? task->pid : 0, task ? task->comm : idle);
-		/* Only with a counter does silence rule out that it has long gone on elsewhere. */
-		if (nw_source(cpu) == NW_SOURCE_CYCLES)
-			wait.nr_frames = nw_find_waiter(task, cpu, wait.frames, NW_STACK_DEPTH);
-	}
 	rcu_read_unlock();
-	silence->wait = wait;
 	silence->searched = true;
+}
+
+static void read_stack(struct silence *silence, const struct nw_incident *incident)
+{
+	const struct task_struct *task;
+
+	rcu_read_lock();
+	task = nw_running_task(incident->cpu);
+	if (!IS_ERR(task) && nw_read_remote_stack(&silence->latest, incident->cpu, task))
+		nw_incident_add_stack(incident, &silence->latest.stack);
+	rcu_read_unlock();
+}
+
+static void read_stack_in_turn(struct silence *silence, const struct nw_incident *incident, u64 now)
+{
+	struct turns *turns = this_cpu_ptr(&buddy_turns);
+	u64 start_ns, end_ns;
+
+	if (turns->walk_ns != now) {
+		turns->walk_ns = now;
+		if (turns->next >= turns->seen)
+			turns->next = 0;
+		turns->seen = 0;
+	}
+	if (turns->seen++ != turns->next || now <= turns->rested_ns)
+		return;
+	start_ns = nw_now();
+	read_stack(silence, incident);
+	end_ns = nw_now();
+	turns->rested_ns = end_ns + min_t(u64, REST_PER_READ * (end_ns - start_ns), MAX_REST_NS);
+	turns->next++;
 }
 
 static bool can_announce(unsigned int cpu, enum nw_verdict verdict)
@@ -174,8 +208,8 @@ static enum nw_verdict judge(struct silence *silence, const struct nw_incident *
 	verdict = nw_actions_ask(incident, limits, verdict);
 	if ((verdict || silence->quiet_ns >= CONFIRM_NS) && !nw_has_reached(incident, NW_CONFIRMED))
 		nw_incident_confirm(incident);
-	/* Reading a stack is slow, so it is done only for a report: its own, or another CPU's. */
-	if (news || (!silence->searched && nw_is_silent(cpu) && nw_source(cpu) == NW_SOURCE_CYCLES))
+	/* Only a report needs the task: its own, or another CPU's. */
+	if (news || (!silence->searched && nw_is_silent(cpu)))
 		find_task(silence, incident);
 
 	if (nw_has_reached(incident, NW_LOCKUP))
@@ -235,6 +269,8 @@ void nw_silence_beat(void)
 	unsigned int cpu = smp_processor_id();
 	u64 missed_ns = silence->promised_ns;
 
+	if (NW_CAN_READ_STACKS)
+		nw_note_stacks();
 	silence->promised_ns = nw_deadline_ns(cpu);
 	/* The new deadline is no earlier than now, and saves a reading of the clock. */
 	if (missed_ns && silence->promised_ns >= missed_ns + NW_EARLY_NS) {
@@ -262,6 +298,9 @@ u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic)
 	end_if_over(silence, cpu);
 	if (!silence->deadline_ns)
 		begin(silence, incident, deadline_ns, heard_ns, now);
+	/* Not as soon as a pulse is heard: one comes just before the end, too. */
+	if (!silence->quiet_ns)
+		nw_incident_clear_profile(incident);
 	if (nw_is_test_stall(cpu))
 		nw_test_stall_missed();
 	facts.touched = nw_was_excused(cpu, &silence->excuses);
@@ -272,6 +311,9 @@ u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic)
 	silence->overlooked |= incident->excused && silence->quiet_ns >= limits.thresh_ns;
 	if (heard_ns != silence->heard_ns)
 		note_answer(silence, incident, heard_ns, now);
+	/* By now it would have answered our interrupt, if only its timer were late. */
+	if (NW_CAN_READ_STACKS && silence->quiet_ns >= limits.period_ns && !facts.preempted)
+		read_stack_in_turn(silence, incident, now);
 
 	*panic = judge(silence, incident, &limits) == NW_VERDICT_PANIC;
 	if (!*panic) {

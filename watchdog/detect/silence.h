@@ -20,9 +20,6 @@ bool nw_is_silent(unsigned int cpu);
 /* It takes interrupts, but has no heartbeat. */
 bool nw_timer_is_dead(unsigned int cpu);
 
-/* Where a silent CPU waits for a lock, by nw_find_waiter(); no frames if it does not. */
-const struct nw_stack *nw_silent_wait(unsigned int cpu);
-
 int nw_silence_setup(void);
 
 #endif

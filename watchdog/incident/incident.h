@@ -84,7 +84,7 @@ struct nw_prelude {
 	} samples[NW_PRELUDE_LEN];
 };
 
-/* What its pulses saw. */
+/* What its pulses saw. A silence has no prelude, and stacks that were read from memory. */
 struct nw_samples {
 	struct nw_prelude prelude;
 	struct nw_profile profile;

@@ -25,14 +25,12 @@ static struct nw_cpu_incidents *owner_of(const struct nw_incident *incident)
 
 static struct nw_samples *samples_of(const struct nw_incident *incident)
 {
-	if (incident->kind == NW_KIND_SILENCE)
-		return NULL;
 	return &owner_of(incident)->samples[incident->kind];
 }
 
 static struct nw_profile *profile_of(const struct nw_incident *incident)
 {
-	return samples_of(incident) ? &samples_of(incident)->profile : NULL;
+	return &samples_of(incident)->profile;
 }
 
 /* Every write goes through here. @state must have been passed, unless it is NW_CLOSED. */
@@ -115,6 +113,8 @@ void nw_incident_track(const struct nw_incident *open, const struct nw_pulse *pu
 		nw_copy_chosen_counters(&incident->counters);
 		incident->counts = (struct nmiwatch_counts) {};
 		owner_of(incident)->first_readings[incident->kind] = *pulse->reading;
+	} else {
+		nw_profile_clear(profile_of(incident));
 	}
 	enter(incident, NW_TRACKED);
 }
@@ -270,6 +270,18 @@ void nw_incident_sample(const struct nw_incident *tracked, const struct nw_pulse
 	incident->counts = nw_counts_between(&incident->counters.set, first, pulse->reading);
 	if (profile)
 		nw_profile_add(profile_of(incident), pulse->sample);
+}
+
+void nw_incident_add_stack(const struct nw_incident *tracked, const struct nw_stack *stack)
+{
+	struct nw_sample sample = {
+		.context = stack->context,
+		.flags = stack->cut ? NMIWATCH_SAMPLE_TRUNCATED : 0,
+		.nr_frames = stack->nr_frames,
+	};
+
+	memcpy(sample.frames, stack->frames, sizeof(stack->frames));
+	nw_profile_add(profile_of(writable(tracked, NW_TRACKED)), &sample);
 }
 
 void nw_incident_suspect(const struct nw_incident *tracked)

@@ -31,8 +31,8 @@
 struct nw_cpu_incidents {
 	struct nw_incident of[NW_KINDS];
 	unsigned long silence_lock;
+	struct nw_samples samples[NW_KINDS];
 	/* A silence has no pulses. */
-	struct nw_samples samples[NW_KIND_SILENCE];
 	struct nw_reading first_readings[NW_KIND_SILENCE];
 };
 
@@ -87,6 +87,8 @@ void nw_incident_shorten(const struct nw_incident *incident, u64 ns);
 /* Bring its counts up to date, and with @profile add the pulse's stack. */
 void nw_incident_sample(const struct nw_incident *incident, const struct nw_pulse *pulse,
 			bool profile);
+/* For a silence, whose stacks come from no pulse. */
+void nw_incident_add_stack(const struct nw_incident *incident, const struct nw_stack *stack);
 void nw_incident_suspect(const struct nw_incident *incident);
 void nw_incident_clear_profile(const struct nw_incident *incident);
 void nw_incident_set_task(const struct nw_incident *incident, u32 tid, const char *comm);

@@ -46,14 +46,12 @@ void nw_pending_fill(struct nw_pending *pending, const struct nw_incident *incid
 	pending->thresh_ns = thresh_ns;
 	pending->source = nw_source(incident->cpu);
 	pending->live = pulse;
+	pending->samples = *samples;
 	if (pulse) {
-		pending->samples = *samples;
 		pending->sample = *pulse->sample;
 		pending->regs = *pulse->regs;
 		return;
 	}
-	pending->samples.prelude.count = 0;
-	nw_profile_clear(&pending->samples.profile);
 	if (!nw_history(incident->cpu, 0, &pending->sample))
 		pending->sample.time_ns = 0;
 }

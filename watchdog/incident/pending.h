@@ -78,7 +78,7 @@ static inline bool nw_pending_is_busy(const struct nw_pending *pending)
 	return READ_ONCE(pending->bits) & NW_BUSY;
 }
 
-/* For the incident, in any context. @samples and @pulse are NULL for a silence. */
+/* For the incident, in any context. @pulse is NULL for a silence. */
 bool nw_pending_claim(struct nw_pending *pending);
 void nw_pending_fill(struct nw_pending *pending, const struct nw_incident *incident,
 		     const struct nw_samples *samples, const struct nw_pulse *pulse, u64 thresh_ns);

@@ -7,7 +7,7 @@
 #include "watchdog/snapshot/stuck.h"
 
 /* Follows a stack that another CPU has read. */
-#define NW_FROM_MEMORY " (read from its memory: it waits there, or took the lock and hung at once)"
+#define NW_FROM_MEMORY " (reconstructed from its memory)"
 
 /* Whether a report at this threshold deals with @node. */
 bool nw_is_in_report(const struct nw_analysis *analysis, const struct nw_node *node, u64 thresh_ns);

@@ -130,7 +130,9 @@ static void say_shares(struct nw_text *text, const struct nw_incident *incident,
 		nw_add(text, "; %llu%% elsewhere", rest * 100 / samples);
 	nw_end_line(text);
 
-	if (samples >= MIN_SAMPLES && incident->kind != NW_KIND_STORM)
+	/* A reconstructed stack does not tell the instruction. */
+	if (samples >= MIN_SAMPLES && incident->kind != NW_KIND_STORM &&
+	    incident->kind != NW_KIND_SILENCE)
 		say_shape(text, profile, shares, count, place);
 }
 

@@ -55,7 +55,6 @@ static void look_for_lock(struct nw_stuck *s, const struct nw_snapshot *snap)
 	look_under_interrupt(s, snap);
 }
 
-/* @profile is NULL for a silence. */
 static void describe(struct nw_stuck *s, const struct nw_incident *incident,
 		     const struct nw_profile *profile)
 {
@@ -70,22 +69,10 @@ static void describe(struct nw_stuck *s, const struct nw_incident *incident,
 		.unscheduled_ns = incident->length.ns,
 	};
 	memcpy(s->comm, incident->comm, NW_COMM_LEN - 1);
-	if (!profile)
-		return;
 	s->node.diagnosis = nw_diagnose_incident(incident, profile);
 	if (profile->nr_stacks)
 		s->stack = profile->stacks[0].stack;
-}
-
-/* Its lock is unknown: the address is in a register. */
-static void add_silent_wait(struct nw_stuck *s)
-{
-	if (s->start_ns != READ_ONCE(nw_incident(s->node.cpu, NW_KIND_SILENCE)->start_ns))
-		return;
-	/* A torn copy has frames in the wrong place at worst. */
-	data_race(s->stack = *nw_silent_wait(s->node.cpu));
-	s->node.diagnosis = nw_diagnose_stack(&s->stack);
-	s->node.live.from_memory = s->stack.nr_frames;
+	s->node.live.from_memory = incident->kind == NW_KIND_SILENCE && s->stack.nr_frames;
 }
 
 static void add_what_is_live(struct nw_stuck *s, u64 now, struct nw_snapshot *snap)
@@ -93,10 +80,8 @@ static void add_what_is_live(struct nw_stuck *s, u64 now, struct nw_snapshot *sn
 	const struct nw_incident *hog = nw_incident(s->node.cpu, NW_KIND_HOG);
 
 	s->node.live.free_ns = READ_ONCE(nw_last_check(s->node.cpu)->free_ns);
-	if (!s->stack.nr_frames) {
-		add_silent_wait(s);
+	if (!s->stack.nr_frames || s->node.live.from_memory)
 		return;
-	}
 	if (nw_has_reached(hog, NW_OPEN)) {
 		u64 since_ns = READ_ONCE(hog->start_ns);
 
@@ -159,8 +144,7 @@ static bool describe_other(struct nw_stuck *s, unsigned int cpu, struct nw_profi
 		kind = NW_KIND_HOG;
 	else
 		return false;
-	describe(s, nw_incident(cpu, kind),
-		 kind == NW_KIND_SILENCE ? NULL : copy_profile(scratch, cpu, kind));
+	describe(s, nw_incident(cpu, kind), copy_profile(scratch, cpu, kind));
 	/* A stall stops growing when its NMIs stop coming. */
 	if (kind == NW_KIND_STALL && nw_is_silent(cpu)) {
 		u64 silent_ns = READ_ONCE(nw_incident(cpu, NW_KIND_SILENCE)->length.ns);

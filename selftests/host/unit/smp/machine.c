@@ -159,13 +159,6 @@ bool nw_is_silent(unsigned int cpu)
 	return silence->passed && silence->length.ns >= THRESH_NS / 2;
 }
 
-const struct nw_stack *nw_silent_wait(unsigned int cpu)
-{
-	static const struct nw_stack none;
-
-	return &none;
-}
-
 bool nw_copy_snapshot(unsigned int cpu, struct nw_snapshot *to)
 {
 	*to = (struct nw_snapshot) { .time_ns = clock_ns };
@@ -279,8 +272,7 @@ bool post_report(enum nw_kind kind, enum nw_state state)
 		return false;
 	own(kind)->passed |= BIT(state);
 	nw_pending_fill(pending_of(kind), advance(kind),
-			live ? &nw_incidents[this_cpu].samples[kind] : NULL, live ? &pulse : NULL,
-			THRESH_NS);
+			&nw_incidents[this_cpu].samples[kind], live ? &pulse : NULL, THRESH_NS);
 	nw_post_report(pending_of(kind));
 	return true;
 }
