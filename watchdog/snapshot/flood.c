@@ -5,21 +5,17 @@
 #include <linux/string.h>
 
 #include "flood.h"
+#include "message.h"
 
-/* Returns the text of the next message, without its time and its caller; NULL at the end. */
+/* Returns the first line of the next message; NULL at the end. */
 static const char *next_message(struct kmsg_dump_iter *iter, struct nw_flood *scratch)
 {
-	char *text = scratch->line, *end;
-	size_t len;
+	struct nw_message message;
 
-	if (!kmsg_dump_get_line(iter, true, text, sizeof(scratch->line) - 1, &len))
+	if (!nw_next_message(iter, &message, scratch->line, sizeof(scratch->line)))
 		return NULL;
-	text[len] = '\0';
-	*strchrnul(text, '\n') = '\0';
-	text += strspn(text, "<>0123456789");
-	while (*text == '[' && (end = strchr(text, ']')) && isdigit(end[-1]))
-		text = end + 1;
-	return skip_spaces(text);
+	*strchrnul(message.text, '\n') = '\0';
+	return skip_spaces(message.text);
 }
 
 /* Messages that differ only in their numbers count as one. */
@@ -40,13 +36,6 @@ static u32 hash_message(const char *text)
 	return hash;
 }
 
-static void seek_latest(struct kmsg_dump_iter *iter)
-{
-	kmsg_dump_rewind(iter);
-	if (iter->next_seq > iter->cur_seq + NW_FLOOD_MESSAGES)
-		iter->cur_seq = iter->next_seq - NW_FLOOD_MESSAGES;
-}
-
 void nw_find_flood(struct nw_machine *machine, struct nw_flood *scratch)
 {
 	unsigned int count = 0, repeats = 0;
@@ -54,7 +43,7 @@ void nw_find_flood(struct nw_machine *machine, struct nw_flood *scratch)
 	const char *text;
 	u32 commonest = 0;
 
-	seek_latest(&iter);
+	nw_seek_latest(&iter, NW_FLOOD_MESSAGES);
 	while (count < NW_FLOOD_MESSAGES && (text = next_message(&iter, scratch)))
 		scratch->hashes[count++] = hash_message(text);
 	for (unsigned int i = 0; i < count; i++) {
@@ -70,7 +59,7 @@ void nw_find_flood(struct nw_machine *machine, struct nw_flood *scratch)
 	if (repeats < 2)
 		return;
 
-	seek_latest(&iter);
+	nw_seek_latest(&iter, NW_FLOOD_MESSAGES);
 	for (int i = 0; i < NW_FLOOD_MESSAGES && (text = next_message(&iter, scratch)); i++) {
 		if (hash_message(text) == commonest) {
 			strscpy(machine->message, text, sizeof(machine->message));
