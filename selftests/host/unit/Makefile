@@ -5,17 +5,21 @@ O ?= .
 top := ../../..
 CFLAGS := -std=gnu11 -g -O1 -Wall -Werror -fsanitize=address,undefined -fno-sanitize-recover=all
 CPPFLAGS := -D_GNU_SOURCE -isystem $(KSFT) -I$(top) -I$(top)/include -I$(top)/include/uapi
-headers := $(wildcard include/linux/*.h smp/*.h $(top)/*/*.h $(top)/*/*/*.h)
+headers := $(wildcard include/linux/*.h include/linux/*/*.h smp/*.h $(top)/*/*.h $(top)/*/*/*.h)
 
 smp_tests := $(addprefix $(O)/,collecting many_cpus posting)
 module_tests := $(addprefix $(O)/,calibrate detect report schedules) $(smp_tests)
 command_tests := $(addprefix $(O)/,profile views names event incidents metrics)
 tests := $(module_tests) $(command_tests) $(O)/decode
+module_tests := $(addprefix $(O)/,calibrate complaints detect report schedules) $(smp_tests)
+command_tests := $(addprefix $(O)/,profile views names event)
+tests := $(module_tests) $(command_tests)
 tools = $(patsubst %,$(top)/tools/%.c,$1)
 
 all: $(tests) $(O)/tools/nmiwatch
 
 $(module_tests): CPPFLAGS += -Iinclude
+$(O)/complaints: $(addprefix $(top)/watchdog/snapshot/,complaint.c message.c wording.c)
 $(O)/detect $(O)/schedules: $(top)/watchdog/detect/lockup_clock.c
 on_one_cpu := $(addprefix $(top)/watchdog/,snapshot/diagnose.c incident/symbol.c \
 	incident/profile.c report/text.c report/report.c report/samples.c) $(top)/analysis/names.c
