@@ -43,7 +43,7 @@ nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(if $(CONFIG_X86_IO_APIC), core/sources
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(if $(CONFIG_ARM64), core/arch/arm64_code.o \
 	$(addprefix watchdog/detect/, descent.o remote_stack.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix analysis/, graph.o live_rules.o names.o)
-nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, slab.o taint.o \
+nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, call_queue.o slab.o taint.o \
 	$(if $(CONFIG_ARM64), task.o) \
 	$(if $(CONFIG_SERIAL_CORE_CONSOLE), uart.o) \
 	$(if $(and $(CONFIG_KPROBES),$(CONFIG_LOCKUP_DETECTOR)), touch.o))

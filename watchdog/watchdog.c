@@ -15,6 +15,7 @@
 #include <asm/irq_regs.h>
 
 #include "client.h"
+#include "compat/call_queue.h"
 #include "compat/slab.h"
 #include "compat/task.h"
 #include "compat/touch.h"
@@ -199,6 +200,7 @@ int nw_watchdog_setup(void)
 	nw_machine_setup();
 	nw_task_setup();
 	nw_slab_setup();
+	nw_call_queue_setup();
 	nw_touch_setup();
 	nw_watchdog_knobs_setup();
 	nw_counters_knob_setup();
