@@ -49,6 +49,7 @@ jobs_of() {
 program_of() {
 	case $1 in
 	kselftests) echo "$vm/$1" ;;
+	bugs) echo "$top/selftests/$1/run" ;;
 	builds | lint | package) echo "$top/selftests/host/$1" ;;
 	fuzz | monitors | readers | unit) echo "$top/selftests/host/$1/run" ;;
 	system) echo "$top/selftests/boot/$1/run" ;;
@@ -84,11 +85,12 @@ inputs_of() {
 	lint) unread='$' ;;
 	package | system) ;;
 	unit | fuzz)
-		unread+="|$manual|$tests|selftests/(boot|guest|inject)/"
+		unread+="|$manual|$tests|selftests/(boot|bugs|guest|inject)/"
 		unread+='|selftests/vm/([a-z.]*$|qemu/|rootfs/)'
 		;;
 	*)
 		unread+="|$manual|$tests|selftests/host/(explain|fuzz|unit)/"
+		[ "$1" = bugs ] || unread+='|selftests/bugs/'
 		[ "$1" = kselftests ] || unread+='|selftests/guest/'
 		[ "$1" != kselftests ] || unread+='|selftests/(boot|host)/'
 		;;

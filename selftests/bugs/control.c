@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: control {nmiwatch | kernel} THRESHOLD_MS LIMIT_MS <ANSWERS
+ * In the guest, on CPU 0: plays each bug until that detector has reported the judged CPU, or for
+ * LIMIT_MS. It prints "SEED begin", lines of "SEED dmesg TEXT" and "SEED incidents TEXT",
+ * and "SEED end OUTCOME". While a CPU is stuck it neither forks nor maps memory, as either
+ * could wait for that CPU.
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#define POLL_MS		40
+/* For the rest of a report, and for a verdict that comes with the end. */
+#define LINGER_MS	100
+#define ENDING_MS	3000
+#define TRIES		8
+/* The module keeps the first incident of 16 causes, and one bug can bring six. */
+#define CROWDED		10
+
+struct census {
+	/* Lockups and hogs in all. */
+	int kept;
+	long last_id;
+	/* Of the incidents after a given id: one is of the judged CPU; one goes on. */
+	bool judged, open;
+};
+
+static bool ours;
+static int threshold_ms, limit_ms, kmsg;
+static char listing[1 << 21], log_text[1 << 20];
+static size_t log_size;
+
+static long now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* Adds what is new to log_text, as "dmesg -r" would print it. */
+static void read_log(void)
+{
+	char record[8192];
+	ssize_t size;
+
+	while ((size = read(kmsg, record, sizeof(record) - 1)) > 0 || (size && errno == EPIPE)) {
+		unsigned long level, us;
+		int text = 0;
+
+		if (size < 0 || log_size + sizeof(record) + 32 > sizeof(log_text))
+			continue;
+		record[size] = 0;
+		if (sscanf(record, "%lu,%*u,%lu,%*[^;];%n", &level, &us, &text) == 2 && text)
+			log_size += sprintf(log_text + log_size, "<%lu>[%5lu.%06lu] %.*s\n", level,
+					    us / 1000000, us % 1000000,
+					    (int)strcspn(record + text, "\n"), record + text);
+	}
+}
+
+/* What came between two bugs, or in a try that was given up, matters only if it is a warning. */
+static void skip_log(unsigned int seed)
+{
+	read_log();
+	for (char *line = strtok(log_text, "\n"); line; line = strtok(NULL, "\n")) {
+		if (strstr(line, "] WARNING:"))
+			printf("%u dmesg %s\n", seed, line);
+	}
+	log_size = 0;
+	log_text[0] = 0;
+}
+
+static void read_listing(void)
+{
+	int file = open("/proc/nmiwatch/incidents", O_RDONLY);
+	size_t size = 0;
+	ssize_t got;
+
+	if (file < 0)
+		err(1, "cannot open the incidents");
+	while ((got = read(file, listing + size, sizeof(listing) - 1 - size)) > 0)
+		size += got;
+	listing[size] = 0;
+	close(file);
+}
+
+/* The line must have that field. */
+static const char *field(const char *line, const char *key)
+{
+	return strstr(line, key) + strlen(key);
+}
+
+static struct census count_incidents(long after, int cpu)
+{
+	struct census census = { .last_id = after };
+
+	if (!ours)
+		return census;
+	read_listing();
+	for (const char *line = listing; (line = strstr(line, "\nincident ")); line++) {
+		const char *kind = field(line, " kind=");
+		bool grave = !strncmp(kind, "lockup", 6) || !strncmp(kind, "hog", 3);
+		long id = atol(field(line, " id="));
+
+		census.kept += grave;
+		if (id <= after)
+			continue;
+		if (id > census.last_id)
+			census.last_id = id;
+		census.judged |= grave && atoi(field(line, " cpu=")) == cpu;
+		census.open |= !atoi(field(line, " ended="));
+	}
+	return census;
+}
+
+static bool is_reported(long after, int cpu)
+{
+	char hard[48], soft[48];
+
+	read_log();
+	if (ours)
+		return count_incidents(after, cpu).judged;
+	snprintf(hard, sizeof(hard), "hard LOCKUP on cpu %d", cpu);
+	snprintf(soft, sizeof(soft), "soft lockup - CPU#%d ", cpu);
+	return strstr(log_text, hard) || strstr(log_text, soft);
+}
+
+/* Returns 0 or an errno. Incidents up to *after are older than the bug. */
+static int play(unsigned int seed, int cpu, bool stops, long *after)
+{
+	/* A bug that stops us must end by itself: well after a hog's two thresholds. */
+	int limit = stops ? 4 * threshold_ms : limit_ms, error = 0;
+	int stage = open("/sys/kernel/debug/acme", O_WRONLY);
+	char order[48];
+	long end;
+
+	if (stage < 0)
+		err(1, "cannot open the bugs' file");
+	*after = count_incidents(-1, cpu).last_id;
+	skip_log(seed);
+
+	end = now_ms() + limit;
+	if (write(stage, order, sprintf(order, "%u %d %d", seed, limit, threshold_ms / 4)) < 0)
+		error = errno;
+	while (!error && !is_reported(*after, cpu) && now_ms() < end)
+		usleep(POLL_MS * 1000);
+	if (!error)
+		usleep(LINGER_MS * 1000);
+	close(stage);
+
+	end = now_ms() + ENDING_MS;
+	while (count_incidents(*after, cpu).open && now_ms() < end)
+		usleep(POLL_MS * 1000);
+	usleep(LINGER_MS * 1000);
+	count_incidents(*after, cpu);
+	read_log();
+	return error;
+}
+
+static void print_results(unsigned int seed, long after)
+{
+	bool wanted = false;
+
+	for (char *line = strtok(log_text, "\n"); line; line = strtok(NULL, "\n"))
+		printf("%u dmesg %s\n", seed, line);
+	log_size = 0;
+	log_text[0] = 0;
+	for (char *line = strtok(listing, "\n"); line; line = strtok(NULL, "\n")) {
+		if (!strncmp(line, "incident ", 9))
+			wanted = atol(field(line, " id=")) > after;
+		if (wanted || line == listing)
+			printf("%u incidents %s\n", seed, line);
+	}
+}
+
+static void load_afresh(void)
+{
+	char command[128];
+
+	snprintf(command, sizeof(command),
+		 "rmmod nmiwatch 2>/dev/null; modprobe nmiwatch watchdog_thresh_ms=%d",
+		 threshold_ms);
+	if (system(command))
+		errx(1, "cannot load nmiwatch");
+}
+
+int main(int argc, char **argv)
+{
+	unsigned int seed;
+	char trait[16];
+	int cpu;
+
+	if (argc != 4)
+		errx(2, "usage: control {nmiwatch | kernel} THRESHOLD_MS LIMIT_MS <ANSWERS");
+	ours = !strcmp(argv[1], "nmiwatch");
+	threshold_ms = atoi(argv[2]);
+	limit_ms = atoi(argv[3]);
+	setvbuf(stdout, NULL, _IOFBF, 0);
+	kmsg = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
+	if (kmsg < 0 || lseek(kmsg, 0, SEEK_END) < 0 || mlockall(MCL_CURRENT | MCL_FUTURE))
+		err(1, "cannot start");
+	if (ours)
+		load_afresh();
+
+	while (scanf("%u %d %15s%*[^\n]", &seed, &cpu, trait) == 3) {
+		int error, tries = 0;
+		long after;
+
+		printf("%u begin\n", seed);
+		fflush(stdout);
+		do {
+			if (count_incidents(-1, cpu).kept > CROWDED)
+				load_afresh();
+			error = play(seed, cpu, !strcmp(trait, "stops"), &after);
+		} while ((error == EAGAIN || error == ETIME) && ++tries < TRIES);
+		print_results(seed, after);
+		printf("%u end %s\n", seed, error ? strerror(error) : "played");
+		fflush(stdout);
+	}
+	return 0;
+}

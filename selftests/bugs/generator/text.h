@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef BUGS_TEXT_H
+#define BUGS_TEXT_H
+
+#include <stdio.h>
+
+#include "bug.h"
+
+/* From now on put() writes to that file, about that part of that bug. */
+void put_about(FILE *file, const struct bug *bug, const struct part *part);
+
+/*
+ * As printf(), but it then replaces these:
+ *	$N	the part's number, which ends the names of its fields
+ *	$P	the bug's prefix
+ *	$C	the part's callee
+ *	$L, $W	the lock that it holds, and the one that it waits for
+ *	$A	the number of the part that it waits for
+ */
+__attribute__((format(printf, 1, 2))) void put(const char *format, ...);
+
+#endif

@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: GPL-2.0
+# usage: awk -v detector={nmiwatch|kernel} -f score.awk answer outcome incidents dmesg
+# Scores one bug from the files of its directory. Prints "SCORE VERDICT REMARK...". Remarks that
+# begin with "!" are faults apart from the verdict.
+
+function remark(text) {
+	if (!(text in remarked))
+		remarks = remarks " " text
+	remarked[text]
+}
+
+# Without the offset, and without what the compiler adds, as in "f.isra.0".
+function bare(name) {
+	sub(/[.+,:;].*/, "", name)
+	return name
+}
+
+# Whether one of these names, which have commas between them, is right for that CPU. A bystander
+# answers for its own CPU, unless stop_machine() has taken that over.
+function fits(names, cpu,    list, n, right) {
+	right = cpu != bystander_cpu ? answer : trait == "stops" ? answer "," bystander : bystander
+	for (n = split(names, list, ","); n; n--)
+		if (index("," right ",", "," bare(list[n]) ","))
+			return 1
+	return 0
+}
+
+function check(names, cpu, where) {
+	if (names == "" || fits(names, cpu))
+		return
+	wrong = 1
+	remark("(" where " of cpu " cpu ": " names ")")
+}
+
+# A brief incident with no frame of the bugs' module is the host's doing.
+function close_incident(    names, grave) {
+	if (!("kind" in incident))
+		return
+	names = "culprit" in incident ? incident["culprit"] : incident["suspects"]
+	grave = incident["kind"] ~ /^(lockup|hog)$/
+	if (grave || in_module)
+		check(names, incident["cpu"], incident["kind"])
+	if (grave && incident["ended"] != 1)
+		remark("!the incident of cpu " incident["cpu"] " did not end")
+	if (grave && incident["cpu"] == judged && (!found || incident["id"] + 0 > judged_id)) {
+		found = 1
+		judged_id = incident["id"] + 0
+		verdict = names
+	}
+	split("", incident)
+	in_module = 0
+}
+
+# "A [M] or B [M] on cpu ..." gives "A,B".
+function names_in(text,    word, i, names) {
+	gsub(/ \[[^]]*\]/, "", text)
+	split(text, word, " ")
+	names = bare(word[1])
+	for (i = 2; word[i] == "or"; i += 2)
+		names = names "," bare(word[i + 1])
+	return names
+}
+
+function number_after(pattern, text) {
+	match(text, pattern "[0-9]+")
+	text = substr(text, RSTART, RLENGTH)
+	sub(/.*[^0-9]/, "", text)
+	return text
+}
+
+function our_line(text) {
+	if (text ~ /^(NMI watchdog: .*|nmiwatch: (hog|early report|interrupt storm|long excused stall|later verdict)) on cpu [0-9]/) {
+		reported = number_after(" on cpu ", text)
+		size = 0
+		counting = 1
+	} else if (text ~ /^nmiwatch: (also locked up|cpu [0-9]+ (recovered|stalled))|stall ended/) {
+		counting = 0
+	}
+	if (counting && $0 ~ /^<2>/ && (size += length(text) + 1) > 8192)
+		remark("!the report on cpu " reported " is over 8 KB")
+	if (sub(/^nmiwatch: likely cause: /, "", text))
+		check(names_in(text), reported, "report")
+}
+
+# The kernel names no cause. Its verdict is taken to be the innermost frame of the driver in its
+# first report on the judged CPU, and "shown" says that some report has the answer in its trace.
+function kernel_line(text,    name) {
+	if (text ~ /hard LOCKUP on cpu|soft lockup - CPU#/) {
+		reported = number_after("(on cpu |CPU#)", text)
+		wanted = reported == judged && !found
+		if (wanted)
+			remark(text ~ /hard/ ? "hard" : "soft")
+		found = found || wanted
+	}
+	if (reported == "" || text ~ /^ *[?] |^lr :/ || !match(text, /[a-z0-9_.]+[+]0x[0-9a-f\/x]+ \[acme\]/))
+		return
+	name = bare(substr(text, RSTART))
+	if (fits(name, judged))
+		remark("shown")
+	if (wanted && name != "context_thread") {
+		verdict = name
+		wrong = !fits(name, judged)
+		wanted = 0
+	}
+}
+
+function is_complaint(text) {
+	if (trait == "sleeps" && text ~ /^BUG: scheduling while atomic/)
+		return 0
+	if (detector == "kernel" && text ~ /hard LOCKUP|soft lockup/)
+		return 0
+	return text ~ /^(WARNING:|watchdog: Watchdog|UBSAN:)|BUG:|kernel BUG at|Oops|unknown reason/
+}
+
+FILENAME ~ /answer$/ {
+	judged = $2; trait = $3; answer = $4; bystander_cpu = $5; bystander = $6
+}
+
+FILENAME ~ /outcome$/ && $0 != "played" {
+	broken = 1
+	remark("!it was not played: " $0)
+}
+
+FILENAME ~ /incidents$/ {
+	if ($1 == "incident") {
+		close_incident()
+		for (i = 2; i <= NF; i++)
+			incident[substr($i, 1, index($i, "=") - 1)] = substr($i, index($i, "=") + 1)
+	} else if (/\[acme\]/) {
+		in_module = 1
+	}
+}
+
+FILENAME ~ /dmesg$/ {
+	line = substr($0, index($0, "] ") + 2)
+	if (is_complaint(line))
+		remark("!the kernel complained")
+	if (detector == "kernel")
+		kernel_line(line)
+	else
+		our_line(line)
+}
+
+END {
+	close_incident()
+	score = verdict == "" ? "unknown" : verdict ~ /,/ ? "both" : "right"
+	print (broken ? "broken" : wrong ? "wrong" : found ? score : "missed"),
+		(verdict == "" ? "-" : verdict) remarks
+}
