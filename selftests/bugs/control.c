@@ -37,6 +37,8 @@ static bool ours;
 static int threshold_ms, limit_ms, kmsg;
 static char listing[1 << 21], log_text[1 << 20];
 static size_t log_size;
+/* Of the bug that is being played. */
+static char answer[512];
 
 static long now_ms(void)
 {
@@ -121,6 +123,19 @@ static struct census count_incidents(long after, int cpu)
 	return census;
 }
 
+static bool log_has_answer(void)
+{
+	char copy[sizeof(answer)];
+
+	snprintf(copy, sizeof(copy), "%s", answer);
+	for (char *name = strtok(copy, ","); name; name = strtok(NULL, ",")) {
+		if (strstr(log_text, name))
+			return true;
+	}
+	return false;
+}
+
+/* The kernel reports each CPU by itself, so it also gets the time to report the culprit's. */
 static bool is_reported(long after, int cpu)
 {
 	char hard[48], soft[48];
@@ -130,14 +145,14 @@ static bool is_reported(long after, int cpu)
 		return count_incidents(after, cpu).judged;
 	snprintf(hard, sizeof(hard), "hard LOCKUP on cpu %d", cpu);
 	snprintf(soft, sizeof(soft), "soft lockup - CPU#%d ", cpu);
-	return strstr(log_text, hard) || strstr(log_text, soft);
+	return (strstr(log_text, hard) || strstr(log_text, soft)) && log_has_answer();
 }
 
 /* Returns 0 or an errno. Incidents up to *after are older than the bug. */
 static int play(unsigned int seed, int cpu, bool stops, long *after)
 {
 	/* A bug that stops us must end by itself: well after a hog's two thresholds. */
-	int limit = stops ? 4 * threshold_ms : limit_ms, error = 0;
+	int limit = stops && ours ? 4 * threshold_ms : limit_ms, error = 0;
 	int stage = open("/sys/kernel/debug/acme", O_WRONLY);
 	char order[48];
 	long end;
@@ -210,7 +225,7 @@ int main(int argc, char **argv)
 	if (ours)
 		load_afresh();
 
-	while (scanf("%u %d %15s%*[^\n]", &seed, &cpu, trait) == 3) {
+	while (scanf("%u %d %15s %511s%*[^\n]", &seed, &cpu, trait, answer) == 4) {
 		int error, tries = 0;
 		long after;
 

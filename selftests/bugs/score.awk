@@ -92,7 +92,7 @@ function kernel_line(text,    name) {
 			remark(text ~ /hard/ ? "hard" : "soft")
 		found = found || wanted
 	}
-	if (reported == "" || text ~ /^ *[?] |^lr :/ || !match(text, /[a-z0-9_.]+[+]0x[0-9a-f\/x]+ \[acme\]/))
+	if (text ~ /^ *[?] |^lr :/ || !match(text, /[a-z0-9_.]+[+]0x[0-9a-f\/x]+ \[acme\]/))
 		return
 	name = bare(substr(text, RSTART))
 	if (fits(name, judged))
