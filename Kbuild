@@ -31,18 +31,24 @@ nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o 
 	$(if $(CONFIG_TRACEPOINTS), core/compat/nmi_claims.o)
 
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o outside.o selftest.o \
-	$(addprefix detect/, actions.o check.o check_rate.o excuse.o grace.o haste.o hog.o \
-		holders.o knobs.o lockup_clock.o silence.o stall.o storm.o test_stall.o) \
+	$(addprefix detect/, actions.o callback.o check.o check_rate.o excuse.o grace.o haste.o \
+		hog.o holders.o knobs.o lockup_clock.o loop.o silence.o softirq.o stall.o storm.o \
+		test_stall.o $(if $(CONFIG_PREEMPT_RCU), reader.o)) \
 	$(addprefix incident/, counters_knob.o incident_log.o life_cycle.o pending.o profile.o \
-		stats.o symbol.o $(if $(CONFIG_PERF_EVENTS), pmu.o)) \
-	$(addprefix snapshot/, collect.o cpu.o diagnose.o flood.o lock.o machine.o oops.o stuck.o) \
-	$(addprefix report/, cause.o causes.o copy.o drain.o incidents.o others.o printer.o \
-		report.o samples.o text.o))
+		stats.o symbol.o symbol_cache.o $(if $(CONFIG_PERF_EVENTS), pmu.o)) \
+	$(addprefix snapshot/, collect.o complaint.o conclude.o cpu.o diagnose.o examine.o flood.o \
+		lock.o machine.o message.o observe.o oops.o records.o sleeper.o stuck.o wording.o \
+		$(if $(CONFIG_ARM64), descent.o dispatched.o remote.o remote_stack.o)) \
+	$(addprefix report/, buffer.o cause.o causes.o copy.o drain.o evidence.o findings.o \
+		incidents.o later.o others.o printer.o report.o samples.o text.o verdict_data.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(if $(CONFIG_X86_IO_APIC), core/sources/deadman.o \
 	core/arch/x86_pit.o $(if $(CONFIG_ACPI), core/arch/x86_hpet.o))
-nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(if $(CONFIG_ARM64), core/arch/arm64_code.o \
-	$(addprefix watchdog/detect/, descent.o remote_stack.o))
-nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix analysis/, graph.o live_rules.o names.o)
+nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/arch/, \
+	$(if $(CONFIG_ARM64), arm64_decode.o arm64_prologue.o, \
+		x86_decode.o x86_effects.o x86_parse.o))
+nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix analysis/, call.o callees.o code.o emulate.o \
+	explore.o flow.o graph.o lap.o live_rules.o look.o loops.o names.o replay.o ties.o \
+	$(if $(CONFIG_ARM64), resume.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, call_queue.o slab.o taint.o \
 	$(if $(CONFIG_ARM64), task.o) \
 	$(if $(CONFIG_SERIAL_CORE_CONSOLE), uart.o) \

@@ -8,10 +8,13 @@
 #define MAX_INSNS	96
 #define MAX_DEPTH	3
 
+/* By which an arm64 module reaches what is far away. */
+#define VENEER_INSNS	3
+
 /* A driver's own functions lie this close to each other. */
 #define NEAR_CODE_BYTES	0x40000
 
-struct nw_value nw_pop_return(struct nw_emulator *emulator, struct nw_state *state)
+struct nw_value nw_pop_return(struct nw_emulator *emulator, struct nw_paper *state)
 {
 	const struct nw_isa *isa = emulator->code->ops->isa;
 	struct nw_value address;
@@ -23,7 +26,7 @@ struct nw_value nw_pop_return(struct nw_emulator *emulator, struct nw_state *sta
 	return address;
 }
 
-static void push_return(struct nw_emulator *emulator, struct nw_state *state)
+static void push_return(struct nw_emulator *emulator, struct nw_paper *state)
 {
 	const struct nw_isa *isa = emulator->code->ops->isa;
 
@@ -47,7 +50,7 @@ static enum nw_callee callee_at(struct nw_emulator *emulator, struct nw_value ta
 }
 
 /* For all but a plain callee. Returns its result. */
-static struct nw_value act_as(struct nw_emulator *emulator, struct nw_state *state,
+static struct nw_value act_as(struct nw_emulator *emulator, struct nw_paper *state,
 			      enum nw_callee callee)
 {
 	struct nw_value lock = state->regs[emulator->code->ops->isa->argument], word;
@@ -60,7 +63,7 @@ static struct nw_value act_as(struct nw_emulator *emulator, struct nw_state *sta
 		nw_claim(emulator, state, lock, false);
 		if (!word.unknown && word.number)
 			return (struct nw_value) { 0, 0, word.from };
-		break;
+		return nw_unknown(emulator, NW_FROM_OUTSIDE | (word.from & NW_FROM_UNSEEN));
 	case NW_CALLEE_LOCK:
 		nw_claim(emulator, state, lock, false);
 		break;
@@ -73,12 +76,25 @@ static struct nw_value act_as(struct nw_emulator *emulator, struct nw_state *sta
 	return nw_unknown(emulator, NW_FROM_OUTSIDE);
 }
 
-static void finish(struct nw_emulator *emulator, struct nw_state *state, struct nw_value result)
+/*
+ * The compiler can keep a value in any register that it knows the callee to leave alone. And if
+ * it does not know that, it never reads the register. So only the result needs to be replaced.
+ */
+void nw_finish_call(struct nw_emulator *emulator, struct nw_paper *state, struct nw_value result)
 {
 	const struct nw_isa *isa = emulator->code->ops->isa;
 
-	nw_forget(emulator, state, isa->preserved);
 	state->regs[isa->result] = result;
+	state->regs[NW_REG_FLAGS] = nw_unknown(emulator, 0);
+}
+
+struct nw_value nw_result_so_far(struct nw_emulator *emulator, struct nw_value before,
+				 struct nw_value after)
+{
+	if (before.unknown != after.unknown || before.number != after.number)
+		return nw_unknown(emulator, NW_FROM_OUTSIDE);
+	after.from = NW_FROM_OUTSIDE;
+	return after;
 }
 
 /**
@@ -108,7 +124,7 @@ static void jump(struct nw_emulator *emulator, struct descent *descent, struct n
 		 bool far)
 {
 	enum nw_callee callee = far ? callee_at(emulator, target) : NW_CALLEE_PLAIN;
-	struct nw_state *state = &emulator->callee;
+	struct nw_paper *state = &emulator->callee;
 	struct nw_value to;
 
 	if (callee == NW_CALLEE_PLAIN) {
@@ -117,7 +133,7 @@ static void jump(struct nw_emulator *emulator, struct descent *descent, struct n
 	}
 	to = nw_pop_return(emulator, state);
 	if (callee != NW_CALLEE_RETURN)
-		finish(emulator, state, act_as(emulator, state, callee));
+		nw_finish_call(emulator, state, act_as(emulator, state, callee));
 	come_back(emulator, descent, to);
 }
 
@@ -125,7 +141,7 @@ static void jump(struct nw_emulator *emulator, struct descent *descent, struct n
 static bool transfer(struct nw_emulator *emulator, struct descent *descent,
 		     const struct nw_step *step)
 {
-	struct nw_state *state = &emulator->callee;
+	struct nw_paper *state = &emulator->callee;
 	struct nw_value condition = nw_operand_a(state, step), target = nw_operand_b(state, step);
 
 	switch (step->op) {
@@ -154,14 +170,18 @@ static bool transfer(struct nw_emulator *emulator, struct descent *descent,
 	}
 }
 
-static struct nw_value descend(struct nw_emulator *emulator, struct nw_state *state, u64 target)
+static struct nw_value descend(struct nw_emulator *emulator, struct nw_paper *state, u64 target)
 {
 	struct descent descent = { .depth = 1, .returns = { state->pc } };
-	struct nw_state *callee = &emulator->callee;
+	struct nw_paper *callee = &emulator->callee;
+	const struct nw_isa *isa = emulator->code->ops->isa;
+	u32 inherited = emulator->inherited;
+	bool has_frame = false;
 	struct nw_value result;
 	struct nw_insn insn;
 
 	*callee = *state;
+	emulator->inherited = 0;
 	push_return(emulator, callee);
 	callee->pc = target;
 	for (unsigned int i = 0; descent.depth && i < MAX_INSNS && emulator->call_budget; i++) {
@@ -169,28 +189,36 @@ static struct nw_value descend(struct nw_emulator *emulator, struct nw_state *st
 
 		emulator->call_budget--;
 		nw_execute(emulator, callee, &insn);
+		has_frame |= callee->regs[isa->fp].number != state->regs[isa->fp].number;
 		if (last && !transfer(emulator, &descent, last))
 			break;
+		if (i == VENEER_INSNS - 1 && last && last->op == NW_OP_JUMP)
+			target = callee->pc;
 	}
+	emulator->inherited = inherited;
+	if ((descent.guessed || descent.depth) && !has_frame && !emulator->leaf_return)
+		emulator->leaf_return = state->pc;
 
 	state->nr_claims = callee->nr_claims;
 	for (unsigned int i = 0; i < NW_MAX_CLAIMS; i++)
 		state->claims[i] = callee->claims[i];
-	if (descent.depth && emulator->outlook && !emulator->write.interrupted &&
-	    target - state->pc + NEAR_CODE_BYTES < 2 * NEAR_CODE_BYTES &&
-	    nw_function_at(emulator->code, state->pc - 1).in_module)
-		emulator->outlook->stray_writes = true;
-	if (descent.depth)
-		return nw_unknown(emulator, descent.decided_by | NW_FROM_OUTSIDE);
-	result = callee->regs[emulator->code->ops->isa->result];
+	if ((descent.depth || descent.guessed) && emulator->notes_strays &&
+	    target - state->pc + NEAR_CODE_BYTES < 2 * NEAR_CODE_BYTES)
+		nw_add_write(emulator, state->regs[isa->argument], 0, NW_WRITE_PASSED);
+	result = callee->regs[isa->result];
+	if (descent.depth || descent.guessed)
+		result = nw_result_so_far(emulator, state->regs[isa->result], result);
+	/* A guess that rests on the clock is no reason to suspect a device. */
+	if (!descent.depth && descent.guessed && result.unknown)
+		result.from = callee->regs[isa->result].from;
 	result.from |= descent.decided_by;
-	return descent.guessed ? nw_unknown(emulator, result.from) : result;
+	return result;
 }
 
-void nw_call(struct nw_emulator *emulator, struct nw_state *state, struct nw_value target)
+void nw_call(struct nw_emulator *emulator, struct nw_paper *state, struct nw_value target)
 {
 	enum nw_callee callee = callee_at(emulator, target);
 
-	finish(emulator, state, callee == NW_CALLEE_PLAIN ?
-	       descend(emulator, state, target.number) : act_as(emulator, state, callee));
+	nw_finish_call(emulator, state, callee == NW_CALLEE_PLAIN ?
+		       descend(emulator, state, target.number) : act_as(emulator, state, callee));
 }

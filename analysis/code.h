@@ -20,6 +20,7 @@ struct nw_range {
  * @callee: what a call of it does
  * @in_module: it is no part of the kernel's image
  * @cold: it is the part of another function that the compiler has put aside
+ * @waits: it spins for a lock, a call or a callback
  * @calls_back: it runs callbacks, so its loop is not theirs
  * @outermost: nothing that calls it is of interest
  */
@@ -29,6 +30,7 @@ struct nw_function {
 	enum nw_callee callee;
 	bool in_module;
 	bool cold;
+	bool waits;
 	bool calls_back;
 	bool outermost;
 };
@@ -48,7 +50,7 @@ struct nw_code_ops {
 	void (*describe)(struct nw_function *function, u64 address);
 	bool (*may_lock)(u64 address);
 	u64 (*strip)(u64 address);
-	const volatile void *jiffies;
+	u64 jiffies;
 };
 
 /**

@@ -8,7 +8,7 @@
 /* No object is larger, so a larger number that is added to an unknown is no offset. */
 #define MAX_OFFSET		0x10000
 
-void nw_forget(struct nw_emulator *emulator, struct nw_state *state, u32 keep)
+void nw_forget(struct nw_emulator *emulator, struct nw_paper *state, u32 keep)
 {
 	for (unsigned int i = 0; i < NW_REGS; i++) {
 		if (i >= NW_REG_FLAGS || !(keep & 1U << i))
@@ -22,7 +22,7 @@ static void substitute(struct nw_value *value, u32 unknown, u64 number)
 		*value = nw_known(value->number + number);
 }
 
-void nw_learn(struct nw_state *state, struct nw_value value, u64 number)
+void nw_learn(struct nw_paper *state, struct nw_value value, u64 number)
 {
 	if (!value.unknown)
 		return;
@@ -106,13 +106,25 @@ static u64 compute(const struct nw_step *step, u64 a, u64 b)
 	}
 }
 
-static struct nw_value evaluate(struct nw_emulator *emulator, const struct nw_state *state,
+static void note_gap(struct nw_emulator *emulator, struct nw_value a, struct nw_value b,
+		     unsigned int size)
+{
+	u64 low = cut(a.number, size), high = cut(b.number, size);
+	u64 gap = a.unknown || b.unknown ? 0 : low < high ? high - low : low - high;
+
+	if (gap < emulator->gap)
+		emulator->gap = gap;
+}
+
+static struct nw_value evaluate(struct nw_emulator *emulator, const struct nw_paper *state,
 				const struct nw_step *step)
 {
 	struct nw_value a = nw_operand_a(state, step), b = nw_operand_b(state, step);
 	u32 from = a.from | b.from;
 	bool offsets;
 
+	if (step->op == NW_OP_XOR && step->a == step->b && step->a != NW_REG_NONE)
+		return nw_known(0);
 	if (step->op == NW_OP_CLOCK)
 		return nw_unknown(emulator, NW_FROM_CLOCK);
 	if (step->op == NW_OP_MOVE_IF && !a.unknown) {
@@ -121,6 +133,8 @@ static struct nw_value evaluate(struct nw_emulator *emulator, const struct nw_st
 	} else if (step->op == NW_OP_MOVE_IF || step->op == NW_OP_OTHER) {
 		return nw_unknown(emulator, from);
 	}
+	if (step->op == NW_OP_COMPARE && from & NW_FROM_LAP)
+		note_gap(emulator, a, b, step->size);
 	if (step->op == NW_OP_AND && !b.unknown && b.number == 1)
 		from |= NW_FROM_BIT_0;
 	if (!a.unknown && !b.unknown)
@@ -141,7 +155,7 @@ static bool is_on_stack(const struct nw_emulator *emulator, u64 address)
 	       address - emulator->floor + NEAR_STACK_BYTES < 2 * NEAR_STACK_BYTES;
 }
 
-static struct nw_spill *spill_at(struct nw_state *state, u64 address)
+static struct nw_spill *spill_at(struct nw_paper *state, u64 address)
 {
 	for (unsigned int i = 0; i < state->nr_spills && i < NW_MAX_SPILLS; i++) {
 		if (state->spills[i].address == address)
@@ -166,7 +180,9 @@ static u32 note_load(struct nw_emulator *emulator, u64 address, unsigned int siz
 	struct nw_word *word = word_at(emulator, address, size);
 
 	if (!word) {
-		if (!emulator->adds_words || emulator->nr_words == NW_MAX_WORDS)
+		if (!emulator->adds_words)
+			return 0;
+		if (emulator->nr_words == NW_MAX_WORDS)
 			return NW_FROM_OUTSIDE;
 		word = &emulator->words[emulator->nr_words++];
 		*word = (struct nw_word) { address, number, size };
@@ -175,7 +191,7 @@ static u32 note_load(struct nw_emulator *emulator, u64 address, unsigned int siz
 	return word->written ? NW_FROM_LAP : 1U << (word - emulator->words);
 }
 
-struct nw_value nw_load(struct nw_emulator *emulator, struct nw_state *state,
+struct nw_value nw_load(struct nw_emulator *emulator, struct nw_paper *state,
 			struct nw_value address, unsigned int size)
 {
 	const struct nw_code_ops *ops = emulator->code->ops;
@@ -184,8 +200,8 @@ struct nw_value nw_load(struct nw_emulator *emulator, struct nw_state *state,
 	u64 at = address.number, number;
 
 	if (address.unknown)
-		return nw_unknown(emulator, varies | NW_FROM_OUTSIDE);
-	if (at == (unsigned long)ops->jiffies)
+		return nw_unknown(emulator, varies | NW_FROM_OUTSIDE | NW_FROM_UNSEEN);
+	if (at == ops->jiffies)
 		return nw_unknown(emulator, NW_FROM_CLOCK);
 	if (is_on_stack(emulator, at)) {
 		spill = spill_at(state, at);
@@ -204,7 +220,7 @@ struct nw_value nw_load(struct nw_emulator *emulator, struct nw_state *state,
 	return (struct nw_value) { number, 0, varies ?: note_load(emulator, at, size, number) };
 }
 
-static struct nw_claim *claim_on(struct nw_state *state, struct nw_value address, unsigned int size)
+static struct nw_claim *claim_on(struct nw_paper *state, struct nw_value address, unsigned int size)
 {
 	for (unsigned int i = 0; i < state->nr_claims && i < NW_MAX_CLAIMS; i++) {
 		struct nw_value claimed = state->claims[i].address;
@@ -216,7 +232,25 @@ static struct nw_claim *claim_on(struct nw_state *state, struct nw_value address
 	return NULL;
 }
 
-void nw_claim(struct nw_emulator *emulator, struct nw_state *state, struct nw_value address,
+/* NULL if there is no room. Most atomic updates are no locks, and are soon dropped. */
+static struct nw_claim *spare_claim(struct nw_paper *state)
+{
+	struct nw_claim *claim, *spare = NULL;
+
+	if (state->nr_claims < NW_MAX_CLAIMS)
+		return &state->claims[state->nr_claims++];
+	for (claim = state->claims; claim < state->claims + NW_MAX_CLAIMS; claim++) {
+		if (claim->dropped)
+			return claim;
+		if (claim->address.unknown)
+			spare = claim;
+	}
+	if (!spare)
+		state->nr_claims = NW_MAX_CLAIMS + 1;
+	return spare;
+}
+
+void nw_claim(struct nw_emulator *emulator, struct nw_paper *state, struct nw_value address,
 	      bool tentative)
 {
 	struct nw_word *word = address.unknown ? NULL : word_at(emulator, address.number, 1);
@@ -227,8 +261,9 @@ void nw_claim(struct nw_emulator *emulator, struct nw_state *state, struct nw_va
 	if (claim)
 		tentative = false;
 	else
-		claim = &state->claims[state->nr_claims++ % NW_MAX_CLAIMS];
-	*claim = (struct nw_claim) { address, tentative };
+		claim = spare_claim(state);
+	if (claim)
+		*claim = (struct nw_claim) { address, tentative };
 }
 
 /* Where there is no room for all, an unlock counts for more than another write. */
@@ -240,25 +275,22 @@ void nw_add_write(struct nw_emulator *emulator, struct nw_value address, unsigne
 
 	if (!outlook)
 		return;
-	if (address.unknown && kind == NW_WRITE_CHANGE) {
-		outlook->stray_writes |= !emulator->write.interrupted;
+	if (address.unknown && kind <= NW_WRITE_CHANGE && !emulator->notes_strays)
 		return;
-	}
 	if (address.unknown && address.number >= MAX_OFFSET)
 		address.number = 0;
 	for (write = outlook->writes; write < outlook->writes + outlook->nr_writes; write++) {
 		if (write->address == address.number && write->kind >= kind &&
 		    write->interrupted == emulator->write.interrupted)
 			return;
-		if (write->kind == NW_WRITE_CHANGE)
+		if (write->kind < kind && (!spare || write->kind <= spare->kind))
 			spare = write;
 	}
 	if (outlook->nr_writes < NW_MAX_WRITES) {
 		outlook->nr_writes++;
 	} else {
-		outlook->stray_writes = true;
-		outlook->whole &= spare || kind == NW_WRITE_CHANGE;
-		if (!spare || kind == NW_WRITE_CHANGE)
+		outlook->whole &= spare || kind < NW_WRITE_UNLOCK;
+		if (!spare)
 			return;
 		write = spare;
 	}
@@ -270,11 +302,13 @@ void nw_add_write(struct nw_emulator *emulator, struct nw_value address, unsigne
 }
 
 /* A lock that is dropped twice after it is taken once was held before. */
-void nw_change(struct nw_emulator *emulator, struct nw_state *state, struct nw_value address,
+void nw_change(struct nw_emulator *emulator, struct nw_paper *state, struct nw_value address,
 	       unsigned int size, enum nw_write_kind kind, bool atomic)
 {
 	struct nw_claim *claim = claim_on(state, address, size);
 
+	if (!claim && state->nr_claims > NW_MAX_CLAIMS)
+		kind = NW_WRITE_CHANGE;
 	if (!claim || (atomic ? claim->tentative : claim->dropped))
 		nw_add_write(emulator, address, size, kind);
 	if (!claim)
@@ -283,7 +317,7 @@ void nw_change(struct nw_emulator *emulator, struct nw_state *state, struct nw_v
 	claim->tentative = false;
 }
 
-static void spill(struct nw_emulator *emulator, struct nw_state *state, u64 address,
+static void spill(struct nw_emulator *emulator, struct nw_paper *state, u64 address,
 		  unsigned int size, struct nw_value value)
 {
 	struct nw_spill *to = spill_at(state, address);
@@ -297,13 +331,13 @@ static void spill(struct nw_emulator *emulator, struct nw_state *state, u64 addr
 		nw_learn(state, value, number);
 }
 
-void nw_store(struct nw_emulator *emulator, struct nw_state *state, struct nw_value address,
+void nw_store(struct nw_emulator *emulator, struct nw_paper *state, struct nw_value address,
 	      unsigned int size, struct nw_value value, bool atomic)
 {
 	struct nw_word *word = address.unknown ? NULL : word_at(emulator, address.number, size);
 	u64 number = cut(value.number, size), present = 0;
+	enum nw_write_kind kind = NW_WRITE_CHANGE;
 	const struct nw_claim *claim;
-	bool lowers;
 
 	if (!address.unknown && is_on_stack(emulator, address.number)) {
 		value.from |= word ? NW_FROM_LAP : 0;
@@ -324,12 +358,14 @@ void nw_store(struct nw_emulator *emulator, struct nw_state *state, struct nw_va
 		word->written = true;
 		word->claimed = false;
 	}
-	/* An inline unlock of a spinlock stores a zero byte. */
-	lowers = !value.unknown && (address.unknown ? size == 1 && !number : number < present);
-	nw_change(emulator, state, address, size, lowers ? NW_WRITE_UNLOCK : NW_WRITE_CHANGE, atomic);
+	if (!value.unknown && size == 1 && !number && (!address.unknown || emulator->notes_strays))
+		kind = NW_WRITE_UNLOCK;
+	else if (!value.unknown && number < present)
+		kind = NW_WRITE_LOWER;
+	nw_change(emulator, state, address, size, kind, atomic);
 }
 
-static struct nw_value address_of(const struct nw_state *state, const struct nw_step *step)
+static struct nw_value address_of(const struct nw_paper *state, const struct nw_step *step)
 {
 	struct nw_value address = nw_operand_a(state, step);
 
@@ -337,7 +373,7 @@ static struct nw_value address_of(const struct nw_state *state, const struct nw_
 	return address;
 }
 
-void nw_execute(struct nw_emulator *emulator, struct nw_state *state, const struct nw_insn *insn)
+void nw_execute(struct nw_emulator *emulator, struct nw_paper *state, const struct nw_insn *insn)
 {
 	for (const struct nw_step *step = insn->steps;
 	     step < insn->steps + insn->nr_steps && step->op < NW_OP_BRANCH; step++) {

@@ -11,16 +11,17 @@
 
 #define NW_MAX_WORDS	24
 #define NW_MAX_SPILLS	8
-#define NW_MAX_CLAIMS	4
+#define NW_MAX_CLAIMS	6
 
 /* What a value comes from. The bits below these stand for the emulator's words. */
-#define NW_FROM_WORDS	((1U << NW_MAX_WORDS) - 1)
 #define NW_FROM_CLOCK	(1U << NW_MAX_WORDS)
 /* What differs from one lap of the loop to the next. */
 #define NW_FROM_LAP	(2U << NW_MAX_WORDS)
 /* A device, or code that was not followed. */
 #define NW_FROM_OUTSIDE	(4U << NW_MAX_WORDS)
-#define NW_FROM_BIT_0	(8U << NW_MAX_WORDS)
+/* Memory at an address that is not known. */
+#define NW_FROM_UNSEEN	(8U << NW_MAX_WORDS)
+#define NW_FROM_BIT_0	(16U << NW_MAX_WORDS)
 
 /* With @unknown, it is @number more than some value, of which that is the name. */
 struct nw_value {
@@ -47,8 +48,11 @@ struct nw_claim {
 	bool dropped;
 };
 
-/* Where one way through the code has got to. Spills and claims are rings, with their counts. */
-struct nw_state {
+/*
+ * Where one way through the code has got to. The spills are a ring. With too many claims, the count
+ * is one more than there is room for, and nothing further on can be called an unlock.
+ */
+struct nw_paper {
 	u64 pc;
 	struct nw_value regs[NW_REGS];
 	unsigned int nr_spills;
@@ -88,7 +92,11 @@ struct nw_word {
  * @nr_words: how many are valid
  * @words: the first that were read
  * @cursor: a hash of the addresses that were read and differ from lap to lap
+ * @gap: the least difference that a comparison of such a value has found
+ * @leaf_return: of the first call of a function that has no frame and may be looping; or zero
  * @outlook: gets the writes, unless it is NULL
+ * @own_code: the function is the driver's, not the kernel's that runs it
+ * @notes_strays: it is, and is past its loop: so writes that cannot be followed count too
  * @write: has the function, and whether it is interrupted, for those
  * @callee: the state inside a call
  */
@@ -104,9 +112,13 @@ struct nw_emulator {
 	unsigned int nr_words;
 	struct nw_word words[NW_MAX_WORDS];
 	u64 cursor;
+	u64 gap;
+	u64 leaf_return;
 	struct nw_outlook *outlook;
+	bool own_code;
+	bool notes_strays;
 	struct nw_write write;
-	struct nw_state callee;
+	struct nw_paper callee;
 };
 
 static inline u64 nw_mix(u64 hash, u64 number)
@@ -124,35 +136,35 @@ static inline struct nw_value nw_unknown(struct nw_emulator *emulator, u32 from)
 	return (struct nw_value) { 0, ++emulator->nr_unknowns, from };
 }
 
-static inline struct nw_value nw_operand_a(const struct nw_state *state, const struct nw_step *step)
+static inline struct nw_value nw_operand_a(const struct nw_paper *state, const struct nw_step *step)
 {
 	return step->a == NW_REG_NONE ? nw_known(0) : state->regs[step->a];
 }
 
-static inline struct nw_value nw_operand_b(const struct nw_state *state, const struct nw_step *step)
+static inline struct nw_value nw_operand_b(const struct nw_paper *state, const struct nw_step *step)
 {
 	return step->b == NW_REG_NONE ? nw_known(step->constant) : state->regs[step->b];
 }
 
 /* Makes the registers unknown, but for those that have a bit in @keep. */
-void nw_forget(struct nw_emulator *emulator, struct nw_state *state, u32 keep);
+void nw_forget(struct nw_emulator *emulator, struct nw_paper *state, u32 keep);
 
 /* @value has turned out to be @number. So all that was computed from it is known now. */
-void nw_learn(struct nw_state *state, struct nw_value value, u64 number);
+void nw_learn(struct nw_paper *state, struct nw_value value, u64 number);
 
 /* All but the transfer of control. */
-void nw_execute(struct nw_emulator *emulator, struct nw_state *state, const struct nw_insn *insn);
+void nw_execute(struct nw_emulator *emulator, struct nw_paper *state, const struct nw_insn *insn);
 
-struct nw_value nw_load(struct nw_emulator *emulator, struct nw_state *state,
+struct nw_value nw_load(struct nw_emulator *emulator, struct nw_paper *state,
 			struct nw_value address, unsigned int size);
-void nw_store(struct nw_emulator *emulator, struct nw_state *state, struct nw_value address,
+void nw_store(struct nw_emulator *emulator, struct nw_paper *state, struct nw_value address,
 	      unsigned int size, struct nw_value value, bool atomic);
 
-void nw_claim(struct nw_emulator *emulator, struct nw_state *state, struct nw_value address,
+void nw_claim(struct nw_emulator *emulator, struct nw_paper *state, struct nw_value address,
 	      bool tentative);
 
 /* The code changes a word. That goes into the outlook, unless it has taken it as a lock first. */
-void nw_change(struct nw_emulator *emulator, struct nw_state *state, struct nw_value address,
+void nw_change(struct nw_emulator *emulator, struct nw_paper *state, struct nw_value address,
 	       unsigned int size, enum nw_write_kind kind, bool atomic);
 void nw_add_write(struct nw_emulator *emulator, struct nw_value address, unsigned int size,
 		  enum nw_write_kind kind);

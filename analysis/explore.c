@@ -31,7 +31,7 @@ static void fork_at(struct nw_explorer *explorer, u64 pc, bool dormant)
 		fork->state.claims[i].tentative = false;
 }
 
-void nw_explore_from(struct nw_explorer *explorer, const struct nw_state *from,
+void nw_explore_from(struct nw_explorer *explorer, const struct nw_paper *from,
 		     enum nw_route route, u64 goal)
 {
 	explorer->route = route;
@@ -76,9 +76,9 @@ static void wake_forks_since(struct nw_explorer *explorer, unsigned int turn)
 /* A lap cannot wait for a counter to run out. */
 static void branch(struct nw_explorer *explorer, struct nw_visit *visit, const struct nw_step *step)
 {
-	struct nw_state *state = &explorer->way.state;
+	struct nw_paper *state = &explorer->way.state;
 	struct nw_value condition = nw_operand_a(state, step);
-	bool open = condition.unknown || condition.from & NW_FROM_LAP;
+	bool open = condition.unknown || condition.from & (NW_FROM_LAP | NW_FROM_OUTSIDE);
 
 	visit->decided_by = condition.from;
 	if (condition.unknown && !(condition.from & NW_FROM_CLOCK))
@@ -102,7 +102,7 @@ static enum nw_stop return_to(struct nw_explorer *explorer, struct nw_value addr
 static enum nw_stop call_and_return(struct nw_explorer *explorer, struct nw_value target)
 {
 	struct nw_emulator *emulator = &explorer->emulator;
-	struct nw_state *state = &explorer->way.state;
+	struct nw_paper *state = &explorer->way.state;
 	struct nw_value address = nw_pop_return(emulator, state);
 
 	if (target.unknown ||
@@ -115,7 +115,7 @@ static enum nw_stop call_and_return(struct nw_explorer *explorer, struct nw_valu
 static bool follow_run(struct nw_explorer *explorer, struct nw_visit *visit, enum nw_stop *stop)
 {
 	struct nw_emulator *emulator = &explorer->emulator;
-	struct nw_state *state = &explorer->way.state;
+	struct nw_paper *state = &explorer->way.state;
 	struct nw_value target;
 	struct nw_insn insn;
 
@@ -183,6 +183,8 @@ static enum nw_stop follow_way(struct nw_explorer *explorer)
 		if (visit->turn)
 			return stop;
 		*visit = (struct nw_visit) { .turn = ++explorer->turns };
+		explorer->emulator.notes_strays = explorer->emulator.own_code &&
+						  !explorer->flow.runs[run].loops;
 		way->passed[run / 64] |= 1ULL << run % 64;
 	} while (follow_run(explorer, visit, &stop));
 	return stop;

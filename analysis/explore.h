@@ -41,7 +41,7 @@ enum nw_stop {
  * @dormant: nothing goes this way at present
  */
 struct nw_way {
-	struct nw_state state;
+	struct nw_paper state;
 	u64 passed[NW_MAX_RUNS / 64];
 	unsigned int turn;
 	bool dormant;
@@ -82,7 +82,7 @@ struct nw_explorer {
 };
 
 /* @from is at the flow's origin. */
-void nw_explore_from(struct nw_explorer *explorer, const struct nw_state *from,
+void nw_explore_from(struct nw_explorer *explorer, const struct nw_paper *from,
 		     enum nw_route route, u64 goal);
 
 /* Follows the next way until it stops. Its state is then in @explorer->way. */

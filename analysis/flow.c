@@ -47,7 +47,7 @@ static void note_write(struct nw_run *run, const struct nw_step *step)
 {
 	bool counts = (step->op == NW_OP_ADD || step->op == NW_OP_SUBTRACT) && step->size >= 4 &&
 		      step->to == step->a && step->b == NW_REG_NONE;
-	bool negative = step->constant >> (step->size * 8 - 1) & 1;
+	bool negative = counts && step->constant >> (step->size * 8 - 1) & 1;
 
 	if (step->op >= NW_OP_STORE || step->to >= NW_REG_FLAGS)
 		return;
@@ -80,14 +80,16 @@ static void read_run(struct nw_flow *flow, struct nw_run *run)
 		for (unsigned int i = 0; i < insn.nr_steps; i++)
 			note_write(run, &insn.steps[i]);
 		if (last && last->op == NW_OP_CALL) {
-			run->sets |= ~flow->code->ops->isa->preserved;
+			run->calls = true;
+			run->sets |= 1U << flow->code->ops->isa->result;
 			last = NULL;
 		}
 	} while (!last && pc != flow->runs[0].start);
 
 	if (!last || last->op == NW_OP_BRANCH)
 		lead_to(flow, run, 0, pc);
-	if (!last)
+	/* On arm64, readl() ends in a branch to itself, which is never taken. */
+	if (!last || (last->op == NW_OP_BRANCH && last->constant == pc - insn.length))
 		return;
 	if (last->op <= NW_OP_JUMP && last->b == NW_REG_NONE && nw_flow_has(flow, last->constant))
 		lead_to(flow, run, 1, last->constant);
@@ -118,7 +120,7 @@ static void mark_loop(struct nw_flow *flow)
 struct nw_loop_shape nw_find_loop(struct nw_flow *flow)
 {
 	u32 sets = 0, raises = 0, lowers = 0;
-	bool leaves = false;
+	bool leaves = false, calls = false;
 
 	for (unsigned int i = 0; i < flow->nr_runs; i++)
 		read_run(flow, &flow->runs[i]);
@@ -127,6 +129,7 @@ struct nw_loop_shape nw_find_loop(struct nw_flow *flow)
 		leaves |= run->leaves;
 		if (!run->loops)
 			continue;
+		calls |= run->calls;
 		sets |= run->sets;
 		raises |= run->raises;
 		lowers |= run->lowers;
@@ -134,7 +137,7 @@ struct nw_loop_shape nw_find_loop(struct nw_flow *flow)
 	return (struct nw_loop_shape) {
 		.exists = flow->runs[0].loops,
 		.endless = flow->runs[0].loops && !leaves && flow->code->budget,
-		.writes = sets | raises | lowers,
+		.writes = sets | raises | lowers | (calls ? ~flow->code->ops->isa->preserved : 0),
 		.counts_up = raises & ~(sets | lowers),
 		.counts_down = lowers & ~(sets | raises),
 	};

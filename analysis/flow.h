@@ -14,6 +14,7 @@
  * @next: the runs that can follow
  * @leaves: it can also return, or go where it cannot be followed
  * @loops: it leads to the origin
+ * @calls: it has a call
  * @sets: a bit for each register that it writes in any way but the next two
  * @raises: the same for those to which it adds a constant
  * @lowers: and for those from which it takes one
@@ -23,6 +24,7 @@ struct nw_run {
 	u16 next[2];
 	bool leaves;
 	bool loops;
+	bool calls;
 	u32 sets;
 	u32 raises;
 	u32 lowers;
@@ -46,7 +48,7 @@ struct nw_flow {
  * struct nw_loop_shape - all the ways from the origin back to it, taken together
  * @exists: there is one
  * @endless: and no way out
- * @writes: a bit for each register that they write
+ * @writes: a bit for each register that they or their calls may write
  * @counts_up: those of them that only ever rise
  * @counts_down: or fall
  */

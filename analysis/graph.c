@@ -6,14 +6,14 @@ void nw_graph_init(struct nw_graph *graph, nw_compare_fn *compare_functions)
 {
 	graph->compare_functions = compare_functions;
 	graph->cpus = (struct nw_nodes) {};
-	graph->oopses = (struct nw_nodes) {};
+	graph->tasks = (struct nw_nodes) {};
 	graph->incomplete = false;
-	graph->nr_locks = 0;
+	graph->locks = NULL;
 }
 
 void nw_graph_add(struct nw_graph *graph, struct nw_node *node)
 {
-	struct nw_nodes *nodes = node->dead ? &graph->oopses : &graph->cpus;
+	struct nw_nodes *nodes = nw_is_task(node) ? &graph->tasks : &graph->cpus;
 
 	if (nodes->last)
 		nodes->last->next = node;
@@ -34,6 +34,19 @@ bool nw_link(struct nw_node *node, const struct nw_node *to, enum nw_resource re
 	return true;
 }
 
+const struct nw_node *nw_follow(const struct nw_node *node)
+{
+	const struct nw_node *mark = node;
+
+	/* The mark is moved up at each power of two, so the walk soon meets it in a cycle. */
+	for (unsigned int steps = 1; node->edge.to && node->edge.to != mark; steps++) {
+		node = node->edge.to;
+		if (!(steps & (steps - 1)))
+			mark = node;
+	}
+	return node;
+}
+
 static void blame(struct nw_cause *cause, enum nw_cause_kind kind, const struct nw_node *culprit,
 		  u64 function)
 {
@@ -43,59 +56,117 @@ static void blame(struct nw_cause *cause, enum nw_cause_kind kind, const struct 
 }
 
 /* The chain ends in a node that waits for nobody, as far as is known. */
-static void end_at(struct nw_cause *cause, const struct nw_node *last)
+static void end_at(struct nw_cause *cause, const struct nw_node *last, const struct nw_edge *edge)
 {
 	if (last->dead)
 		blame(cause, NW_CAUSE_OOPS, last, last->diagnosis.place);
+	else if (last->asleep && edge)
+		blame(cause, NW_CAUSE_SLEEP, last, edge->function);
 	else if (last->guilty)
 		blame(cause, NW_CAUSE_CODE, last, last->guilty);
 	else if (last->paused)
 		cause->kind = NW_CAUSE_PAUSE;
 }
 
-static void end_in_cycle(const struct nw_graph *graph, struct nw_cause *cause, unsigned int cycle)
+/* Where a CPU waits can be a wrapper that many share. The function that holds the lock is not. */
+static u64 function_in_cycle(const struct nw_node *waiter)
 {
-	const struct nw_node *last = nw_last_in_chain(cause);
+	const struct nw_edge *edge = &waiter->edge;
 
-	cause->cycle = cycle;
-	if (cause->chain[cycle] == last) {
-		blame(cause, NW_CAUSE_SELF_DEADLOCK, last, last->interrupted_holder);
-		return;
-	}
-	/* Whichever CPU is reported first, a deadlock gets one name: the first in the alphabet. */
-	for (unsigned int i = cycle; i < cause->length; i++) {
-		const struct nw_node *node = cause->chain[i];
-		u64 place = node->diagnosis.place;
+	return edge->resource == NW_RESOURCE_LOCK && edge->function ? edge->function :
+								      edge->to->diagnosis.place;
+}
 
-		cause->unproven |= node->edge.resource == NW_RESOURCE_LOCK &&
-				   node->edge.evidence != NW_EVIDENCE_ADDRESS;
-		if (!cause->culprit || graph->compare_functions(place, cause->function) < 0)
-			blame(cause, NW_CAUSE_DEADLOCK, node, place);
-	}
+/*
+ * Whichever CPU is reported first, a deadlock gets one name. That is a function which waits for
+ * something other than a lock while it holds one, or else the first in the alphabet.
+ */
+static bool goes_before(const struct nw_graph *graph, const struct nw_node *a,
+			const struct nw_node *b)
+{
+	bool a_locks = a->edge.to->edge.resource == NW_RESOURCE_LOCK;
+
+	if (a_locks != (b->edge.to->edge.resource == NW_RESOURCE_LOCK))
+		return !a_locks;
+	return graph->compare_functions(function_in_cycle(a), function_in_cycle(b)) < 0;
+}
+
+static bool is_by_address(const struct nw_edge *edge)
+{
+	return nw_is_proof(edge->evidence) ||
+	       (edge->evidence >= NW_EVIDENCE_UNLOCK && edge->evidence <= NW_EVIDENCE_ADDRESS);
+}
+
+/* Returns whether it is a cycle of addresses. */
+static bool end_in_cycle(const struct nw_graph *graph, struct nw_cause *cause,
+			 const struct nw_node *first)
+{
+	const struct nw_node *node = first, *waiter = first;
+	bool proven = true;
+
+	do {
+		proven &= is_by_address(&node->edge);
+		if (node != first && goes_before(graph, node, waiter))
+			waiter = node;
+		node = node->edge.to;
+	} while (node != first);
+
+	if (first->edge.to != first)
+		blame(cause, NW_CAUSE_DEADLOCK, waiter->edge.to, function_in_cycle(waiter));
+	else if (!first->edge.interrupted)
+		blame(cause, NW_CAUSE_SELF_DEADLOCK, first, first->diagnosis.place);
+	else
+		blame(cause, NW_CAUSE_SELF_DEADLOCK, first,
+		      first->edge.function ?: first->interrupted_holder);
+	return proven;
+}
+
+static bool is_in_cycle(const struct nw_node *node, const struct nw_node *member)
+{
+	const struct nw_node *at = member;
+
+	while (at != node && at->edge.to && at->edge.to != member)
+		at = at->edge.to;
+	return at == node && node->edge.to;
+}
+
+static void append(struct nw_cause *cause, const struct nw_node *node)
+{
+	cause->cut |= cause->length == NW_MAX_CHAIN;
+	cause->length += !cause->cut;
+	cause->chain[cause->length - 1] = node;
 }
 
 void nw_find_cause(const struct nw_graph *graph, const struct nw_node *node,
 		   struct nw_cause *cause)
 {
-	enum nw_evidence came_by = NW_EVIDENCE_NONE;
+	const struct nw_node *end = nw_follow(node);
+	const struct nw_edge *edge = NULL;
+	bool proven = true;
 
 	*cause = (struct nw_cause) {};
-	while (cause->length < NW_MAX_CHAIN) {
-		for (unsigned int i = 0; i < cause->length; i++) {
-			if (cause->chain[i] == node) {
-				end_in_cycle(graph, cause, i);
-				return;
-			}
+	for (append(cause, node); node != end && !is_in_cycle(node, end); append(cause, node)) {
+		edge = &node->edge;
+		proven &= nw_is_proof(edge->evidence);
+		node = edge->to;
+		if (edge->evidence == NW_EVIDENCE_INTERRUPTED) {
+			append(cause, node);
+			break;
 		}
-		cause->chain[cause->length++] = node;
-		/* That evidence also says that this node waits for itself. */
-		if (came_by == NW_EVIDENCE_INTERRUPTED)
-			continue;
-		if (!node->edge.to) {
-			end_at(cause, node);
-			return;
-		}
-		came_by = node->edge.evidence;
-		node = node->edge.to;
 	}
+	cause->cycle = cause->length - 1;
+	/* That evidence also says that the node which it leads to waits for itself. */
+	if ((edge && edge->evidence == NW_EVIDENCE_INTERRUPTED) ||
+	    (node->edge.to == node && node->edge.evidence == NW_EVIDENCE_INTERRUPTED)) {
+		blame(cause, NW_CAUSE_SELF_DEADLOCK, node, node->interrupted_holder);
+		proven = false;
+	} else if (node->edge.to) {
+		proven &= end_in_cycle(graph, cause, node);
+		for (end = node->edge.to; end != node; end = end->edge.to)
+			append(cause, end);
+	} else {
+		end_at(cause, node, edge);
+		proven &= node->sure;
+	}
+	cause->confidence = !cause->culprit ? NW_UNKNOWN : proven ? NW_PROVEN : NW_LIKELY;
 }

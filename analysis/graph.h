@@ -4,7 +4,7 @@
  *
  * The module and "nmiwatch explain" use it in the same three steps:
  *
- *   1. Add a node for each stuck CPU and each task that oopsed, with the facts about it.
+ *   1. Add a node for each stuck CPU and each task that may hold a lock, with the facts about it.
  *   2. Draw the edges, by live_rules.h for a running kernel or log_rules.h for a saved log.
  *   3. Walk from the reported node with nw_find_cause().
  *
@@ -15,24 +15,55 @@
 #ifndef NW_ANALYSIS_GRAPH_H
 #define NW_ANALYSIS_GRAPH_H
 
+#include "outlook.h"
+#include "owner.h"
 #include "symptom.h"
 
-#define NW_MAX_LOCKS	32
-#define NW_MAX_CHAIN	8
-#define NW_SAVED_WORDS	112
+#define NW_MAX_CHAIN		8
+#define NW_MAX_CANDIDATES	4
+#define NW_SAVED_WORDS		112
 
 enum nw_resource {
 	NW_RESOURCE_NONE,
 	NW_RESOURCE_LOCK,
 	/* The answer to a cross-CPU call. */
 	NW_RESOURCE_CALL,
+	/* The end of a timer's, a tasklet's or an interrupt's function. */
+	NW_RESOURCE_CALLBACK,
+	/* A change in a word that it polls. */
+	NW_RESOURCE_WRITE,
+	/* Every other CPU's part in stop_machine(). */
+	NW_RESOURCE_STOP,
 };
 
 /* Why an edge leads to the node that it does. */
 enum nw_evidence {
 	NW_EVIDENCE_NONE,
+	/* Its code, followed from where it is, unlocks that very lock without taking it first. */
+	NW_EVIDENCE_UNLOCK,
+	/* Or writes that very word. */
+	NW_EVIDENCE_WRITE,
+	/* Its code has taken that lock on its way in. */
+	NW_EVIDENCE_TAKEN,
+	/* It holds a lock at that offset in some object, and has a pointer to this one's. */
+	NW_EVIDENCE_OBJECT,
 	/* It has the lock's address in its registers or on its stack. */
 	NW_EVIDENCE_ADDRESS,
+	/* The call is in its queue. */
+	NW_EVIDENCE_QUEUED,
+	/* It runs the function of the very timer, tasklet or interrupt. */
+	NW_EVIDENCE_RUNS,
+	/* The wait shows that such a callback is running, and no other CPU runs one. */
+	NW_EVIDENCE_CALLBACK,
+	/* It has not scheduled, which stop_machine() needs of every CPU. */
+	NW_EVIDENCE_UNSCHEDULED,
+	/* The waiter got through just as it went on. */
+	NW_EVIDENCE_HANDOVER,
+	/* It has interrupts off, and all that have are stuck for one reason. */
+	NW_EVIDENCE_MASKED,
+
+	/* The rest are for a saved log. */
+
 	/* It runs in the lock's subsystem. */
 	NW_EVIDENCE_SUBSYSTEM,
 	/* An interrupt that waits for the lock has broken into the lock's subsystem there. */
@@ -41,24 +72,68 @@ enum nw_evidence {
 	NW_EVIDENCE_OOPS,
 	/* No other node could hold the lock. */
 	NW_EVIDENCE_ELIMINATION,
-	/* It has interrupts off, and all that have are stuck for one reason. */
-	NW_EVIDENCE_MASKED,
 	/* A report of nmiwatch's in the log says so. */
 	NW_EVIDENCE_REPORT,
+	NW_EVIDENCES
+};
+
+enum nw_confidence { NW_UNKNOWN, NW_LIKELY, NW_PROVEN };
+
+/* How well a node is tied to what another waits for. */
+enum nw_strength {
+	NW_UNTIED,
+	/* It has the address, but its code has no use for it. */
+	NW_HINTED,
+	/* Nothing rules it out. */
+	NW_POSSIBLE,
+	/* From here on it is enough for an edge. */
+	NW_TIED,
+	NW_EXACT_TASK,
+	NW_EXACT,
+};
+
+/**
+ * struct nw_tie - a node that another may be waiting for
+ * @node: that
+ * @strength: of the tie
+ * @evidence: for one that is enough
+ * @address: the word that is awaited, or zero
+ * @function: the one on @node's stack that is to unlock or write it, or zero
+ * @interrupted: that function is under an interrupt
+ */
+struct nw_tie {
+	struct nw_node *node;
+	enum nw_strength strength;
+	enum nw_evidence evidence;
+	u64 address;
+	u64 function;
+	bool interrupted;
+};
+
+/* Those with the best ties so far. There can be more than are kept. */
+struct nw_candidates {
+	unsigned int count;
+	struct nw_tie ties[NW_MAX_CANDIDATES];
 };
 
 /**
  * struct nw_edge - what a node waits for
- * @to: who likely keeps it waiting; NULL if nobody does, or nothing shows who
+ * @to: who keeps it waiting; NULL if nobody does, or nothing shows who
  * @resource: what it wants from @to
  * @evidence: for @to
- * @lock: which lock, also without @to; NULL in a log, which does not tell locks apart
+ * @address: as in the tie
+ * @function: as in the tie
+ * @interrupted: as in the tie
+ * @first: for a lock, also without @to, the waiter that stands for all; NULL in a log
  */
 struct nw_edge {
 	const struct nw_node *to;
 	enum nw_resource resource;
 	enum nw_evidence evidence;
-	struct nw_lock *lock;
+	u64 address;
+	u64 function;
+	bool interrupted;
+	struct nw_node *first;
 };
 
 /**
@@ -79,6 +154,9 @@ struct nw_saved_words {
  * @lock: that lock's address; zero if unknown
  * @place_start: the first byte of the function that is its place
  * @words: may be NULL, and may change meanwhile
+ * @outlook: NULL if its code has not been looked at
+ * @owner: of the loop that keeps it, if it is at fault
+ * @runs: a bit for each kind of callback that it is in
  * @from_memory: its stack was read by another CPU, so it may have taken the lock that it awaited
  * @interrupted_waits: what an interrupt finds under it is itself a wait for a lock
  */
@@ -89,6 +167,9 @@ struct nw_live_facts {
 	u64 lock;
 	u64 place_start;
 	const struct nw_saved_words *words;
+	const struct nw_outlook *outlook;
+	struct nw_owner owner;
+	unsigned int runs;
 	bool from_memory;
 	bool interrupted_waits;
 };
@@ -126,9 +207,10 @@ struct nw_log_facts {
 };
 
 /**
- * struct nw_node - a CPU that is stuck, or a task that oopsed
+ * struct nw_node - a CPU that is stuck, or a task that is on none
  * @cpu: which, or where the task ran; negative if a log does not say
- * @dead: it is such a task
+ * @dead: it is a task that oopsed
+ * @asleep: or one that has been switched out
  * @masked: it has interrupts off
  * @interrupted_may_hold: it waits in an interrupt, and what that interrupted likely holds a lock
  * @interrupted_holder: the function that holds the lock if the node waits for itself, or zero
@@ -136,11 +218,15 @@ struct nw_log_facts {
  * @live: for live_rules.h
  * @log: for log_rules.h
  * @next: in its graph
+ * @next_first: the next of those that stand for a lock
  * @edge: what it waits for
+ * @candidates: for that; of a lock's waiters only the first has them
+ * @searched: they have been looked for
  * @guilty: the function to blame if a path ends here, or zero
+ * @sure: it was seen stuck there throughout, and waits for nothing that another could give it
  * @paused: it only seems stuck, since the whole machine was stopped
- * @holds: it is some lock's likely holder
- * @may_hold: a bit for each of the graph's locks of which it is a possible holder
+ * @awaited: an edge leads to it
+ * @holds: one for a lock does
  * @lead: a node that deserves a look though it proves nothing, or NULL
  *
  * The caller writes the fields before @next, and clears the rest, which are the analysis's.
@@ -148,6 +234,7 @@ struct nw_log_facts {
 struct nw_node {
 	int cpu;
 	bool dead;
+	bool asleep;
 	bool masked;
 	bool interrupted_may_hold;
 	u64 interrupted_holder;
@@ -158,28 +245,16 @@ struct nw_node {
 	};
 
 	struct nw_node *next;
+	struct nw_node *next_first;
 	struct nw_edge edge;
+	struct nw_candidates candidates;
+	bool searched;
 	u64 guilty;
+	bool sure;
 	bool paused;
+	bool awaited;
 	bool holds;
-	u32 may_hold;
 	const struct nw_node *lead;
-};
-
-/**
- * struct nw_lock - a lock that nodes wait for
- * @address: zero if they only share a call site
- * @first: the one that has waited longest
- * @holder: the likely holder, or NULL
- * @nr_possible: failing that, how many CPUs could be it
- * @doubtful: one of the waiters may in truth be the holder
- */
-struct nw_lock {
-	u64 address;
-	const struct nw_node *first;
-	struct nw_node *holder;
-	unsigned int nr_possible;
-	bool doubtful;
 };
 
 /* A list of nodes, in the order in which they were added. */
@@ -195,19 +270,17 @@ typedef int nw_compare_fn(u64 a, u64 b);
 /**
  * struct nw_graph - all that was stuck at one time
  * @compare_functions: the caller's, who alone knows their names
- * @cpus: the nodes that are not dead
- * @oopses: those that are, oldest first
+ * @cpus: the nodes that are CPUs
+ * @tasks: the others, oldest first
  * @incomplete: a CPU could not be looked at, so nobody is found guilty by elimination
- * @nr_locks: how many of @locks are valid
- * @locks: those that could be told apart; waiters for further ones have none
+ * @locks: for each lock the waiter that stands for it, through their @next_first
  */
 struct nw_graph {
 	nw_compare_fn *compare_functions;
 	struct nw_nodes cpus;
-	struct nw_nodes oopses;
+	struct nw_nodes tasks;
 	bool incomplete;
-	unsigned int nr_locks;
-	struct nw_lock locks[NW_MAX_LOCKS];
+	struct nw_node *locks;
 };
 
 /* How a path ends. */
@@ -217,7 +290,9 @@ enum nw_cause_kind {
 	/* The last node waits for nobody. */
 	NW_CAUSE_CODE,
 	NW_CAUSE_OOPS,
-	/* The last node waits, in an interrupt, for a lock that it holds. */
+	/* The last node holds the lock, and is on no CPU. */
+	NW_CAUSE_SLEEP,
+	/* The last node waits for itself, as when an interrupt wants a lock that it holds. */
 	NW_CAUSE_SELF_DEADLOCK,
 	/* The last node waits for an earlier one. */
 	NW_CAUSE_DEADLOCK,
@@ -228,27 +303,58 @@ enum nw_cause_kind {
 /**
  * struct nw_cause - why one node is stuck
  * @kind: how @chain ends
- * @chain: that node, whom it waits for, and so on
+ * @confidence: in @culprit
+ * @chain: that node, whom it waits for, and so on. Of a longer one, the start and the last.
  * @length: of @chain
- * @cycle: in a deadlock, the index in @chain of the node that the last waits for
- * @culprit: the likely one, or NULL
+ * @cut: it is of a longer one
+ * @cycle: in a deadlock, the index in @chain of the first node that is part of it
+ * @culprit: the node, or NULL
  * @function: its guilty function, or zero
- * @unproven: some holder in a deadlock does not have its lock's address
  */
 struct nw_cause {
 	enum nw_cause_kind kind;
+	enum nw_confidence confidence;
 	const struct nw_node *chain[NW_MAX_CHAIN];
 	unsigned int length;
+	bool cut;
 	unsigned int cycle;
 	const struct nw_node *culprit;
 	u64 function;
-	bool unproven;
 };
 
-/* The bit of @lock in a node's may_hold. */
-static inline u32 nw_lock_bit(const struct nw_graph *graph, const struct nw_lock *lock)
+static inline enum nw_resource nw_resource_of(const struct nw_diagnosis *diagnosis)
 {
-	return 1U << (lock - graph->locks);
+	static const enum nw_resource resources[NW_SYMPTOMS] = {
+		[NW_SYMPTOM_LOCK] = NW_RESOURCE_LOCK,
+		[NW_SYMPTOM_CALL] = NW_RESOURCE_CALL,
+		[NW_SYMPTOM_CALLBACK] = NW_RESOURCE_CALLBACK,
+		[NW_SYMPTOM_POLL] = NW_RESOURCE_WRITE,
+	};
+
+	return diagnosis->callback == NW_CALLBACK_STOP ? NW_RESOURCE_STOP :
+							 resources[diagnosis->symptom];
+}
+
+static inline bool nw_is_task(const struct nw_node *node)
+{
+	return node->dead || node->asleep;
+}
+
+static inline const struct nw_candidates *nw_candidates_of(const struct nw_node *node)
+{
+	return node->edge.first ? &node->edge.first->candidates : &node->candidates;
+}
+
+static inline unsigned int nw_nr_kept(const struct nw_candidates *candidates)
+{
+	return candidates->count < NW_MAX_CANDIDATES ? candidates->count : NW_MAX_CANDIDATES;
+}
+
+/* The kernel has it on record, or it was seen to happen. */
+static inline bool nw_is_proof(enum nw_evidence evidence)
+{
+	return evidence == NW_EVIDENCE_QUEUED || evidence == NW_EVIDENCE_RUNS ||
+	       evidence == NW_EVIDENCE_HANDOVER;
 }
 
 /* Only a CPU with interrupts off leaves a call unanswered. Another caller is no explanation. */
@@ -270,7 +376,9 @@ void nw_graph_add(struct nw_graph *graph, struct nw_node *node);
 bool nw_link(struct nw_node *node, const struct nw_node *to, enum nw_resource resource,
 	     enum nw_evidence evidence);
 
-/* Follows the edges from @node, through NW_MAX_CHAIN nodes at most. */
+/* Where the edges from @node lead: to the last node, or to one in a cycle. */
+const struct nw_node *nw_follow(const struct nw_node *node);
+
 void nw_find_cause(const struct nw_graph *graph, const struct nw_node *node,
 		   struct nw_cause *cause);
 

@@ -25,7 +25,7 @@ static bool go_round(struct nw_explorer *explorer, struct nw_laps *laps, bool al
 	return closed;
 }
 
-static void mark_changes(struct nw_state *state, const struct nw_state *before, u32 written)
+static void mark_changes(struct nw_paper *state, const struct nw_paper *before, u32 written)
 {
 	for (unsigned int i = 0; i < NW_REG_FLAGS; i++) {
 		struct nw_value *value = &state->regs[i];
@@ -91,30 +91,32 @@ static bool is_circle(struct nw_explorer *explorer, struct nw_laps *laps)
 	return false;
 }
 
-static void describe_registers(struct nw_level *level, const struct nw_state *state,
+/* Under a call, a register that calls need not preserve means something only if it is counted. */
+static void describe_registers(struct nw_level *level, const struct nw_paper *state,
 			       const struct nw_loop_shape *shape, const struct nw_isa *isa)
 {
+	u32 counters = shape->counts_up | shape->counts_down;
+	u32 telling = isa->preserved | counters | (level->leaf ? ~shape->writes : 0);
+
 	for (unsigned int i = 0; i < NW_REG_FLAGS; i++) {
 		u64 number = state->regs[i].number;
 		u32 bit = 1U << i;
 
-		if (state->regs[i].unknown || i == isa->sp)
+		if (!(telling & bit) || state->regs[i].unknown || i == isa->sp)
 			continue;
-		if (!level->step && (shape->counts_up | shape->counts_down) & bit) {
+		level->known |= bit;
+		level->registers = nw_mix(level->registers, number);
+		if (!(shape->writes & bit))
+			level->invariants = nw_mix(level->invariants, number);
+		if (!level->step && counters & bit) {
 			level->step = shape->counts_up & bit ? 1 : -1;
 			level->count = number;
 		}
-		if (isa->preserved & bit)
-			level->registers = nw_mix(level->registers, number);
-		if (!(shape->writes & bit))
-			level->invariants = nw_mix(level->invariants, number);
-		if (isa->preserved & bit || !(shape->writes & bit))
-			level->known |= bit;
 	}
 }
 
 static enum nw_exit find_exit(struct nw_explorer *explorer, struct nw_laps *laps,
-			      const struct nw_state *from, struct nw_level *level)
+			      const struct nw_paper *from, struct nw_level *level)
 {
 	struct nw_emulator *emulator = &explorer->emulator;
 	u32 preserved = emulator->code->ops->isa->preserved & ~(1U << emulator->code->ops->isa->sp);
@@ -125,9 +127,11 @@ static enum nw_exit find_exit(struct nw_explorer *explorer, struct nw_laps *laps
 	mark_changes(&laps->state, from, laps->shape.writes);
 	for (unsigned int i = 0; i < emulator->nr_words; i++)
 		emulator->words[i].loads = 0;
+	emulator->gap = ~0ULL;
 	if (!go_round(explorer, laps, true))
 		return NW_EXIT_UNKNOWN;
 	find_exits(explorer, laps);
+	level->to_go = laps->exits & NW_FROM_LAP ? emulator->gap : ~0ULL;
 	for (unsigned int i = 0; i < emulator->nr_words; i++) {
 		const struct nw_word *word = &emulator->words[i];
 
@@ -138,6 +142,7 @@ static enum nw_exit find_exit(struct nw_explorer *explorer, struct nw_laps *laps
 			level->words = nw_mix(nw_mix(level->words, word->address), word->number);
 	}
 
+	level->polls_unseen = laps->exits & NW_FROM_UNSEEN;
 	if (laps->exits & NW_FROM_OUTSIDE)
 		return NW_EXIT_UNKNOWN;
 	if (laps->exits & NW_FROM_LAP)
@@ -148,7 +153,7 @@ static enum nw_exit find_exit(struct nw_explorer *explorer, struct nw_laps *laps
 	return NW_EXIT_CHANGE;
 }
 
-void nw_run_laps(struct nw_explorer *explorer, struct nw_laps *laps, const struct nw_state *from,
+void nw_run_laps(struct nw_explorer *explorer, struct nw_laps *laps, const struct nw_paper *from,
 		 struct nw_level *level)
 {
 	struct nw_emulator *emulator = &explorer->emulator;

@@ -19,11 +19,11 @@ struct nw_laps {
 	u32 exits;
 	u32 odd;
 	u8 loads[NW_MAX_WORDS];
-	struct nw_state state;
+	struct nw_paper state;
 };
 
 /* Fills in @level but for where it is and its polls. @from is at the explorer's origin. */
-void nw_run_laps(struct nw_explorer *explorer, struct nw_laps *laps, const struct nw_state *from,
+void nw_run_laps(struct nw_explorer *explorer, struct nw_laps *laps, const struct nw_paper *from,
 		 struct nw_level *level);
 
 /* Once the ways out have been explored too: what follows a poll shows what kind it is. */

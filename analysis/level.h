@@ -31,12 +31,14 @@ enum nw_exit {
  * @exit: an enum nw_exit
  * @step: 1 if the loop counts up, -1 if it counts down, or else 0
  * @count: what it has counted to
+ * @to_go: how much further that can count before the loop ends; all ones if there is no bound
  * @writes: a bit for each register that the loop writes
  * @known: a bit for each register whose value is
  * @registers: a hash of those values
  * @invariants: the same for those that the loop does not write
  * @words: and for the words that decide whether it ends
  * @polls: the first of those
+ * @polls_unseen: it reads, or tries to take, a word whose address is not known
  */
 struct nw_level {
 	struct nw_range parts[2];
@@ -46,12 +48,14 @@ struct nw_level {
 	u8 exit;
 	int step;
 	u32 count;
+	u64 to_go;
 	u32 writes;
 	u32 known;
 	u64 registers;
 	u64 invariants;
 	u64 words;
 	struct nw_poll polls[NW_MAX_POLLS];
+	bool polls_unseen;
 };
 
 #endif

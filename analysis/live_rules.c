@@ -1,292 +1,220 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Who keeps a CPU waiting, told from the running kernel.
- *
- * A spinlock does not record its owner. But whoever holds it cannot have scheduled
- * since its first waiter came, and usually keeps its address at hand for the unlock.
- * A wrong accusation is worse than none, so where that leaves a choice, none is made.
+ * Who keeps a CPU waiting, told from the running kernel. ties.c and callees.c find each waiter's
+ * candidates, and this makes edges of them. A wrong accusation is worse than none, so where the
+ * evidence leaves a choice, none is made.
  */
-#include "live_rules.h"
+#include "callees.h"
+#include "ties.h"
 
-/* An older oops than this, 120 s, needs the lock's address in its registers to be suspected. */
-#define RECENT_OOPS_NS 120000000000ULL
+/* How many locks and pollers get a search of all nodes, besides those on the subject's path. */
+#define MAX_SEARCHES 64
 
-static bool has_word(const unsigned long *words, u64 word)
+/* Without an address, a lock is known by where it is waited for. */
+static struct nw_node **place_in_list(struct nw_graph *graph, const struct nw_node *waiter)
 {
-	for (unsigned int i = 0; i < NW_SAVED_WORDS; i++) {
-		if (words[i] == word)
-			return true;
-	}
-	return false;
-}
-
-/* A waiter has the address anyway, but not in the code that it interrupted. */
-static bool has_address(const struct nw_node *node, const struct nw_lock *lock)
-{
-	const struct nw_saved_words *words = node->live.words;
-
-	if (!lock->address || !words)
-		return false;
-	return (node->edge.lock != lock && has_word(words->own, lock->address)) ||
-	       (!node->live.interrupted_waits && has_word(words->interrupted, lock->address));
-}
-
-static bool could_hold(const struct nw_node *node, const struct nw_lock *lock)
-{
-	if (node->live.free_ns > lock->first->live.waiting_ns)
-		return false;
-	return node->edge.lock != lock || node->live.from_memory || node->interrupted_may_hold ||
-	       has_address(node, lock);
-}
-
-/* Without an address, a lock is known by where it is waited for. NULL if there is no room. */
-static struct nw_lock *lock_of(struct nw_graph *graph, const struct nw_node *waiter)
-{
-	struct nw_lock *lock, *same_site = NULL;
+	struct nw_node **link, **same_site = NULL;
 	u64 address = waiter->live.lock;
 	unsigned int nr_same_site = 0;
 
-	for (lock = graph->locks; lock < graph->locks + graph->nr_locks; lock++) {
-		bool site = lock->first->diagnosis.place == waiter->diagnosis.place;
+	for (link = &graph->locks; *link; link = &(*link)->next_first) {
+		bool site = (*link)->diagnosis.place == waiter->diagnosis.place;
 
-		if (lock->address == address && (address || site))
-			return lock;
+		if ((*link)->live.lock == address && (address || site))
+			return link;
 		if (site && !address) {
-			same_site = lock;
+			same_site = link;
 			nr_same_site++;
 		}
 	}
-	if (nr_same_site == 1)
-		return same_site;
-	if (graph->nr_locks == NW_MAX_LOCKS)
-		return NULL;
-	graph->nr_locks++;
-	*lock = (struct nw_lock) { .address = address, .first = waiter };
-	return lock;
+	return nr_same_site == 1 ? same_site : link;
 }
 
 static void sort_waiters(struct nw_graph *graph, bool with_address)
 {
-	struct nw_node *node;
-
-	for (node = graph->cpus.first; node; node = node->next) {
-		struct nw_lock *lock;
+	for (struct nw_node *node = graph->cpus.first; node; node = node->next) {
+		struct nw_node **link, *first;
 
 		if (node->diagnosis.symptom != NW_SYMPTOM_LOCK || !!node->live.lock != with_address)
 			continue;
-		lock = lock_of(graph, node);
-		if (!lock)
-			continue;
-		node->edge.lock = lock;
-		lock->doubtful |= node->live.from_memory;
-		if (node->live.waiting_ns < lock->first->live.waiting_ns)
-			lock->first = node;
+		link = place_in_list(graph, node);
+		*link = *link ?: node;
+		first = *link;
+		node->edge.resource = NW_RESOURCE_LOCK;
+		node->edge.first = first;
+		if (node->live.waiting_ns < first->live.waiting_ns)
+			first->live.waiting_ns = node->live.waiting_ns;
 	}
 }
 
-typedef bool test_fn(const struct nw_node *node, const struct nw_lock *lock);
-
-static bool runs_with_address(const struct nw_node *node, const struct nw_lock *lock)
+static bool may_poll(const struct nw_node *node)
 {
-	return !nw_waits_for_cpu(node->diagnosis.symptom) && has_address(node, lock);
+	return nw_is_running(node->diagnosis.symptom) && node->live.outlook &&
+	       (node->live.outlook->polls[0].address || node->live.owner.polls_unseen);
 }
 
-/* The first lock of an array shares its address with the array. */
-static bool runs_with_no_other_address(const struct nw_node *node, const struct nw_lock *lock)
+static bool is_tied(const struct nw_candidates *candidates)
 {
-	return !node->holds && runs_with_address(node, lock);
+	return candidates->count && candidates->ties[0].strength >= NW_TIED;
 }
 
-static bool is_likelier(const struct nw_node *node, const struct nw_lock *lock)
+/* A loop is a wait only once it is known for whom. */
+static void search_for_writer(struct nw_graph *graph, struct nw_node *poller)
 {
-	return (!node->holds && !nw_waits_for_cpu(node->diagnosis.symptom)) ||
-	       has_address(node, lock) || (node->edge.lock == lock && node->interrupted_may_hold);
+	poller->candidates.count = 0;
+	for (struct nw_node *node = graph->cpus.first; node; node = node->next)
+		nw_offer(&poller->candidates, nw_tie_to_poll(node, poller));
+	if (!is_tied(&poller->candidates))
+		return;
+	poller->diagnosis.symptom = NW_SYMPTOM_POLL;
+	poller->edge.resource = NW_RESOURCE_WRITE;
 }
 
-static bool is_anyone(const struct nw_node *node, const struct nw_lock *lock)
+/* Returns whether there was anything to do. */
+static bool search(struct nw_graph *graph, struct nw_node *waiter)
 {
+	struct nw_node *node;
+
+	waiter = waiter->edge.first ?: waiter;
+	if (waiter->searched || (!waiter->edge.first && !may_poll(waiter)))
+		return false;
+	waiter->searched = true;
+	if (!waiter->edge.first) {
+		search_for_writer(graph, waiter);
+		return true;
+	}
+	for (node = graph->cpus.first; node; node = node->next)
+		nw_offer(&waiter->candidates, nw_tie_to_lock(node, waiter));
+	for (node = graph->tasks.first; node; node = node->next)
+		nw_offer(&waiter->candidates, nw_tie_to_lock(node, waiter));
 	return true;
 }
 
-/* Makes those that pass @test the possible holders. Returns the only one, or NULL. */
-static struct nw_node *narrow(struct nw_graph *graph, struct nw_lock *lock, test_fn *test)
+static void search_path(struct nw_graph *graph, struct nw_node *node)
 {
-	struct nw_node *node, *last = NULL;
-	u32 bit = nw_lock_bit(graph, lock);
+	for (unsigned int i = 0; i < graph->cpus.count; i++) {
+		search(graph, node);
+		if (!is_tied(nw_candidates_of(node)))
+			return;
+		node = nw_candidates_of(node)->ties[0].node;
+	}
+}
 
-	lock->nr_possible = 0;
-	for (node = graph->cpus.first; node; node = node->next) {
-		node->may_hold &= ~bit;
-		if (could_hold(node, lock) && test(node, lock)) {
-			node->may_hold |= bit;
-			lock->nr_possible++;
-			last = node;
+static bool end_alike(const struct nw_node *a, const struct nw_node *b)
+{
+	if (a == b || (a->edge.first && a->edge.first == b->edge.first))
+		return true;
+	/* Both are in a cycle. */
+	if (a->edge.to && b->edge.to) {
+		for (const struct nw_node *node = a->edge.to; node != a; node = node->edge.to) {
+			if (node == b)
+				return true;
 		}
 	}
-	return lock->nr_possible == 1 ? last : NULL;
+	return nw_is_at_fault(a->diagnosis.symptom) && nw_is_at_fault(b->diagnosis.symptom) &&
+	       a->live.place_start == b->live.place_start;
 }
 
-static void find_holders_by(struct nw_graph *graph, test_fn *test)
+/* Several count as one if they lead to one cause. It is then the one that is nearest to that. */
+static const struct nw_tie *choose(const struct nw_node *waiter, bool among_several)
 {
-	for (struct nw_lock *lock = graph->locks; lock < graph->locks + graph->nr_locks; lock++) {
-		lock->holder = lock->holder ?: narrow(graph, lock, test);
-		if (lock->holder)
-			lock->holder->holds = true;
-	}
-}
+	const struct nw_candidates *candidates = nw_candidates_of(waiter);
+	const struct nw_tie *chosen = candidates->ties;
+	const struct nw_node *end;
 
-/* The holder of one of the @nr_open locks whose address no running CPU alone has, or NULL. */
-static struct nw_node *eliminate(struct nw_graph *graph, struct nw_lock *lock, unsigned int nr_open)
-{
-	struct nw_node *oops = graph->oopses.last, *only;
-
-	if (oops && has_address(oops, lock))
-		return oops;
-	only = narrow(graph, lock, is_likelier);
-	if (only && has_address(only, lock))
-		return only;
-	if (lock->doubtful) {
-		narrow(graph, lock, is_anyone);
+	if (!is_tied(candidates) || (candidates->count > 1) != among_several)
 		return NULL;
+	end = nw_follow(chosen->node);
+	for (unsigned int i = 1; i < nw_nr_kept(candidates); i++) {
+		const struct nw_tie *tie = &candidates->ties[i];
+
+		if (!end_alike(end, nw_follow(tie->node)))
+			return NULL;
+		if (chosen->node->edge.to && !tie->node->edge.to)
+			chosen = tie;
 	}
-	if (oops && oops->live.free_ns + RECENT_OOPS_NS > lock->first->live.waiting_ns)
-		return lock->nr_possible ? NULL : oops;
-	/* With several locks open, the waiters for one may well hold another. */
-	if (!lock->nr_possible || (only && nr_open > 1))
-		only = narrow(graph, lock, is_anyone);
-	/* But any CPU soon calls one that is stuck. */
-	if (only && only->diagnosis.symptom == NW_SYMPTOM_CALL)
-		return NULL;
-	return graph->incomplete ? NULL : only;
+	return chosen;
 }
 
-static void link_waiters(struct nw_graph *graph, struct nw_lock *lock)
+static void draw_edges(struct nw_graph *graph, bool among_several)
 {
-	enum nw_evidence evidence = NW_EVIDENCE_ELIMINATION;
-	struct nw_node *node;
+	for (struct nw_node *node = graph->cpus.first; node; node = node->next) {
+		const struct nw_tie *tie = node->edge.to ? NULL : choose(node, among_several);
 
-	if (has_address(lock->holder, lock))
-		evidence = NW_EVIDENCE_ADDRESS;
-	else if (lock->holder->dead)
-		evidence = NW_EVIDENCE_OOPS;
-	lock->holder->holds = true;
-	for (node = graph->cpus.first; node; node = node->next) {
-		if (node->edge.lock == lock)
-			nw_link(node, lock->holder, NW_RESOURCE_LOCK, evidence);
-	}
-}
-
-static void find_holders(struct nw_graph *graph)
-{
-	struct nw_lock *lock, *end = graph->locks + graph->nr_locks;
-	unsigned int nr_open = 0;
-
-	find_holders_by(graph, runs_with_address);
-	find_holders_by(graph, runs_with_no_other_address);
-	for (lock = graph->locks; lock < end; lock++)
-		nr_open += !lock->holder;
-	for (lock = graph->locks; lock < end; lock++)
-		lock->holder = lock->holder ?: eliminate(graph, lock, nr_open);
-	/* Only now, so that one guess is not built on another. */
-	for (lock = graph->locks; lock < end; lock++) {
-		if (lock->holder)
-			link_waiters(graph, lock);
+		if (!tie)
+			continue;
+		nw_link(node, tie->node, node->edge.resource, tie->evidence);
+		node->edge.address = tie->address;
+		node->edge.function = tie->function;
+		node->edge.interrupted = tie->interrupted;
+		tie->node->awaited = true;
+		tie->node->holds |= !!node->edge.first;
 	}
 }
 
-static bool are_stuck_alike(const struct nw_node *a, const struct nw_node *b)
+static bool is_sure(const struct nw_node *node)
 {
-	if (a->edge.lock || b->edge.lock)
-		return a->edge.lock == b->edge.lock;
-	return a->live.place_start == b->live.place_start;
+	const struct nw_owner *owner = &node->live.owner;
+
+	if (node->live.from_memory || owner->looks < 2 || owner->evidence == NW_OWNER_NONE ||
+	    owner->evidence == NW_OWNER_INNERMOST || owner->evidence == NW_OWNER_OPEN)
+		return false;
+	/* One that holds up nobody may be polling for a task that sleeps. */
+	return node->awaited || owner->evidence == NW_OWNER_ENDLESS ||
+	       (!owner->polls_ram && !owner->polls_unseen);
 }
 
-/* The holder of the lock that @node waits for, or NULL. */
-static const struct nw_node *holder_for(const struct nw_node *node)
+/* A CPU that polls is a culprit only if no other could be the one that it waits for. */
+static void find_guilty(struct nw_graph *graph)
 {
-	return node->edge.lock ? node->edge.to : NULL;
-}
+	unsigned int searches = 0;
 
-/* The last of the holders that @node waits for, one by way of another; or one of their cycle. */
-static const struct nw_node *last_holder(const struct nw_node *node)
-{
-	for (unsigned int i = 0; i < NW_MAX_CHAIN && holder_for(node); i++)
-		node = holder_for(node);
-	return node;
-}
-
-static bool leads_to(const struct nw_node *node, const struct nw_node *end)
-{
-	for (unsigned int i = 0; i <= NW_MAX_CHAIN && node; i++, node = holder_for(node)) {
-		if (are_stuck_alike(node, end))
-			return true;
+	for (struct nw_node *node = graph->cpus.first; node; node = node->next) {
+		if (!nw_is_at_fault(node->diagnosis.symptom))
+			continue;
+		/* Those that wait for it have been found since, and are no longer candidates. */
+		if (node->candidates.count && (node->awaited || searches++ < MAX_SEARCHES))
+			search_for_writer(graph, node);
+		/* The innermost calls on a stack that is read from memory may be long over. */
+		if (node->candidates.count || (node->live.from_memory && !node->live.owner.evidence))
+			continue;
+		node->guilty = node->diagnosis.place;
+		node->sure = is_sure(node);
 	}
-	return false;
 }
 
-/**
- * struct callees - the CPUs that may be leaving calls unanswered
- * @oldest: the one that has been stuck longest, or NULL
- * @rival: the same among those that are stuck for another cause
- */
-struct callees {
-	const struct nw_node *oldest;
-	const struct nw_node *rival;
-};
-
-static bool is_older_callee(const struct nw_node *node, const struct nw_node *than)
+void nw_apply_live_rules(struct nw_graph *graph, const struct nw_live_ops *ops,
+			 struct nw_node *subject)
 {
-	return nw_may_not_answer(node) && (!than || node->live.stuck_ns > than->live.stuck_ns);
-}
-
-static struct callees find_callees(const struct nw_graph *graph)
-{
-	const struct nw_node *node, *end;
-	struct callees callees = {};
-
-	for (node = graph->cpus.first; node; node = node->next) {
-		if (is_older_callee(node, callees.oldest))
-			callees.oldest = node;
-	}
-	if (!callees.oldest)
-		return callees;
-	end = last_holder(callees.oldest);
-	for (node = graph->cpus.first; node; node = node->next) {
-		if (is_older_callee(node, callees.rival) && !leads_to(node, end))
-			callees.rival = node;
-	}
-	return callees;
-}
-
-static bool could_be_called(const struct nw_node *node, const struct nw_node *caller)
-{
-	return node && nw_may_not_answer(node) && node->live.stuck_ns >= caller->live.stuck_ns / 2;
-}
-
-/* Which CPU was called is not known, so all that could be it must have one cause. */
-static const struct nw_node *callee_of(const struct callees *callees, const struct nw_node *caller)
-{
-	const struct nw_node *node = callees->oldest;
-
-	if (!could_be_called(node, caller) || could_be_called(callees->rival, caller))
-		return NULL;
-	return could_be_called(holder_for(node), caller) ? holder_for(node) : node;
-}
-
-void nw_apply_live_rules(struct nw_graph *graph)
-{
-	struct callees callees;
-	struct nw_node *node;
+	unsigned int searches = 0;
 
 	sort_waiters(graph, true);
 	sort_waiters(graph, false);
-	find_holders(graph);
-	callees = find_callees(graph);
-	for (node = graph->cpus.first; node; node = node->next) {
-		if (node->diagnosis.symptom == NW_SYMPTOM_CALL)
-			nw_link(node, callee_of(&callees, node), NW_RESOURCE_CALL,
-				NW_EVIDENCE_MASKED);
-		else if (nw_is_at_fault(node->diagnosis.symptom))
-			node->guilty = node->diagnosis.place;
+	nw_find_callees(graph, ops);
+	search_path(graph, subject);
+	for (struct nw_node *node = graph->cpus.first; node && searches < MAX_SEARCHES;
+	     node = node->next)
+		searches += search(graph, node);
+	draw_edges(graph, false);
+	draw_edges(graph, true);
+	find_guilty(graph);
+}
+
+bool nw_consider_task(struct nw_graph *graph, struct nw_node *task)
+{
+	bool tied = false;
+
+	for (struct nw_node *first = graph->locks; first; first = first->next_first) {
+		struct nw_tie tie = nw_tie_to_lock(task, first);
+
+		if (tie.strength < NW_TIED || is_tied(&first->candidates))
+			continue;
+		nw_offer(&first->candidates, tie);
+		tied = true;
 	}
+	if (tied) {
+		nw_graph_add(graph, task);
+		draw_edges(graph, false);
+	}
+	return tied;
 }

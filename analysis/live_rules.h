@@ -5,10 +5,24 @@
 
 #include "graph.h"
 
-/*
- * Sorts the waiters by lock, draws the edges, and marks the nodes that are guilty. It goes
- * through the nodes a few times for each lock, of which there are NW_MAX_LOCKS at most.
+/**
+ * struct nw_live_ops - what the kernel has on record
+ * @has_call: whether the call that polls @word is in @cpu's queue
+ * @runs_awaited: whether @runner is in the function of the very object that @waiter waits for
  */
-void nw_apply_live_rules(struct nw_graph *graph);
+struct nw_live_ops {
+	bool (*has_call)(unsigned int cpu, u64 word);
+	bool (*runs_awaited)(const struct nw_node *runner, const struct nw_node *waiter);
+};
+
+/*
+ * Sorts the waiters by lock, draws the edges, and marks the nodes that are guilty. It goes through
+ * the nodes once for each on the path from @subject, and for a bounded number of others.
+ */
+void nw_apply_live_rules(struct nw_graph *graph, const struct nw_live_ops *ops,
+			 struct nw_node *subject);
+
+/* After that: adds @task to the graph, if it holds a lock that has no holder yet. */
+bool nw_consider_task(struct nw_graph *graph, struct nw_node *task);
 
 #endif

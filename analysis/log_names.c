@@ -5,7 +5,7 @@
 /* All that match count. */
 static const struct nw_role_names log_roles[] = {
 	{ NW_ROLE_LOCK,
-	  "_spin_lock* _read_lock* _write_lock* __read_lock_failed __write_lock_failed __ticket_spin_lock ticket_spin_lock* queue_read_lock_slowpath queue_write_lock_slowpath queued_spin_lock* queued_read_lock* queued_write_lock* resilient_queued_spin_lock_slowpath __raw_spin_lock* kvm_lock_spinning xen_lock_spinning osq_lock mutex_spin_on_owner rwsem_spin_on_owner mutex_optimistic_spin rwsem_optimistic_spin"
+	  "_spin_lock* _read_lock* _write_lock* __read_lock_failed __write_lock_failed __ticket_spin_lock ticket_spin_lock* queue_read_lock_slowpath queue_write_lock_slowpath queued_spin_lock* queued_read_lock* queued_write_lock* resilient_queued_spin_lock_slowpath kvm_lock_spinning xen_lock_spinning osq_lock mutex_spin_on_owner rwsem_spin_on_owner mutex_optimistic_spin rwsem_optimistic_spin"
 	},
 	{ NW_ROLE_CALL,
 	  "stop_machine_cpu_stop native_flush_tlb_others native_flush_tlb_multi flush_tlb_others_ipi kick_all_cpus_sync"

@@ -125,7 +125,7 @@ static bool find_dead_holder(const struct nw_graph *graph, const struct nw_log_o
 	struct choice related = {}, atomic = {};
 	const struct nw_node *oops;
 
-	for (oops = graph->oopses.first; oops; oops = oops->next) {
+	for (oops = graph->tasks.first; oops; oops = oops->next) {
 		u64 place = oops->diagnosis.place;
 
 		if (oops->log.stack_index > waiter->log.stack_index ||

@@ -19,6 +19,8 @@
  * @returned: that is a return address
  * @interrupted: it is under an interrupt
  * @cut: it has more callers than these
+ * @from_memory: another CPU has read its stack, so the innermost call may be over
+ * @past_wait: it was a wait, and is over
  * @unwinds: it has no list of callers; the look makes one
  * @nr_callers: how many of @callers are valid
  * @doubtful: a bit for each that may be none, such as a stale link register
@@ -31,16 +33,25 @@ struct nw_context {
 	bool returned;
 	bool interrupted;
 	bool cut;
+	bool from_memory;
+	bool past_wait;
 	bool unwinds;
 	unsigned int nr_callers;
 	u32 doubtful;
 	u64 callers[NW_MAX_CALLERS];
 };
 
+/* A function that was called through a pointer, and its first two arguments; zero if unknown. */
+struct nw_entry_point {
+	u64 function;
+	u64 arguments[2];
+};
+
 /**
  * struct nw_look - room for one look, and what it has found
  * @outlook: of all contexts; its polls are left to whoever knows whose loop it is
  * @nr_levels: how many of @levels are valid
+ * @sees_all_loops: none was too far out to be among them
  * @levels: the functions of the running context that can be to blame, innermost first
  * @context: for the caller to fill in
  * @code: the rest is the look's own
@@ -52,14 +63,15 @@ struct nw_context {
 struct nw_look {
 	struct nw_outlook outlook;
 	unsigned int nr_levels;
+	bool sees_all_loops;
 	struct nw_level levels[NW_MAX_LEVELS];
 	struct nw_context context;
 
 	struct nw_code code;
 	struct nw_explorer explorer;
 	struct nw_laps laps;
-	struct nw_state state;
-	struct nw_state next;
+	struct nw_paper state;
+	struct nw_paper next;
 };
 
 /* @stack is the task's. */

@@ -7,6 +7,9 @@
 
 #define STEADY_LOOKS	3
 
+/* A loop that has less than so many times its count to go may be a callee that is just slow. */
+#define FAR_FROM_BOUND	4
+
 void nw_loops_note_move(struct nw_loops *loops, unsigned int index, u64 now)
 {
 	loops->levels[index].moved_ns = now;
@@ -55,7 +58,8 @@ static void compare(struct nw_loops *loops, unsigned int index, const struct nw_
 	/* It has gone on from one loop to another. */
 	if (before->writes != level->writes)
 		tracked->looks = 0;
-	tracked->counted &= progress(before, level) > 0;
+	tracked->counted = tracked->counted && progress(before, level) > 0 ?
+			   tracked->counted + progress(before, level) : 0;
 	tracked->unchanged &= before->words == level->words && before->exit == level->exit;
 	if (has_moved(before, level))
 		nw_loops_note_move(loops, index, now);
@@ -75,7 +79,7 @@ void nw_loops_add_look(struct nw_loops *loops, const struct nw_level *levels, un
 		if (i >= loops->count)
 			*tracked = (struct nw_tracked_level) { .since_ns = now };
 		if (!tracked->looks++) {
-			tracked->counted = true;
+			tracked->counted = 1;
 			tracked->unchanged = true;
 		}
 		tracked->level = *level;
@@ -83,18 +87,19 @@ void nw_loops_add_look(struct nw_loops *loops, const struct nw_level *levels, un
 	loops->count = count;
 }
 
-/* What shows that it does not return; NW_LOOP_NONE if nothing does. */
-static enum nw_loop_evidence why_it_stays(const struct nw_tracked_level *tracked, u64 half_ns)
+/* What shows that it does not return; NW_OWNER_NONE if nothing does. */
+static enum nw_owner_evidence why_it_stays(const struct nw_tracked_level *tracked, u64 half_ns)
 {
 	if (tracked->level.exit == NW_EXIT_NONE)
-		return NW_LOOP_ENDLESS;
+		return NW_OWNER_ENDLESS;
 	if (tracked->looks < STEADY_LOOKS || tracked->since_ns > half_ns)
-		return NW_LOOP_NONE;
-	if (tracked->level.step && tracked->counted)
-		return NW_LOOP_COUNTS;
+		return NW_OWNER_NONE;
+	if (tracked->level.step && tracked->counted &&
+	    tracked->level.to_go / FAR_FROM_BOUND > tracked->counted)
+		return NW_OWNER_COUNTS;
 	if (!tracked->unchanged || tracked->level.exit < NW_EXIT_CHANGE)
-		return NW_LOOP_NONE;
-	return tracked->level.exit == NW_EXIT_CIRCLE ? NW_LOOP_CIRCLE : NW_LOOP_UNCHANGED;
+		return NW_OWNER_NONE;
+	return tracked->level.exit == NW_EXIT_CIRCLE ? NW_OWNER_CIRCLE : NW_OWNER_UNCHANGED;
 }
 
 /* The kernel's loop round a driver's function is how it runs drivers. */
@@ -144,21 +149,17 @@ static int past_helper(const struct nw_loops *loops, int index, bool stays)
 	return stays || looping_from(loops, driver) < 0 ? driver : looping_from(loops, driver);
 }
 
-static u64 function_at(const struct nw_level *level)
-{
-	return level->parts[0].start;
-}
-
-const struct nw_level *nw_find_owner(const struct nw_loops *loops, u64 now, struct nw_loop *loop)
+const struct nw_level *nw_find_owner(const struct nw_loops *loops, u64 now, struct nw_owner *owner)
 {
 	const struct nw_tracked_level *levels = loops->levels;
-	enum nw_loop_evidence stays;
-	unsigned int nr_owners = 1;
+	enum nw_owner_evidence stays;
+	const struct nw_level *level;
 	bool goes_round = false;
-	int index, owner;
+	unsigned int count = 1;
+	int index, named;
 	u64 half_ns;
 
-	*loop = (struct nw_loop) { .looks = loops->looks < 255 ? loops->looks : 255 };
+	*owner = (struct nw_owner) { .looks = loops->looks < 255 ? loops->looks : 255 };
 	if (!loops->count)
 		return NULL;
 	half_ns = levels->since_ns + (now - levels->since_ns) / 2;
@@ -167,23 +168,24 @@ const struct nw_level *nw_find_owner(const struct nw_loops *loops, u64 now, stru
 		return NULL;
 	stays = why_it_stays(&levels[index], half_ns);
 	/* Even the outermost function has only just come, so it may be one of many. */
-	if (stays != NW_LOOP_ENDLESS && loops->looks > levels->looks * 2 && !stays &&
-	    levels->since_ns > loops->first_ns + (now - loops->first_ns) / 2)
+	if (!stays && levels->since_ns > loops->first_ns + (now - loops->first_ns) / 2)
 		return NULL;
-	owner = past_helper(loops, index, stays);
-	if (owner != index && !stays) {
-		stays = why_it_stays(&levels[owner], half_ns);
-		index = owner;
+	named = past_helper(loops, index, stays);
+	if (named != index && !stays) {
+		stays = why_it_stays(&levels[named], half_ns);
+		index = named;
 	}
 
-	loop->owners[0] = function_at(&levels[owner].level);
-	for (int i = owner - 1; i >= 0 && !stays && nr_owners < NW_MAX_SUSPECTS; i--) {
-		if (is_rival(&levels[i].level, &levels[owner].level))
-			loop->owners[nr_owners++] = function_at(&levels[i].level);
+	owner->functions[0] = levels[named].level.parts[0].start;
+	for (int i = named - 1; i >= 0 && !stays && count < NW_MAX_SUSPECTS; i--) {
+		if (is_rival(&levels[i].level, &levels[named].level))
+			owner->functions[count++] = levels[i].level.parts[0].start;
 	}
-	loop->evidence = nr_owners > 1 ? NW_LOOP_OPEN : goes_round ? NW_LOOP_GOES_ROUND :
-			 stays ?: NW_LOOP_ONLY;
-	loop->polls_ram = levels[index].level.polls[0].address;
-	loop->takes_lock = levels[index].level.polls[0].kind != NW_POLL_WORD;
-	return &levels[index].level;
+	owner->evidence = count > 1 ? NW_OWNER_OPEN : goes_round ? NW_OWNER_GOES_ROUND :
+			  stays ?: NW_OWNER_ONLY;
+	level = &levels[index].level;
+	owner->polls_ram = level->polls[0].address;
+	owner->polls_unseen = level->polls_unseen;
+	owner->takes_lock = level->polls[0].kind != NW_POLL_WORD;
+	return level;
 }

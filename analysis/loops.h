@@ -8,42 +8,7 @@
 #define NW_ANALYSIS_LOOPS_H
 
 #include "level.h"
-
-#define NW_MAX_SUSPECTS 3
-
-/* What shows that a function owns the loop. */
-enum nw_loop_evidence {
-	/* The code says nothing, so only the samples can. */
-	NW_LOOP_NONE,
-	/* No other function on the stack is in a loop. */
-	NW_LOOP_ONLY,
-	/* It was seen to go round, or what it calls to start again. */
-	NW_LOOP_GOES_ROUND,
-	/* Its counter has gone one way throughout. */
-	NW_LOOP_COUNTS,
-	/* Nothing that could end its loop has changed, nor has its deadline. */
-	NW_LOOP_UNCHANGED,
-	NW_LOOP_CIRCLE,
-	NW_LOOP_ENDLESS,
-	/* It fits several. */
-	NW_LOOP_OPEN,
-};
-
-/**
- * struct nw_loop - the loop that keeps a CPU
- * @evidence: an enum nw_loop_evidence
- * @looks: how many it rests on, up to 255
- * @polls_ram: a word in RAM can end it
- * @takes_lock: it waits for one that is a lock, or a seqcount
- * @owners: the function; or if that is open, those that it can be, innermost first. Then zeros.
- */
-struct nw_loop {
-	u8 evidence;
-	u8 looks;
-	bool polls_ram;
-	bool takes_lock;
-	u64 owners[NW_MAX_SUSPECTS];
-};
+#include "owner.h"
 
 /**
  * struct nw_tracked_level - a function that has stayed on the stack
@@ -52,7 +17,7 @@ struct nw_loop {
  * @moved_ns: when it was last seen to get on, or zero
  * @moves: how often that was
  * @looks: how many it has been in
- * @counted: its counter had gone on at each
+ * @counted: how far its counter has gone, if it had gone on at each; or else zero
  * @unchanged: nothing that could end its loop had changed at any
  */
 struct nw_tracked_level {
@@ -61,7 +26,7 @@ struct nw_tracked_level {
 	u64 moved_ns;
 	unsigned int moves;
 	unsigned int looks;
-	bool counted;
+	u64 counted;
 	bool unchanged;
 };
 
@@ -81,6 +46,6 @@ void nw_loops_add_look(struct nw_loops *loops, const struct nw_level *levels, un
 void nw_loops_note_move(struct nw_loops *loops, unsigned int index, u64 now);
 
 /* Returns the level of the first owner, or NULL. */
-const struct nw_level *nw_find_owner(const struct nw_loops *loops, u64 now, struct nw_loop *loop);
+const struct nw_level *nw_find_owner(const struct nw_loops *loops, u64 now, struct nw_owner *owner);
 
 #endif

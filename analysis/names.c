@@ -11,7 +11,7 @@
 /* The first that matches counts. */
 static const struct nw_role_names roles[] = {
 	{ NW_ROLE_LOCK, SLOW_PATHS
-	  " _raw_spin_lock* _raw_read_lock* _raw_write_lock* do_raw_spin_lock do_raw_read_lock do_raw_write_lock raw_spin_rq_lock*"
+	  " _raw_spin_lock* _raw_read_lock* _raw_write_lock* do_raw_spin_lock do_raw_read_lock do_raw_write_lock raw_spin_rq_lock* __raw_spin_lock* __raw_read_lock* __raw_write_lock* queued_spin_lock queued_read_lock queued_write_lock"
 	},
 	{ NW_ROLE_CALL,
 	  "smp_call_function* __smp_call_function* on_each_cpu* csd_lock_wait* __csd_lock_wait generic_exec_single multi_cpu_stop stop_machine_yield rcu_momentary_*"
@@ -26,7 +26,7 @@ static const struct nw_role_names roles[] = {
 	  "process_one_work process_scheduled_works"
 	},
 	{ NW_ROLE_HELPER, THUNKS
-	  " delay_* __delay __udelay __ndelay __const_udelay ktime_get* read_tsc read_hpet acpi_pm_read* arch_counter_* arch_timer_read* pvclock_* kvm_clock_* kvm_sched_clock* sched_clock* native_sched_clock local_clock* jiffies_read ioread* iowrite* memcpy* memset* memmove* __memcpy* __memset* __memmove* __pi_* _raw_* do_raw_* kvm_wait native_halt native_safe_halt pv_native_* __raw_callee_save_* preempt_count_* touch_* arch_touch_* __fentry__ __asan_* __kasan_* kasan_* __sanitizer_* lock_acquire lock_release __pfx_* __lock_text_start rep_nop cpu_relax arch_local_irq_* __cmpwait* native_read_tsc native_read_msr* native_write_msr* native_apic_* xen_hypercall_* xen_poll_irq* __kvm_vcpu_is_preempted __local_bh_enable_ip local_bh_enable* trace_hardirqs_* lockdep_hardirqs_* check_preemption_disabled debug_smp_processor_id __lock_acquire lock_is_held_type rcu_is_watching __rcu_read_* check_kcov_mode write_comp_data clear_page* copy_page copy_user_* rep_movs_alternative rep_stos_alternative _find_next_* find_next_* _find_first_* cpumask_next* __cond_resched _cond_resched rcu_all_qs __might_sleep __might_resched ___might_sleep"
+	  " delay_* __delay* __udelay __ndelay __const_udelay ktime_get* read_tsc read_hpet acpi_pm_read* arch_counter_* arch_timer_read* pvclock_* kvm_clock_* kvm_sched_clock* sched_clock* native_sched_clock local_clock* jiffies_read ioread* iowrite* memcpy* memset* memmove* __memcpy* __memset* __memmove* __pi_* _raw_* do_raw_* kvm_wait native_halt native_safe_halt pv_native_* __raw_callee_save_* preempt_count_* touch_* arch_touch_* __fentry__ __asan_* __kasan_* kasan_* __sanitizer_* lock_acquire lock_release __pfx_* __lock_text_start rep_nop cpu_relax arch_local_irq_* __cmpwait* native_read_tsc native_read_msr* native_write_msr* native_apic_* xen_hypercall_* xen_poll_irq* __kvm_vcpu_is_preempted __local_bh_enable_ip local_bh_enable* trace_hardirqs_* lockdep_hardirqs_* check_preemption_disabled debug_smp_processor_id __lock_acquire lock_is_held_type rcu_is_watching __rcu_read_* check_kcov_mode write_comp_data clear_page* copy_page copy_user_* rep_movs_alternative rep_stos_alternative _find_next_* find_next_* _find_first_* cpumask_next* __cond_resched _cond_resched rcu_all_qs __might_sleep __might_resched ___might_sleep"
 	},
 	{}
 };

@@ -27,8 +27,12 @@ struct nw_poll {
 };
 
 enum nw_write_kind {
+	/* It passes the address to a function of its own, which could not be followed. */
+	NW_WRITE_PASSED,
 	NW_WRITE_CHANGE,
-	/* It makes the word smaller, as an unlock does. */
+	/* It makes the word smaller, as the inline unlock of a bit or a reader does. */
+	NW_WRITE_LOWER,
+	/* It calls an unlock function, or stores a zero byte, as an inline one does. */
 	NW_WRITE_UNLOCK,
 	/* It is not ahead. The code took this lock on its way in, and has no way out. */
 	NW_WRITE_TAKEN,
@@ -38,7 +42,7 @@ enum nw_write_kind {
  * struct nw_write - a word that the code will change, and has not first to wait for
  * @address: where, or only the offset in an object that is not known
  * @function: the one on the stack that will do it, itself or by a call
- * @size: in bytes
+ * @size: in bytes; zero if it is only passed
  * @kind: an enum nw_write_kind
  * @is_offset: says which @address is
  * @interrupted: @function is under an interrupt
@@ -55,18 +59,22 @@ struct nw_write {
 /**
  * struct nw_outlook - what a CPU or task waits for, and what it is yet to do
  * @whole: every function on its stack was followed to its return
- * @stray_writes: but it also writes, or calls code of its own, where that could not be followed
+ * @endless: its loop has no way out, so the compiler has dropped whatever came after
+ * @lock_is_guess: @lock is only the next that it unlocks
  * @lock: the lock whose slow path it is in; zero if none, or not known
  * @call: the word that it polls for the answer to a cross-CPU call, likewise
+ * @argument: the first of the call in which it waits for a callback, likewise
  * @polls: what its loop waits for
  * @nr_writes: how many of @writes are valid
  * @writes: the nearest first
  */
 struct nw_outlook {
 	bool whole;
-	bool stray_writes;
+	bool endless;
+	bool lock_is_guess;
 	u64 lock;
 	u64 call;
+	u64 argument;
 	struct nw_poll polls[NW_MAX_POLLS];
 	unsigned int nr_writes;
 	struct nw_write writes[NW_MAX_WRITES];

@@ -6,22 +6,21 @@
 #include "call.h"
 #include "replay.h"
 
-/* No RAM is there, so the replay finds on its stack only what it has put there. */
-#define PAPER_STACK 0x100000
+void nw_blank_entry(struct nw_look *look, struct nw_paper *entry)
+{
+	entry->nr_spills = 0;
+	entry->nr_claims = 0;
+	nw_forget(&look->explorer.emulator, entry, 0);
+	entry->regs[look->code.ops->isa->sp] = nw_known(NW_PAPER_STACK);
+}
 
-/* The state at @goal is then the explorer's. */
-static bool replay(struct nw_look *look, struct nw_range function, u64 goal)
+bool nw_replay(struct nw_look *look, struct nw_paper *entry, struct nw_range function, u64 goal)
 {
 	struct nw_explorer *explorer = &look->explorer;
-	struct nw_state *entry = &look->laps.state;
 	enum nw_stop stop;
 
 	entry->pc = function.start;
-	entry->nr_spills = 0;
-	entry->nr_claims = 0;
-	nw_forget(&explorer->emulator, entry, 0);
-	entry->regs[look->code.ops->isa->sp] = nw_known(PAPER_STACK);
-	explorer->emulator.floor = PAPER_STACK;
+	explorer->emulator.floor = entry->regs[look->code.ops->isa->sp].number;
 	explorer->emulator.outlook = NULL;
 	nw_flow_init(&explorer->flow, &look->code, function, function.start);
 	nw_explore_from(explorer, entry, NW_ROUTE_ANY, goal);
@@ -31,17 +30,19 @@ static bool replay(struct nw_look *look, struct nw_range function, u64 goal)
 	return stop;
 }
 
-/* Returns false if the CPU cannot have come this way. */
-static bool match(struct nw_look *look, u32 varying)
+/* Returns false if it does not arrive, or the CPU cannot have come that way. */
+static bool replay_to_here(struct nw_look *look, struct nw_range function, u32 varying)
 {
 	const struct nw_isa *isa = look->code.ops->isa;
-	struct nw_state *replayed = &look->explorer.way.state;
+	struct nw_paper *replayed = &look->explorer.way.state;
 
+	nw_blank_entry(look, &look->laps.state);
+	if (!nw_replay(look, &look->laps.state, function, look->state.pc))
+		return false;
 	for (unsigned int i = 0; i < NW_REG_FLAGS; i++) {
 		struct nw_value real = look->state.regs[i], value = replayed->regs[i];
 
-		if (!(isa->preserved & ~varying & 1U << i) || real.unknown ||
-		    (!value.unknown && value.number - PAPER_STACK / 2 < PAPER_STACK))
+		if (!(isa->preserved & ~varying & 1U << i) || real.unknown || nw_is_on_paper(value))
 			continue;
 		if (!value.unknown && value.number != real.number)
 			return false;
@@ -50,15 +51,22 @@ static bool match(struct nw_look *look, u32 varying)
 	return true;
 }
 
+u64 nw_replay_to_argument(struct nw_look *look, struct nw_range function)
+{
+	struct nw_value *argument = &look->explorer.way.state.regs[look->code.ops->isa->argument];
+
+	return replay_to_here(look, function, 0) && !argument->unknown ? argument->number : 0;
+}
+
 u64 nw_replay_to_lock(struct nw_look *look, struct nw_range function)
 {
 	struct nw_emulator *emulator = &look->explorer.emulator;
-	struct nw_state *state = &look->explorer.way.state;
+	struct nw_paper *state = &look->explorer.way.state;
 	const struct nw_step *call;
 	struct nw_value lock;
 	struct nw_insn insn;
 
-	if (!replay(look, function, look->state.pc) || !match(look, 0))
+	if (!replay_to_here(look, function, 0))
 		return 0;
 	call = nw_fetch(&look->code, &insn, state->pc);
 	if (!call || call->op != NW_OP_CALL)
@@ -70,17 +78,18 @@ u64 nw_replay_to_lock(struct nw_look *look, struct nw_range function)
 	return state->nr_claims == 1 && !lock.unknown ? lock.number : 0;
 }
 
-void nw_replay_taken(struct nw_look *look, struct nw_range function, u32 varying)
+bool nw_replay_taken(struct nw_look *look, struct nw_range function, u32 varying)
 {
 	struct nw_emulator *emulator = &look->explorer.emulator;
-	const struct nw_state *state = &look->explorer.way.state;
+	const struct nw_paper *state = &look->explorer.way.state;
 
-	if (!replay(look, function, look->state.pc) || !match(look, varying))
-		return;
+	if (!replay_to_here(look, function, varying))
+		return false;
 	emulator->outlook = &look->outlook;
 	for (unsigned int i = 0; i < state->nr_claims && i < NW_MAX_CLAIMS; i++) {
 		if (!state->claims[i].dropped)
 			nw_add_write(emulator, state->claims[i].address, sizeof(u32),
 				     NW_WRITE_TAKEN);
 	}
+	return true;
 }

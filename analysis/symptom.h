@@ -3,7 +3,7 @@
 #ifndef NW_ANALYSIS_SYMPTOM_H
 #define NW_ANALYSIS_SYMPTOM_H
 
-#include "types.h"
+#include "names.h"
 
 enum nw_symptom {
 	/* It does not respond, and so gives no stack. */
@@ -33,6 +33,7 @@ enum nw_symptom {
  * @symptom: what it does
  * @place: the innermost function that it stays in, but for helpers; for a wait, the call site
  * @handler: the interrupt handler that it is in, if any
+ * @callback: the kind that it waits for; with NW_SYMPTOM_CALL, whether that is stop_machine()
  *
  * To the analysis a function is a number that its caller chooses, and zero is none.
  * The module uses any address inside the function.
@@ -41,6 +42,7 @@ struct nw_diagnosis {
 	enum nw_symptom symptom;
 	u64 place;
 	u64 handler;
+	enum nw_callback callback;
 };
 
 static inline bool nw_is_running(enum nw_symptom symptom)
@@ -56,13 +58,12 @@ static inline bool nw_is_at_fault(enum nw_symptom symptom)
 
 static inline bool nw_waits_for_cpu(enum nw_symptom symptom)
 {
-	return symptom == NW_SYMPTOM_LOCK || symptom == NW_SYMPTOM_CALL;
+	return symptom >= NW_SYMPTOM_LOCK && symptom <= NW_SYMPTOM_POLL;
 }
 
 static inline bool nw_is_victim(enum nw_symptom symptom)
 {
-	return nw_waits_for_cpu(symptom) || symptom == NW_SYMPTOM_CALLBACK ||
-	       symptom == NW_SYMPTOM_POLL || symptom == NW_SYMPTOM_CONSOLE;
+	return nw_waits_for_cpu(symptom) || symptom == NW_SYMPTOM_CONSOLE;
 }
 
 /* As in /proc/nmiwatch/incidents, JSON and signatures. */

@@ -14,6 +14,7 @@
 #include <linux/tick.h>
 #include <asm/irq_regs.h>
 
+#include "arch/inspect.h"
 #include "client.h"
 #include "compat/call_queue.h"
 #include "compat/slab.h"
@@ -24,7 +25,9 @@
 #include "detect/grace.h"
 #include "detect/hog.h"
 #include "detect/knobs.h"
+#include "detect/reader.h"
 #include "detect/silence.h"
+#include "detect/softirq.h"
 #include "detect/stall.h"
 #include "detect/storm.h"
 #include "incident/counters_knob.h"
@@ -33,6 +36,7 @@
 #include "incident/pending.h"
 #include "incident/pmu.h"
 #include "incident/stats.h"
+#include "incident/symbol_cache.h"
 #include "kick.h"
 #include "outside.h"
 #include "parts.h"
@@ -41,9 +45,11 @@
 #include "report/incidents.h"
 #include "report/printer.h"
 #include "selftest.h"
-#include "snapshot/cpu.h"
 #include "snapshot/machine.h"
+#include "snapshot/observe.h"
 #include "snapshot/oops.h"
+#include "snapshot/remote_stack.h"
+#include "snapshot/sleeper.h"
 
 #define BEATS_PER_THRESHOLD 4
 
@@ -61,9 +67,11 @@ static noinline void check_cpu(const struct nw_pulse *pulse)
 	}
 	nw_check_stack();
 	if (check->lingers)
-		nw_take_snapshot(pulse);
+		nw_observe(check);
 	nw_storm_check(check);
 	nw_hog_check(check);
+	nw_reader_check(check);
+	nw_softirq_check(check);
 	nw_plan_next_check(check);
 	/* Last, so that a report that is made here finds everything up to date. */
 	if (nw_is_nmi(check) && nw_has_reached(check->stall, NW_CONFIRMED))
@@ -79,8 +87,10 @@ static void watchdog_pulse(const struct nw_pulse *pulse)
 /* Under the pulse lock. The pulses that would have closed them may be about to stop. */
 static void close_incidents(bool hog, bool storm)
 {
-	if (hog)
+	if (hog) {
 		nw_incident_close(nw_incident(smp_processor_id(), NW_KIND_HOG), false);
+		nw_incident_close(nw_loop_incident(smp_processor_id()), false);
+	}
 	if (storm)
 		nw_incident_close(nw_incident(smp_processor_id(), NW_KIND_STORM), false);
 	nw_update_fast_rate();
@@ -119,6 +129,8 @@ static void watchdog_beat(void)
 		nw_storm_count_interrupts();
 		nw_pulse_unlock();
 	}
+	if (NW_CAN_READ_STACKS)
+		nw_note_stacks();
 	nw_silence_beat();
 	nw_call_printer();
 	nw_actions_run();
@@ -186,8 +198,10 @@ int nw_watchdog_setup(void)
 	/* Until the last of these, there is nothing but memory to take back. */
 	int err = nw_life_cycle_setup() ?: nw_pending_setup() ?: nw_incident_log_setup() ?:
 		  nw_stats_setup() ?: nw_check_setup() ?: nw_stall_setup(nw_call_printer) ?:
-		  nw_silence_setup() ?: nw_storm_setup() ?: nw_hog_setup() ?: nw_snapshot_setup() ?:
-		  nw_causes_setup() ?: nw_printer_setup() ?: nw_incidents_setup();
+		  nw_silence_setup(nw_observe_remote) ?: nw_storm_setup() ?: nw_hog_setup() ?:
+		  nw_softirq_setup() ?: nw_snapshot_setup() ?: nw_observe_setup() ?:
+		  nw_symbol_cache_setup() ?: nw_causes_setup() ?: nw_printer_setup() ?:
+		  nw_incidents_setup();
 
 	if (err)
 		return err;
@@ -230,6 +244,7 @@ void nw_watchdog_disable(void)
 
 void nw_watchdog_shutdown(void)
 {
+	nw_sleeper_shutdown();
 	nw_touch_shutdown();
 	nw_oops_shutdown();
 	nw_grace_shutdown();

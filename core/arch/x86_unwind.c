@@ -7,50 +7,88 @@
 #include "arch/inspect.h"
 #include "arch/unwind.h"
 
-#define MAX_LEAF_BYTES 1024
+#define MAX_LEAF_BYTES	1024
+#define THUNK_BYTES	64
+#define MAX_THUNK_WORDS	3
+
+/* The word at @sp, if that can be a return address in the kernel or a module; or else zero. */
+static unsigned long code_address_at(unsigned long sp)
+{
+	unsigned long address;
+
+	if (!nw_is_ram(sp) || get_kernel_nofault(address, (unsigned long *)sp))
+		return 0;
+	return address > __START_KERNEL_map + CALL_INSN_SIZE && address < MODULES_END ? address : 0;
+}
 
 /* Frame pointers skip the caller of a function that has made no frame. Zero if it has one. */
 static unsigned long frameless_caller(struct pt_regs *regs)
 {
-	struct {
-		u8 opcode;
-		s32 offset;
-	} __packed call;
-	unsigned long caller;
+	unsigned long caller = code_address_at(regs->sp);
 
-	if (!nw_is_ram(regs->sp) || get_kernel_nofault(caller, (unsigned long *)regs->sp))
-		return 0;
-	if (caller < __START_KERNEL_map + sizeof(call) || caller >= MODULES_END ||
-	    copy_from_kernel_nofault(&call, (void *)caller - sizeof(call), sizeof(call)))
-		return 0;
-	if (call.opcode != CALL_INSN_OPCODE || regs->ip - (caller + call.offset) >= MAX_LEAF_BYTES)
-		return 0;
-	return caller;
+	return caller && regs->ip - nw_call_target(caller) < MAX_LEAF_BYTES ? caller : 0;
 }
 
 /* The same calls serve ORC and frame pointers. Both start at the caller of @regs. */
-unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
-			    unsigned long *outer)
+static __always_inline void push_callers(u64 *frames, unsigned int *count, unsigned int max,
+					 struct pt_regs *regs, unsigned long *outer)
 {
-	unsigned long link = IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) ? frameless_caller(regs) : 0;
 	struct unwind_state state;
-	unsigned int count = 0;
 
-	*outer = 0;
-	nw_push_frame(frames, &count, max, NMIWATCH_FRAME_PC, regs->ip);
-	if (link)
-		nw_push_frame(frames, &count, max, NMIWATCH_FRAME_LINK, link);
 	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state);
 	     unwind_next_frame(&state)) {
 		unsigned long address = unwind_get_return_address(&state);
 		struct pt_regs *saved = unwind_get_entry_regs(&state, NULL);
 
 		if (!address ||
-		    !nw_push_frame(frames, &count, max,
+		    !nw_push_frame(frames, count, max,
 				   saved ? NMIWATCH_FRAME_PC : NMIWATCH_FRAME_RETURN, address))
 			break;
 		*outer = *outer ?: (unsigned long)saved;
 	}
+}
+
+/*
+ * ORC has no rule for much of the thunks that stand in for a return or an indirect branch. They
+ * make no frame, so the return address is on top of the stack, or under one of their own calls.
+ */
+static noinline void push_thunks_callers(u64 *frames, unsigned int *count, unsigned int max,
+					 const struct pt_regs *regs, unsigned long *outer)
+{
+	struct pt_regs returned = *regs;
+
+	for (int i = 0; i < MAX_THUNK_WORDS; i++) {
+		returned.ip = code_address_at(returned.sp);
+		returned.sp += sizeof(long);
+		if (!returned.ip)
+			return;
+		if (abs((long)(returned.ip - regs->ip)) < THUNK_BYTES)
+			continue;
+		if (!nw_push_frame(frames, count, max, NMIWATCH_FRAME_RETURN, returned.ip))
+			return;
+		/* A call can be a function's last instruction. */
+		returned.ip--;
+		push_callers(frames, count, max, &returned, outer);
+		/* If that leads nowhere, it was none. */
+		if (*count > 2)
+			return;
+		*count = 1;
+	}
+}
+
+unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
+			    unsigned long *outer)
+{
+	unsigned long link = IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) ? frameless_caller(regs) : 0;
+	unsigned int count = 0;
+
+	*outer = 0;
+	nw_push_frame(frames, &count, max, NMIWATCH_FRAME_PC, regs->ip);
+	if (link)
+		nw_push_frame(frames, &count, max, NMIWATCH_FRAME_LINK, link);
+	push_callers(frames, &count, max, regs, outer);
+	if (unlikely(count == 1) && IS_ENABLED(CONFIG_UNWINDER_ORC))
+		push_thunks_callers(frames, &count, max, regs, outer);
 	return count;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* When this CPU's next timer interrupt is due. */
+/* What a CPU's hrtimer base says: when its next interrupt is due, and which timer runs. */
 #include "compat/next_timer.h"
 
 static DEFINE_PER_CPU(const struct hrtimer_cpu_base *, bases);
@@ -16,4 +16,15 @@ u64 nw_timer_overdue_ns(void)
 	if (!base || !base->hres_active)
 		return 0;
 	return max_t(s64, ktime_get_mono_fast_ns() - READ_ONCE(base->expires_next), 0);
+}
+
+unsigned long nw_running_hrtimer(unsigned int cpu)
+{
+	const struct hrtimer_cpu_base *base = READ_ONCE(per_cpu(bases, cpu));
+	struct hrtimer *timer = NULL;
+
+	/* The hard ones come first, and can have interrupted a soft one. */
+	for (int i = 0; base && !timer && i < HRTIMER_MAX_CLOCK_BASES; i++)
+		timer = READ_ONCE(base->clock_base[i].running);
+	return (unsigned long)timer;
 }

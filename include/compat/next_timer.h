@@ -14,4 +14,7 @@ void nw_note_timer_base(const struct hrtimer *timer);
 /* For how long it has been overdue; zero if it is not, or while timers run. Any context. */
 u64 nw_timer_overdue_ns(void);
 
+/* Any context. The address of the timer whose function @cpu runs, or zero. It may go at once. */
+unsigned long nw_running_hrtimer(unsigned int cpu);
+
 #endif

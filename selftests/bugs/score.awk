@@ -37,6 +37,9 @@ function close_incident(    names, grave) {
 	if (!("kind" in incident))
 		return
 	names = "culprit" in incident ? incident["culprit"] : incident["suspects"]
+	# Without a culprit's CPU, suspects accuse nobody.
+	if (incident["confidence"] == "unknown")
+		names = ""
 	grave = incident["kind"] ~ /^(lockup|hog)$/
 	if (grave || in_module)
 		check(names, incident["cpu"], incident["kind"])
@@ -105,6 +108,8 @@ function kernel_line(text,    name) {
 }
 
 function is_complaint(text) {
+	if (text ~ /^nmiwatch: the kernel said earlier/)
+		return 0
 	if (trait == "sleeps" && text ~ /^BUG: scheduling while atomic/)
 		return 0
 	if (detector == "kernel" && text ~ /hard LOCKUP|soft lockup/)

@@ -125,7 +125,7 @@ test_a_holder_that_takes_no_nmi_is_not_taken_for_a_waiter() {
 	await 'cpu 2 not responding'
 	start 1 spin
 	await_whole_report
-	has '^nmiwatch: also not responding: cpus 2$' text
+	has "^nmiwatch: also spinning with interrupts off, in inject_hold_deaf $OURS: cpus 2$" text
 	lacks 'waiting for a lock' text
 }
 

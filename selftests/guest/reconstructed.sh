@@ -57,6 +57,8 @@ test_a_loop_over_several_callees_shows_each() {
 	its_stack_is " inject_retry_loop $SYSCALL"
 	has ' inject_short_wait inject_retry_loop' stacks
 	has ' inject_long_wait inject_retry_loop' stacks
+	silence 1 retry 1
+	its_stack_is " inject_retry_loop $SYSCALL"
 }
 
 test_a_leaf_without_a_frame_shows_as_its_caller() {
@@ -133,7 +135,7 @@ test_a_softirq_has_a_stack_wherever_it_runs() {
 	has ' symptom=handler ' incident
 }
 
-# unheard COMMAND: CPU 1 runs it and takes no interrupt. Its memory is as if its host had stopped it.
+# unheard COMMAND: CPU 1 runs it and takes no interrupt, as if its host had stopped it there.
 unheard() {
 	mark_log
 	mkfifo never

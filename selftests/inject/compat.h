@@ -5,6 +5,10 @@
 
 #include <linux/version.h>
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 9, 0)
+#define INJECT_NO_BH_WORK
+#endif
+
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
 #define INJECT_NO_NBCON
 #endif

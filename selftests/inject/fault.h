@@ -2,7 +2,7 @@
 #ifndef INJECT_FAULT_H
 #define INJECT_FAULT_H
 
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 /**
  * struct fault - one run of a bug

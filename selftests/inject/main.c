@@ -18,6 +18,7 @@
 #include <linux/workqueue.h>
 
 #include "console.h"
+#include "endless.h"
 #include "excused.h"
 #include "hardware.h"
 #include "idle.h"
@@ -47,7 +48,7 @@ MODULE_PARM_DESC(idle_driver, "Give s2idle a way to freeze the tick");
 
 static atomic_t running;
 static const struct bug *const lists[] = {
-	console_bugs, excused_bugs, hardware_bugs, lock_bugs, many_bugs, masked_bugs,
+	console_bugs, endless_bugs, excused_bugs, hardware_bugs, lock_bugs, many_bugs, masked_bugs,
 	paravirt_bugs, probe_bugs, shape_bugs, storm_bugs, work_bugs, write_bugs
 };
 

@@ -10,6 +10,8 @@
 #include "compat.h"
 #include "shapes.h"
 
+#define STEP_US 100
+
 /* One at a time can use these. */
 static const struct fault *shared_fault;
 static bool shared_done;
@@ -63,22 +65,29 @@ static noinline __noclone void inject_delay_loop(const struct fault *fault)
 	local_irq_save(flags);
 	inject_begun();
 	while (!fault_is_over(fault))
-		udelay(100);
+		udelay(STEP_US);
 	local_irq_restore(flags);
 }
 
 static noinline __noclone void inject_short_wait(void)
 {
-	udelay(100);
+	udelay(STEP_US);
 	barrier();
 }
 
 static noinline __noclone void inject_long_wait(void)
 {
+	udelay(2 * STEP_US);
+	barrier();
+}
+
+/* What other callees leave in its frame stays there. */
+static noinline __noclone void inject_roomy_wait(void)
+{
 	char text[200];
 
 	snprintf(text, sizeof(text), "%lu", jiffies);
-	udelay(200);
+	udelay(STEP_US);
 	barrier_data(text);
 }
 
@@ -88,16 +97,16 @@ static noinline void inject_retry_loop(const struct fault *fault)
 	inject_begun();
 	while (!fault_is_over(fault)) {
 		inject_short_wait();
-		inject_long_wait();
+		if (fault->arg)
+			inject_roomy_wait();
+		else
+			inject_long_wait();
 	}
 	local_irq_enable();
 }
 
 #ifdef CONFIG_ARM64
 /* The kernel's C is compiled without tail calls. */
-void inject_jump(const struct fault *fault, void (*to)(const struct fault *fault));
-void inject_jump_twice(const struct fault *fault, void (*to)(const struct fault *fault));
-
 asm(".pushsection .text\n"
 "	.type inject_jump, %function\n"
 "inject_jump:\n"
@@ -132,7 +141,7 @@ static void prepare(const struct fault *fault)
 static noinline __noclone void inject_await_loop(void)
 {
 	while (!READ_ONCE(shared_done))
-		udelay(10);
+		udelay(STEP_US);
 }
 
 static enum hrtimer_restart inject_timer_callback(struct hrtimer *timer)

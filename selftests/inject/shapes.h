@@ -6,4 +6,7 @@
 
 extern const struct bug shape_bugs[];
 
+/* In assembly, on arm64: it ends by jumping to a function that jumps to @to. */
+void inject_jump_twice(const struct fault *fault, void (*to)(const struct fault *fault));
+
 #endif

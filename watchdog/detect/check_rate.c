@@ -21,12 +21,17 @@
 
 DEFINE_PER_CPU(struct nw_check_rate, nw_check_rates);
 
-/* Whether any of this CPU's incidents has reached the state that is given for its kind. */
+/*
+ * Whether any of this CPU's incidents has reached the state that is given for its kind. A loop
+ * counts only until its report: the machine can go on working beside it for a long time.
+ */
 static __always_inline bool any_reached(enum nw_state stall, enum nw_state storm, enum nw_state hog)
 {
-	const struct nw_incident *of = this_cpu_ptr(nw_incidents)->of;
+	const struct nw_cpu_incidents *own = this_cpu_ptr(nw_incidents);
+	const struct nw_incident *of = own->of;
 
 	return nw_has_reached(&of[NW_KIND_STALL], stall) ||
+	       nw_state_in(own->loop.incident.passed) == NW_CONFIRMED ||
 	       nw_has_reached(&of[NW_KIND_STORM], storm) || nw_has_reached(&of[NW_KIND_HOG], hog);
 }
 

@@ -10,6 +10,7 @@
  * All of it runs on that CPU: in a pulse, or in the irq_work that does the asking.
  */
 #include <linux/irq_work.h>
+#include <linux/rcupdate.h>
 
 #include "haste.h"
 #include "hog.h"
@@ -40,8 +41,9 @@ static void judge(const struct nw_check *check, struct hog *hog, const struct nw
 
 	if (nw_haste() == NW_HASTE_REPORT && need_resched())
 		report_ns = min_t(u64, report_ns, NW_EARLY_NS);
-	if ((length_ns >= limits->thresh_ns / 4 || nw_haste()) && !hog->asked &&
-	    !nw_has_reached(check->storm, NW_CONFIRMED))
+	/* reader.c can time an RCU reader only once that has met the scheduler. */
+	if ((length_ns >= limits->thresh_ns / 4 || nw_haste() || rcu_preempt_depth()) &&
+	    !hog->asked && !nw_has_reached(check->storm, NW_CONFIRMED))
 		irq_work_queue(&hog->ask);
 	if (length_ns >= limits->thresh_ns / 2 && !nw_has_reached(incident, NW_CONFIRMED))
 		nw_incident_confirm(incident);
@@ -98,6 +100,12 @@ static bool has_rescheduled(const struct nw_incident *incident)
 {
 	return nw_has_reached(incident, NW_TRACKED) && this_cpu_read(hogs->asked) &&
 	       !need_resched();
+}
+
+bool nw_hog_is_unyielding(const struct nw_check *check)
+{
+	return (this_cpu_read(hogs->asked) && need_resched()) ||
+	       check->hog->length.ns >= check->limits.thresh_ns / 2;
 }
 
 void nw_hog_check(const struct nw_check *check)

@@ -5,6 +5,9 @@
 
 #include "check.h"
 
+/* For a hog that is tracked: it has lasted, or has not given way when it was asked to. */
+bool nw_hog_is_unyielding(const struct nw_check *check);
+
 void nw_hog_check(const struct nw_check *check);
 
 int nw_hog_setup(void);

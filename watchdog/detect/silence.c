@@ -10,6 +10,7 @@
 #include <linux/sched.h>
 
 #include "actions.h"
+#include "arch/inspect.h"
 #include "check.h"
 #include "compat/task.h"
 #include "excuse.h"
@@ -17,7 +18,6 @@
 #include "history.h"
 #include "knobs.h"
 #include "memory.h"
-#include "remote_stack.h"
 #include "silence.h"
 #include "system.h"
 #include "test_stall.h"
@@ -47,7 +47,6 @@ struct silence {
 	u64 quiet_ns;
 	struct nw_clocks clocks;
 	bool searched;		/* its task has been looked for */
-	struct nw_remote_stack latest;
 };
 
 /* A buddy reads one stack in a walk at most, and its silent CPUs take turns. Only it uses this. */
@@ -61,6 +60,7 @@ struct turns {
 static DEFINE_PER_CPU(struct turns, buddy_turns);
 
 static struct silence __percpu *silences __read_mostly;
+static void (*read_stack)(const struct nw_incident *silence);
 
 bool nw_is_silent(unsigned int cpu)
 {
@@ -78,7 +78,6 @@ static void restart(struct silence *silence)
 	WRITE_ONCE(silence->quiet_ns, 0);
 	silence->clocks = (struct nw_clocks) {};
 	silence->searched = false;
-	silence->latest.stack.nr_frames = 0;
 }
 
 static void begin(struct silence *silence, const struct nw_incident *incident, u64 deadline_ns,
@@ -150,18 +149,7 @@ static void find_task(struct silence *silence, const struct nw_incident *inciden
 	silence->searched = true;
 }
 
-static void read_stack(struct silence *silence, const struct nw_incident *incident)
-{
-	const struct task_struct *task;
-
-	rcu_read_lock();
-	task = nw_running_task(incident->cpu);
-	if (!IS_ERR(task) && nw_read_remote_stack(&silence->latest, incident->cpu, task))
-		nw_incident_add_stack(incident, &silence->latest.stack);
-	rcu_read_unlock();
-}
-
-static void read_stack_in_turn(struct silence *silence, const struct nw_incident *incident, u64 now)
+static void read_stack_in_turn(const struct nw_incident *incident, u64 now)
 {
 	struct turns *turns = this_cpu_ptr(&buddy_turns);
 	u64 start_ns, end_ns;
@@ -175,7 +163,7 @@ static void read_stack_in_turn(struct silence *silence, const struct nw_incident
 	if (turns->seen++ != turns->next || now <= turns->rested_ns)
 		return;
 	start_ns = nw_now();
-	read_stack(silence, incident);
+	read_stack(incident);
 	end_ns = nw_now();
 	turns->rested_ns = end_ns + min_t(u64, REST_PER_READ * (end_ns - start_ns), MAX_REST_NS);
 	turns->next++;
@@ -269,8 +257,6 @@ void nw_silence_beat(void)
 	unsigned int cpu = smp_processor_id();
 	u64 missed_ns = silence->promised_ns;
 
-	if (NW_CAN_READ_STACKS)
-		nw_note_stacks();
 	silence->promised_ns = nw_deadline_ns(cpu);
 	/* The new deadline is no earlier than now, and saves a reading of the clock. */
 	if (missed_ns && silence->promised_ns >= missed_ns + NW_EARLY_NS) {
@@ -313,7 +299,7 @@ u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic)
 		note_answer(silence, incident, heard_ns, now);
 	/* By now it would have answered our interrupt, if only its timer were late. */
 	if (NW_CAN_READ_STACKS && silence->quiet_ns >= limits.period_ns && !facts.preempted)
-		read_stack_in_turn(silence, incident, now);
+		read_stack_in_turn(incident, now);
 
 	*panic = judge(silence, incident, &limits) == NW_VERDICT_PANIC;
 	if (!*panic) {
@@ -323,8 +309,9 @@ u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic)
 	return limits.period_ns / LOOKS_PER_PERIOD;
 }
 
-int nw_silence_setup(void)
+int nw_silence_setup(void (*reader)(const struct nw_incident *silence))
 {
+	read_stack = reader;
 	silences = nw_alloc_percpu(struct silence);
 	return silences ? 0 : -ENOMEM;
 }

@@ -4,6 +4,7 @@
 #define NW_SILENCE_H
 
 #include "lockup_clock.h"
+#include "watchdog/incident/incident.h"
 
 /*
  * In a buddy's heartbeat. Returns how soon to look again, or zero. If it sets @panic, the
@@ -20,6 +21,7 @@ bool nw_is_silent(unsigned int cpu);
 /* It takes interrupts, but has no heartbeat. */
 bool nw_timer_is_dead(unsigned int cpu);
 
-int nw_silence_setup(void);
+/* A buddy calls @reader now and then for a CPU that is silent, where stacks can be read. */
+int nw_silence_setup(void (*reader)(const struct nw_incident *silence));
 
 #endif

@@ -22,6 +22,13 @@ enum nw_kind {
 	NW_KINDS
 };
 
+/* A hog that does schedule is a loop; see ../detect/loop.h. */
+enum nw_loop_kind {
+	NW_LOOP_NONE,
+	NW_LOOP_READER,		/* a task stays in one RCU read-side section */
+	NW_LOOP_SOFTIRQ,	/* a softirq's callback keeps coming back */
+};
+
 /*
  * An incident moves down this list, skipping some, until it is closed. Only a storm that the
  * heartbeat has opened is confirmed before it is tracked: until then it gets no NMI.
@@ -55,6 +62,8 @@ static inline enum nw_state nw_state_in(unsigned int passed)
 
 struct nw_incident {
 	enum nw_kind kind;
+	enum nw_loop_kind loop;
+	u64 callback;			/* of a softirq loop, once it is reported; else zero */
 	unsigned int cpu;
 	unsigned int passed;		/* see nw_pass() */
 	u32 tid;
@@ -95,6 +104,11 @@ static inline bool nw_is_early(const struct nw_incident *incident)
 {
 	return incident->kind == NW_KIND_STALL && !incident->excused &&
 	       nw_state_in(incident->passed) == NW_REPORTED;
+}
+
+static inline bool nw_is_masked(const struct nw_incident *incident)
+{
+	return incident->kind != NW_KIND_HOG && incident->kind != NW_KIND_STORM;
 }
 
 static inline bool nw_is_lockup(const struct nw_incident *incident)

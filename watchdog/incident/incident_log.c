@@ -114,7 +114,7 @@ static struct slot *take_first(void)
 
 /* Ends the write to @slot, if one could be begun. */
 static u64 store(struct slot *slot, enum nw_which_log log, const struct nw_incident *incident,
-		 const struct nw_profile *profile, u64 culprit, bool ended)
+		 const struct nw_profile *profile, const struct nw_finding *finding, bool ended)
 {
 	u64 id;
 
@@ -127,25 +127,26 @@ static u64 store(struct slot *slot, enum nw_which_log log, const struct nw_incid
 	id = atomic64_inc_return(&last_id);
 	WRITE_ONCE(slot->entry.id, id);
 	slot->entry.ended = ended;
-	slot->entry.culprit = culprit;
+	slot->entry.revision = 0;
 	slot->entry.incident = *incident;
-	if (profile)
-		slot->entry.profile = *profile;
+	slot->entry.profile = *profile;
+	if (finding)
+		slot->entry.finding = *finding;
 	else
-		nw_profile_clear(&slot->entry.profile);
+		slot->entry.finding.length = 0;
 	end_write(slot);
 	return id;
 }
 
 u64 nw_incident_log_add(const struct nw_incident *incident, const struct nw_profile *profile,
-			u64 culprit, bool ended)
+			const struct nw_finding *finding, bool ended)
 {
-	return store(take_next(&rings[NW_STALL_LOG]), NW_STALL_LOG, incident, profile, culprit,
+	return store(take_next(&rings[NW_STALL_LOG]), NW_STALL_LOG, incident, profile, finding,
 		     ended);
 }
 
 u64 nw_incident_log_add_lockup(const struct nw_incident *incident, const struct nw_profile *profile,
-			       u64 culprit, struct nw_signature signature)
+			       const struct nw_finding *finding, struct nw_signature signature)
 {
 	bool hog = !nw_is_lockup(incident);
 	struct slot *slot = NULL;
@@ -159,7 +160,7 @@ u64 nw_incident_log_add_lockup(const struct nw_incident *incident, const struct 
 	} else {
 		slot = take_next(&rings[NW_LOCKUP_LOG]);
 	}
-	return store(slot, NW_LOCKUP_LOG, incident, profile, culprit, false);
+	return store(slot, NW_LOCKUP_LOG, incident, profile, finding, false);
 }
 
 static struct slot *slot_with(u64 id)
@@ -171,18 +172,40 @@ static struct slot *slot_with(u64 id)
 	return NULL;
 }
 
-void nw_incident_log_update(u64 id, const struct nw_length *length, bool ended)
+/* Returns NULL, or the slot with a write begun. Any other writer is replacing it. */
+static struct slot *reopen(u64 id)
 {
 	struct slot *slot = slot_with(id);
 
-	/* Any other writer is replacing it. */
 	if (!slot || !begin_write(slot, atomic_read(&slot->seq)))
-		return;
-	if (slot->entry.id == id) {
-		slot->entry.incident.length = *length;
-		slot->entry.ended = ended;
-	}
+		return NULL;
+	if (slot->entry.id == id)
+		return slot;
 	end_write(slot);
+	return NULL;
+}
+
+void nw_incident_log_update(u64 id, const struct nw_length *length, bool ended)
+{
+	struct slot *slot = reopen(id);
+
+	if (!slot)
+		return;
+	slot->entry.incident.length = *length;
+	slot->entry.ended = ended;
+	end_write(slot);
+}
+
+bool nw_incident_log_revise(u64 id, const struct nw_finding *finding)
+{
+	struct slot *slot = reopen(id);
+
+	if (!slot)
+		return false;
+	slot->entry.finding = *finding;
+	slot->entry.revision++;
+	end_write(slot);
+	return true;
 }
 
 bool nw_incident_log_read(unsigned int slot, struct nw_entry *entry)

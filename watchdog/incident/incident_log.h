@@ -3,8 +3,7 @@
 #ifndef NW_INCIDENT_LOG_H
 #define NW_INCIDENT_LOG_H
 
-#include "analysis/symptom.h"
-#include "incident.h"
+#include "finding.h"
 
 /* Lockups and hogs have a log of their own, which no flood of stalls can clear. */
 enum nw_which_log { NW_LOCKUP_LOG, NW_STALL_LOG, NW_LOGS };
@@ -24,22 +23,26 @@ struct nw_signature {
 struct nw_entry {
 	u64 id;		/* rises with each; never zero */
 	bool ended;	/* it is over, and its length final */
-	u64 culprit;	/* the function that is likely to blame, on any CPU; 0 if nobody looked */
+	u32 revision;	/* how often its finding was replaced */
+	struct nw_finding finding;	/* of no length if nobody looked at other CPUs */
 	struct nw_incident incident;
 	struct nw_profile profile;
 };
 
 int nw_incident_log_setup(void);
 
-/* These return the id, or zero if the incident had to be dropped. Here @profile may be NULL. */
+/* These return the id, or zero if the incident had to be dropped. Here @finding may be NULL. */
 u64 nw_incident_log_add(const struct nw_incident *incident, const struct nw_profile *profile,
-			u64 culprit, bool ended);
+			const struct nw_finding *finding, bool ended);
 
 /* The same for a lockup or a hog. */
 u64 nw_incident_log_add_lockup(const struct nw_incident *incident, const struct nw_profile *profile,
-			       u64 culprit, struct nw_signature signature);
+			       const struct nw_finding *finding, struct nw_signature signature);
 
 void nw_incident_log_update(u64 id, const struct nw_length *length, bool ended);
+
+/* Returns whether the incident was still there. */
+bool nw_incident_log_revise(u64 id, const struct nw_finding *finding);
 
 /* These return false if there is no such incident, or if it is being written. */
 bool nw_incident_log_read(unsigned int slot, struct nw_entry *entry);

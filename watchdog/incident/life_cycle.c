@@ -25,7 +25,16 @@ static struct nw_cpu_incidents *owner_of(const struct nw_incident *incident)
 
 static struct nw_samples *samples_of(const struct nw_incident *incident)
 {
+	if (incident->loop)
+		return &owner_of(incident)->loop.samples;
 	return &owner_of(incident)->samples[incident->kind];
+}
+
+static struct nw_reading *first_reading_of(const struct nw_incident *incident)
+{
+	if (incident->loop)
+		return &owner_of(incident)->loop.first_reading;
+	return &owner_of(incident)->first_readings[incident->kind];
 }
 
 static struct nw_profile *profile_of(const struct nw_incident *incident)
@@ -112,7 +121,7 @@ void nw_incident_track(const struct nw_incident *open, const struct nw_pulse *pu
 		read_history(samples_of(incident), incident->start_ns);
 		nw_copy_chosen_counters(&incident->counters);
 		incident->counts = (struct nmiwatch_counts) {};
-		owner_of(incident)->first_readings[incident->kind] = *pulse->reading;
+		*first_reading_of(incident) = *pulse->reading;
 	} else {
 		nw_profile_clear(profile_of(incident));
 	}
@@ -124,7 +133,7 @@ void nw_incident_confirm(const struct nw_incident *open)
 	struct nw_incident *incident = writable(open, NW_OPEN);
 
 	/* A healthy machine has bursts of interrupts, and must be able to unload us in one. */
-	if (incident->kind != NW_KIND_STORM)
+	if (incident->kind != NW_KIND_STORM && incident->loop != NW_LOOP_SOFTIRQ)
 		pin(incident);
 	enter(incident, NW_CONFIRMED);
 }
@@ -197,7 +206,7 @@ static noinline void announce_end(const struct nw_incident *incident, unsigned i
 
 	/* The printer logs those that have a report, with their culprit. */
 	if (nw_state_in(passed) < NW_REPORTED)
-		id = nw_incident_log_add(incident, profile, 0, true);
+		id = nw_incident_log_add(incident, profile, NULL, true);
 	if (nw_has_passed(passed, NW_REPORTED))
 		nw_post_end(nw_pending(incident->cpu, NW_SOFT), &incident->length, true);
 	if (lockup || nw_has_passed(passed, NW_WARNED))
@@ -265,7 +274,7 @@ void nw_incident_sample(const struct nw_incident *tracked, const struct nw_pulse
 			bool profile)
 {
 	struct nw_incident *incident = writable(tracked, NW_TRACKED);
-	const struct nw_reading *first = &owner_of(incident)->first_readings[incident->kind];
+	const struct nw_reading *first = first_reading_of(incident);
 
 	incident->counts = nw_counts_between(&incident->counters.set, first, pulse->reading);
 	if (profile)
@@ -284,6 +293,16 @@ void nw_incident_add_stack(const struct nw_incident *tracked, const struct nw_st
 	nw_profile_add(profile_of(writable(tracked, NW_TRACKED)), &sample);
 }
 
+const struct nw_owner *nw_owner_of(const struct nw_incident *tracked)
+{
+	return &profile_of(tracked)->owner;
+}
+
+void nw_incident_set_owner(const struct nw_incident *tracked, const struct nw_owner *owner)
+{
+	profile_of(writable(tracked, NW_TRACKED))->owner = *owner;
+}
+
 void nw_incident_suspect(const struct nw_incident *tracked)
 {
 	writable(tracked, NW_TRACKED)->suspect = true;
@@ -300,6 +319,24 @@ void nw_incident_set_task(const struct nw_incident *open, u32 tid, const char *c
 
 	incident->tid = tid;
 	memcpy(incident->comm, comm, NW_COMM_LEN - 1);
+}
+
+void nw_incident_set_loop(const struct nw_incident *open, enum nw_loop_kind loop, u64 callback)
+{
+	struct nw_incident *incident = writable(open, NW_OPEN);
+
+	incident->loop = loop;
+	incident->callback = callback;
+}
+
+void nw_incident_set_length(const struct nw_incident *open, const struct nw_length *length,
+			    u64 excused_ns)
+{
+	struct nw_incident *incident = writable(open, NW_OPEN);
+
+	incident->length = *length;
+	incident->excused = excused_ns;
+	incident->excused_ns = excused_ns;
 }
 
 void nw_incident_remind(const struct nw_incident *lockup)
@@ -334,6 +371,7 @@ int nw_life_cycle_setup(void)
 
 		for (enum nw_kind kind = 0; kind < NW_KINDS; kind++)
 			of[kind] = (struct nw_incident) { .kind = kind, .cpu = cpu };
+		per_cpu_ptr(nw_incidents, cpu)->loop.incident = of[NW_KIND_HOG];
 	}
 	return 0;
 }

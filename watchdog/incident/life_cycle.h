@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Each CPU's incidents, one of each kind, and the life cycle that they share:
+ * Each CPU's incidents, one of each kind and a second hog for loops, and their life cycle:
  *
  *	CLOSED -open-> OPEN -track-> TRACKED -confirm-> CONFIRMED
  *		-warn-> WARNED -report-> REPORTED -lockup-> LOCKUP -close-> CLOSED
@@ -34,6 +34,11 @@ struct nw_cpu_incidents {
 	struct nw_samples samples[NW_KINDS];
 	/* A silence has no pulses. */
 	struct nw_reading first_readings[NW_KIND_SILENCE];
+	struct {
+		struct nw_incident incident;
+		struct nw_samples samples;
+		struct nw_reading first_reading;
+	} loop;
 };
 
 extern struct nw_cpu_incidents __percpu *nw_incidents;
@@ -46,6 +51,16 @@ static inline const struct nw_incident *nw_incident(unsigned int cpu, enum nw_ki
 static inline const struct nw_profile *nw_profile(unsigned int cpu, enum nw_kind kind)
 {
 	return &per_cpu_ptr(nw_incidents, cpu)->samples[kind].profile;
+}
+
+static inline const struct nw_incident *nw_loop_incident(unsigned int cpu)
+{
+	return &per_cpu_ptr(nw_incidents, cpu)->loop.incident;
+}
+
+static inline const struct nw_profile *nw_loop_profile(unsigned int cpu)
+{
+	return &per_cpu_ptr(nw_incidents, cpu)->loop.samples.profile;
 }
 
 /* Whether it is in @state, or has gone further. */
@@ -89,9 +104,16 @@ void nw_incident_sample(const struct nw_incident *incident, const struct nw_puls
 			bool profile);
 /* For a silence, whose stacks come from no pulse. */
 void nw_incident_add_stack(const struct nw_incident *incident, const struct nw_stack *stack);
+const struct nw_owner *nw_owner_of(const struct nw_incident *incident);
+void nw_incident_set_owner(const struct nw_incident *incident, const struct nw_owner *owner);
 void nw_incident_suspect(const struct nw_incident *incident);
 void nw_incident_clear_profile(const struct nw_incident *incident);
 void nw_incident_set_task(const struct nw_incident *incident, u32 tid, const char *comm);
+
+/* For a loop, whose detector keeps the time. The first comes before it is tracked. */
+void nw_incident_set_loop(const struct nw_incident *incident, enum nw_loop_kind loop, u64 callback);
+void nw_incident_set_length(const struct nw_incident *incident, const struct nw_length *length,
+			    u64 excused_ns);
 
 /* For a lockup, as often as you like: it says now and then that the CPU is still stuck. */
 void nw_incident_remind(const struct nw_incident *incident);

@@ -3,6 +3,7 @@
 #ifndef NW_PROFILE_H
 #define NW_PROFILE_H
 
+#include "analysis/owner.h"
 #include "sample.h"
 
 #define NW_STACK_DEPTH	32
@@ -29,6 +30,7 @@ struct nw_profile_entry {
 struct nw_profile {
 	u32 samples;		/* all that were added, also those whose entry was displaced */
 	u32 nr_stacks;
+	struct nw_owner owner;	/* of the loop, by the looks at its code since the first sample */
 	struct nw_profile_entry stacks[NW_PROFILE_STACKS];	/* by falling rank */
 };
 
@@ -36,6 +38,7 @@ static inline void nw_profile_clear(struct nw_profile *profile)
 {
 	profile->samples = 0;
 	profile->nr_stacks = 0;
+	profile->owner = (struct nw_owner) {};
 }
 
 /* Context: Any, for all of these. */

@@ -6,6 +6,7 @@
 #include <linux/string.h>
 
 #include "symbol.h"
+#include "symbol_cache.h"
 
 /* On the host, the test has its own. */
 #ifdef __KERNEL__
@@ -21,6 +22,8 @@ void nw_lookup(struct nw_symbol *symbol, u64 address)
 	char *plus, *module;
 	u64 offset, size;
 
+	if (nw_recall_symbol(symbol, address))
+		return;
 	nw_name_frame(symbol->text, sizeof(symbol->text), nw_frame(NMIWATCH_FRAME_PC, address));
 	plus = strchrnul(symbol->text, '+');
 	module = strchrnul(plus, ' ');
@@ -35,6 +38,7 @@ void nw_lookup(struct nw_symbol *symbol, u64 address)
 	*plus = '\0';
 	symbol->role = nw_role_of(symbol->text);
 	memmove(plus, module, strlen(module) + 1);
+	nw_remember_symbol(symbol);
 }
 
 bool nw_in_same_module(u64 a, u64 b)

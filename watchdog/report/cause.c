@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report's verdict: what the CPU does, and whose fault that likely is. */
 #include "cause.h"
+#include "evidence.h"
 #include "watchdog/incident/symbol.h"
 
 void nw_add_symptom(struct nw_text *text, const struct nw_diagnosis *diagnosis, bool masked)
@@ -12,6 +13,8 @@ void nw_add_symptom(struct nw_text *text, const struct nw_diagnosis *diagnosis, 
 		[NW_SYMPTOM_STORM] = "interrupt storm",
 		[NW_SYMPTOM_LOCK] = "waiting for a lock",
 		[NW_SYMPTOM_CALL] = "waiting for a call to be answered",
+		[NW_SYMPTOM_CALLBACK] = "waiting for a callback to end",
+		[NW_SYMPTOM_POLL] = "waiting for another CPU to write",
 		[NW_SYMPTOM_CONSOLE] = "draining the console",
 	};
 
@@ -31,104 +34,104 @@ void nw_add_symptom(struct nw_text *text, const struct nw_diagnosis *diagnosis, 
 	}
 }
 
-static void add_deadlock(struct nw_text *text, const struct nw_cause *cause)
+static void add_deadlock(struct nw_text *text, const struct nw_finding *finding)
 {
+	unsigned int said = 0;
+
 	nw_add(text, "in a deadlock with");
-	for (unsigned int i = cause->cycle, said = 0; i < cause->length; i++) {
-		if (cause->chain[i] == cause->culprit)
+	for (const struct nw_hop *hop = finding->chain + finding->cycle;
+	     hop <= nw_last_hop(finding); hop++) {
+		if (hop->cpu == finding->culprit_cpu)
 			continue;
 		nw_add(text, "%s", said++ ? " and " : " ");
-		nw_add_function(text, cause->chain[i]->diagnosis.place);
-		nw_add(text, " on cpu %d", cause->chain[i]->cpu);
+		nw_add_function(text, hop->function);
+		nw_add(text, " on cpu %d", hop->cpu);
 	}
-	if (cause->unproven)
-		nw_add(text, "; or else one of the locks was left locked, or taken twice");
+	if (finding->cut)
+		nw_add(text, "%s other CPUs", said ? " and" : "");
 }
 
-static void add_guilt(struct nw_text *text, const struct nw_cause *cause)
+static void add_self_deadlock(struct nw_text *text, const struct nw_hop *hop)
 {
-	const struct nw_node *culprit = cause->culprit;
+	bool lock = hop->resource == NW_RESOURCE_LOCK;
 
-	if (cause->kind == NW_CAUSE_DEADLOCK) {
-		add_deadlock(text, cause);
-	} else if (cause->kind == NW_CAUSE_SELF_DEADLOCK) {
-		nw_add(text, "in a self-deadlock: it holds the lock, and was interrupted by ");
-		nw_add_function(text, culprit->diagnosis.place);
-		nw_add(text, ", which takes it");
-	} else if (cause->kind == NW_CAUSE_OOPS) {
-		nw_add(text, "which oopsed and likely died holding the lock");
-	} else if (cause->length == 1) {
-		nw_add(text, "%s", culprit->diagnosis.symptom == NW_SYMPTOM_STORM ?
-		       "whose interrupt comes back as soon as it is handled" :
-		       culprit->masked ? "which keeps interrupts off" : "which does not schedule");
-	} else if (cause->chain[cause->length - 2]->edge.resource == NW_RESOURCE_LOCK) {
-		nw_add(text, "which holds %s", cause->length == 2 ? "the lock" : "a lock");
-	} else {
-		nw_add(text, "which keeps interrupts off and so cannot answer");
+	nw_add(text, "in a self-deadlock: ");
+	if (!hop->interrupted) {
+		nw_add(text, "%s", lock ? "it takes a lock that it holds" :
+					  "it waits for a callback that it is in");
+		return;
 	}
-	if (cause->kind == NW_CAUSE_CODE && cause->length > 2)
-		nw_add(text, "; cpu %d waits for it by way of cpu %d", cause->chain[0]->cpu,
-		       cause->chain[1]->cpu);
+	nw_add(text, "it %s, and was interrupted by ", lock ? "holds the lock" : "is yet to write");
+	nw_add_function(text, hop->function);
+	nw_add(text, ", which %s", lock ? "takes it" : "waits for that");
 }
 
-static void add_no_holder(struct nw_text *text, const struct nw_analysis *analysis,
-			  const struct nw_node *waiter)
+static const char *own_guilt(const struct nw_finding *finding)
 {
-	const struct nw_lock *lock = waiter->edge.lock;
-
-	if (analysis->late) {
-		nw_add(text, "the wait ended before the other CPUs could be looked at");
-	} else if (!lock) {
-		nw_add(text, "too many locks are waited for to look for this one's holder");
-	} else if (lock->nr_possible) {
-		nw_add(text, "nothing proves who holds the lock; see the possible holders below");
-	} else if (analysis->graph.incomplete) {
-		nw_add(text, "the lock may be held by a CPU that is not watched");
-	} else {
-		nw_add(text, "no other CPU can be holding the lock, so it was left locked, or ");
-		nw_add_function(text, lock->first->diagnosis.place);
-		nw_add(text, " on cpu %d takes it a second time, a self-deadlock",
-		       lock->first->cpu);
-	}
+	if (finding->loop == NW_LOOP_READER)
+		return "which does not leave its RCU read-side section";
+	if (finding->loop == NW_LOOP_SOFTIRQ)
+		return "whose softirq comes back as soon as it has run";
+	if (finding->chain[0].symptom == NW_SYMPTOM_STORM)
+		return "whose interrupt comes back as soon as it is handled";
+	return finding->chain[0].masked ? "which keeps interrupts off" : "which does not schedule";
 }
 
-static void add_why_not(struct nw_text *text, const struct nw_analysis *analysis)
+static const char *guilt_by_wait(const struct nw_finding *finding)
 {
-	const struct nw_node *last = nw_last_in_chain(&analysis->cause);
+	const struct nw_hop *waiter = nw_last_hop(finding) - 1;
 
-	if (last != analysis->subject)
-		nw_add(text, "it waits for cpu %d, and ", last->cpu);
-	switch (last->diagnosis.symptom) {
-	case NW_SYMPTOM_LOCK:
-		add_no_holder(text, analysis, last);
-		break;
-	case NW_SYMPTOM_CALL:
-		nw_add(text, "nothing shows which CPU does not answer the call");
-		break;
-	case NW_SYMPTOM_CONSOLE:
-		nw_add(text, "cpu %d is printing other code's messages; look for what floods the log",
-		       last->cpu);
-		break;
-	case NW_SYMPTOM_STORM:
-		nw_add(text, "no sample is in a handler; compare /proc/interrupts over time");
-		break;
+	if (finding->cut)
+		return "which a long chain of CPUs waits for";
+	switch (waiter->resource) {
+	case NW_RESOURCE_LOCK:
+		return finding->length == 2 ? "which holds the lock" : "which holds a lock";
+	case NW_RESOURCE_CALLBACK:
+		return "which runs the callback";
+	case NW_RESOURCE_WRITE:
+		return "which is yet to write it";
+	case NW_RESOURCE_STOP:
+		return "which holds up stop_machine()";
 	default:
-		nw_add(text, "cpu %d gives no stack", last->cpu);
+		return "which keeps interrupts off and so cannot answer";
 	}
 }
 
-void nw_say_cause(struct nw_text *text, const struct nw_analysis *analysis)
+static void add_guilt(struct nw_text *text, const struct nw_finding *finding)
 {
-	const struct nw_cause *cause = &analysis->cause;
+	if (finding->kind == NW_CAUSE_DEADLOCK)
+		add_deadlock(text, finding);
+	else if (finding->kind == NW_CAUSE_SELF_DEADLOCK)
+		add_self_deadlock(text, nw_last_hop(finding));
+	else if (finding->kind == NW_CAUSE_OOPS)
+		nw_add(text, "which oopsed and likely died holding the lock");
+	else if (finding->kind == NW_CAUSE_SLEEP)
+		nw_add(text, "which went to sleep holding the lock");
+	else if (nw_last_hop(finding) == finding->chain)
+		nw_add(text, "%s", own_guilt(finding));
+	else
+		nw_add(text, "%s", guilt_by_wait(finding));
+	if (finding->kind == NW_CAUSE_CODE && finding->length > 2)
+		nw_add(text, "; cpu %d waits for it by way of cpu %d", finding->chain[0].cpu,
+		       finding->chain[1].cpu);
+}
 
-	if (cause->culprit) {
+void nw_say_cause(struct nw_text *text, const struct nw_finding *finding)
+{
+	if (finding->confidence) {
 		nw_add(text, "nmiwatch: likely cause: ");
-		nw_add_function(text, cause->function);
-		nw_add(text, " on cpu %d, ", cause->culprit->cpu);
-		add_guilt(text, cause);
+		if (finding->culprit)
+			nw_add_function(text, finding->culprit);
+		else
+			nw_add_suspects(text, finding, " or ");
+		nw_add(text, " on cpu %d, ", finding->culprit_cpu);
+		add_guilt(text, finding);
 	} else {
 		nw_add(text, "nmiwatch: cause not found: ");
-		add_why_not(text, analysis);
+		nw_add_doubt(text, finding);
 	}
+	nw_end_line(text);
+	nw_add(text, "nmiwatch: evidence: %s; ", nw_confidence_name(finding->confidence));
+	nw_add_evidence(text, finding);
 	nw_end_line(text);
 }

@@ -4,12 +4,12 @@
 #define NW_REPORT_CAUSE_H
 
 #include "text.h"
-#include "watchdog/snapshot/stuck.h"
+#include "watchdog/incident/finding.h"
 
 /* What a CPU does and where, as part of a line. */
 void nw_add_symptom(struct nw_text *text, const struct nw_diagnosis *diagnosis, bool masked);
 
-/* The line "likely cause" or "cause not found". */
-void nw_say_cause(struct nw_text *text, const struct nw_analysis *analysis);
+/* The line "likely cause" or "cause not found", and the line "evidence". */
+void nw_say_cause(struct nw_text *text, const struct nw_finding *finding);
 
 #endif

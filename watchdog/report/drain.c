@@ -3,47 +3,35 @@
  * Turning what is pending into lines of the log. Whoever printer.c has chosen runs this.
  *
  * One cause makes one report. A CPU that a report has dealt with, or that joins the
- * waiters in it, is folded into that: it gets a mention, while there is room for one.
+ * waiters in it, is folded into that: it gets a mention, while there is room for one. If it is stuck
+ * for another cause, it also gets a verdict.
  *
- * An analysis looks at every CPU, so what it finds of each is kept, and spares that CPU's own
- * report another. Apart from that, the work is only on the CPUs that have posted something.
+ * An analysis looks at every CPU. Apart from that, the work is only on those that have posted.
  */
+#include "buffer.h"
 #include "causes.h"
+#include "clock.h"
 #include "copy.h"
 #include "drain.h"
+#include "findings.h"
 #include "history.h"
+#include "later.h"
 #include "log.h"
 #include "memory.h"
-#include "others.h"
-#include "report.h"
-#include "watchdog/detect/check.h"
 #include "watchdog/detect/knobs.h"
-#include "watchdog/detect/silence.h"
-#include "watchdog/incident/incident_log.h"
 #include "watchdog/incident/symbol.h"
-#include "watchdog/snapshot/collect.h"
-#include "watchdog/snapshot/diagnose.h"
-#include "watchdog/snapshot/flood.h"
+#include "watchdog/snapshot/conclude.h"
 
 /* After a report, how many lines may mention the CPUs folded into it, and their ends. */
 #define MENTION_LINES	4
 #define END_LINES	32
 
+/* And how many further causes among them may get a verdict, if each has this much of its room. */
+#define MAX_CAUSES	4
+#define VERDICT_BYTES	1200
+
 #define SILENT_LINES	8
 #define STORM_REST_NS	(60ULL * NSEC_PER_SEC)
-
-struct nw_report_buffer {
-	struct nw_text text;
-	struct nw_report report;
-	struct cpumask folded;
-	union {
-		union nw_collect_scratch scratch;
-		struct nw_flood flood;
-		struct nw_sample sample;
-		struct nw_entry entry;
-	};
-	struct nw_stuck stuck[];
-};
 
 /* What has been said of one pending report. */
 struct said {
@@ -51,17 +39,12 @@ struct said {
 	bool folded;	/* it got no report of its own */
 };
 
-/* What the analyses have found of a CPU's latest incident of one kind. */
-struct finding {
-	u64 start_ns;		/* of that incident */
-	u64 culprit;		/* the guilty function, or zero */
-	bool dealt_with;	/* a report covers it */
-};
-
 /* The printer writes these, with no lock. With a stand-in beside it, a line may be miscounted. */
 static struct said (*all_said)[NW_SEVERITIES];
-static struct finding (*findings)[NW_KINDS];
 static unsigned int mentions_left, ends_left;
+static u64 told_causes[1 + MAX_CAUSES];
+static unsigned int nr_told;
+static size_t bytes_told;
 static u64 next_storm_ns, next_overlong_ns;
 
 /* The least severe level that every distribution's "quiet" lets through. */
@@ -74,104 +57,6 @@ static void emit_report(struct nw_text *text, const char *line)
 static void emit_warning(struct nw_text *text, const char *line)
 {
 	nw_printk(KERN_WARNING "%s\n", line);
-}
-
-/* NULL if no analysis has come across that incident. */
-static const struct finding *finding_on(unsigned int cpu, enum nw_kind kind, u64 start_ns)
-{
-	const struct finding *finding = &findings[cpu][kind];
-
-	return READ_ONCE(finding->start_ns) == start_ns ? finding : NULL;
-}
-
-static bool is_dealt_with(const struct finding *finding)
-{
-	return finding && READ_ONCE(finding->dealt_with);
-}
-
-static void note(unsigned int cpu, enum nw_kind kind, u64 start_ns, u64 culprit, bool dealt_with)
-{
-	struct finding *finding = &findings[cpu][kind];
-
-	if (!dealt_with && is_dealt_with(finding_on(cpu, kind, start_ns)))
-		return;
-	WRITE_ONCE(finding->culprit, culprit);
-	WRITE_ONCE(finding->dealt_with, dealt_with);
-	WRITE_ONCE(finding->start_ns, start_ns);
-}
-
-static bool waits_alike(const struct nw_node *subject, const struct nw_node *node)
-{
-	if (subject->edge.lock)
-		return node->edge.lock == subject->edge.lock;
-	return subject->diagnosis.symptom == NW_SYMPTOM_CALL &&
-	       node->diagnosis.symptom == NW_SYMPTOM_CALL;
-}
-
-/* Monitors wait for a hard lockup's headline, which a hog's report cannot stand in for. */
-static bool can_stand_in(const struct nw_node *node, const struct nw_node *other)
-{
-	return node->masked || !other->masked;
-}
-
-static bool has_reported_peer(const struct nw_analysis *analysis)
-{
-	const struct nw_node *subject = analysis->subject, *node;
-
-	for (node = analysis->graph.cpus.first; node; node = node->next) {
-		const struct nw_stuck *stuck = nw_stuck_of(node);
-
-		if (waits_alike(subject, node) && can_stand_in(node, subject) &&
-		    is_dealt_with(finding_on(node->cpu, stuck->kind, stuck->start_ns)))
-			return true;
-	}
-	return false;
-}
-
-/* Storms and stalls that are no lockups stand alone, so their reports stand in for no other. */
-static bool is_rate_limited(const struct nw_incident *incident)
-{
-	return !nw_is_lockup(incident) && incident->kind != NW_KIND_HOG;
-}
-
-static void keep_findings(const struct nw_report *report, bool folded)
-{
-	const struct nw_analysis *analysis = &report->analysis;
-	const struct nw_node *subject = analysis->subject, *node;
-	bool limited = is_rate_limited(report->incident);
-
-	for (node = analysis->graph.cpus.first; node; node = node->next) {
-		const struct nw_incident *silence = nw_incident(node->cpu, NW_KIND_SILENCE);
-		const struct nw_stuck *stuck = nw_stuck_of(node);
-		struct nw_cause cause;
-		bool dealt_with;
-
-		if (!nw_is_in_report(analysis, node, report->thresh_ns))
-			continue;
-		dealt_with = !limited && can_stand_in(subject, node) &&
-			     (!folded || node == subject || waits_alike(subject, node));
-		nw_find_cause(&analysis->graph, node, &cause);
-		note(node->cpu, stuck->kind, stuck->start_ns, cause.function, dealt_with);
-		/* Where its NMIs have stopped, it is the silence that becomes the lockup. */
-		if (stuck->kind == NW_KIND_STALL && !analysis->late && nw_is_silent(node->cpu))
-			note(node->cpu, NW_KIND_SILENCE, READ_ONCE(silence->start_ns),
-			     cause.function, dealt_with);
-	}
-}
-
-static void analyse(struct nw_report_buffer *buf, const struct nw_pending *pending)
-{
-	struct nw_report *report = &buf->report;
-
-	report->incident = &pending->incident;
-	report->samples = &pending->samples;
-	report->thresh_ns = pending->thresh_ns;
-	report->source = nw_source_name(pending->source);
-	report->shadow = READ_ONCE(nw_shadow);
-	report->sample = &pending->sample;
-	report->regs = pending->live ? &pending->regs : NULL;
-	nw_collect(&report->analysis, pending, buf->stuck, &buf->scratch);
-	nw_analyse(&report->analysis);
 }
 
 static void say_every_cpu(struct nw_report_buffer *buf)
@@ -189,6 +74,45 @@ static void say_every_cpu(struct nw_report_buffer *buf)
 	}
 }
 
+/* A number that is the same for all CPUs that are stuck for one cause. */
+static u64 cause_of(const struct nw_finding *finding)
+{
+	const struct nw_hop *last = nw_last_hop(finding);
+
+	return finding->confidence ? finding->culprit_cpu : last->address ?: last->cpu;
+}
+
+static bool is_worth_telling(const struct nw_finding *finding)
+{
+	unsigned int count = READ_ONCE(nr_told);
+
+	if (count > MAX_CAUSES || READ_ONCE(bytes_told) + VERDICT_BYTES > NW_REPORT_BYTES ||
+	    finding->doubt == NW_DOUBT_SILENT)
+		return false;
+	while (count--) {
+		if (READ_ONCE(told_causes[count]) == cause_of(finding))
+			return false;
+	}
+	return true;
+}
+
+/* @bytes have gone on that. With @first, a new report has begun. */
+static void note_told(const struct nw_finding *finding, size_t bytes, bool first)
+{
+	unsigned int count = first ? 0 : READ_ONCE(nr_told) % ARRAY_SIZE(told_causes);
+
+	WRITE_ONCE(told_causes[count], cause_of(finding));
+	WRITE_ONCE(nr_told, count + 1);
+	WRITE_ONCE(bytes_told, bytes + (first ? 0 : READ_ONCE(bytes_told)));
+}
+
+static void say_other_cause(struct nw_report_buffer *buf)
+{
+	buf->text.used = 0;
+	nw_say_later_verdict(&buf->text, &buf->report);
+	note_told(&buf->report.finding, buf->text.used, false);
+}
+
 static void say_report(struct nw_report_buffer *buf)
 {
 	struct nw_report *report = &buf->report;
@@ -201,6 +125,7 @@ static void say_report(struct nw_report_buffer *buf)
 	}
 	nw_say_report(&buf->text, report);
 	nw_copy_end();
+	note_told(&report->finding, buf->text.used, true);
 	if (nw_is_lockup(report->incident) && READ_ONCE(nw_all_cpu_backtrace))
 		say_every_cpu(buf);
 	WRITE_ONCE(mentions_left, MENTION_LINES);
@@ -221,54 +146,80 @@ static bool passes_rate_limit(const struct nw_pending *pending)
 }
 
 /* As "nmiwatch incidents" groups them. */
-static struct nw_signature signature_of(const struct nw_pending *pending, u64 culprit)
+static struct nw_signature signature_of(const struct nw_finding *finding)
 {
-	struct nw_diagnosis blamed = { .symptom = NW_SYMPTOM_SPIN, .place = culprit };
+	const struct nw_hop *own = finding->chain;
 
-	if (!culprit)
-		blamed = nw_diagnose_incident(&pending->incident, &pending->samples.profile);
-	return (struct nw_signature) {
-		.function = nw_function_start(blamed.place),
-		.symptom = nw_is_at_fault(blamed.symptom) ? NW_SYMPTOM_SPIN : blamed.symptom,
-	};
+	if (finding->confidence)
+		return (struct nw_signature) {
+			nw_function_start(finding->culprit ?: finding->suspects[0].function),
+			NW_SYMPTOM_SPIN,
+		};
+	return (struct nw_signature) { nw_function_start(own->function), own->symptom };
 }
 
-static u64 add_to_log(const struct nw_pending *pending, u64 culprit)
+static u64 add_to_log(const struct nw_pending *pending, const struct nw_finding *finding)
 {
 	const struct nw_profile *profile = &pending->samples.profile;
+	const struct nw_incident *incident = &pending->incident;
 
-	nw_count_verdict(nw_kind_name(pending->incident.kind, nw_is_lockup(&pending->incident)),
-			 culprit ? "likely" : "unknown", culprit);
-	if (is_rate_limited(&pending->incident))
-		return nw_incident_log_add(&pending->incident, profile, culprit, false);
-	return nw_incident_log_add_lockup(&pending->incident, profile, culprit,
-					  signature_of(pending, culprit));
+	nw_count_verdict(nw_kind_name(incident->kind, nw_is_lockup(incident)),
+			 nw_confidence_name(finding->confidence), finding->culprit);
+	if (nw_is_rate_limited(incident))
+		return nw_incident_log_add(incident, profile, finding, false);
+	return nw_incident_log_add_lockup(incident, profile, finding, signature_of(finding));
 }
 
-static void report_or_fold(struct nw_report_buffer *buf, struct nw_pending *pending,
-			   struct said *said)
+/* For a storm or a stall that is no lockup. */
+static void report_unless_limited(struct nw_report_buffer *buf, const struct nw_pending *pending,
+				  struct said *said)
 {
 	const struct nw_incident *incident = &pending->incident;
-	const struct finding *found = finding_on(incident->cpu, incident->kind, incident->start_ns);
-	bool limited = is_rate_limited(incident);
+	const struct nw_kept_finding *kept = nw_finding_on(incident);
 	struct nw_report *report = &buf->report;
 
-	said->folded = limited ? !passes_rate_limit(pending) : is_dealt_with(found);
-	/* A storm's culprit is its own handler, which the log finds by itself. */
-	if (said->folded && (found || incident->kind == NW_KIND_STORM)) {
-		said->id = add_to_log(pending, found ? READ_ONCE(found->culprit) : 0);
+	said->folded = !passes_rate_limit(pending);
+	if (said->folded && kept) {
+		said->id = add_to_log(pending, &kept->finding);
+	} else if (said->folded && incident->kind == NW_KIND_STORM) {
+		nw_conclude_alone(&report->finding, incident, &pending->samples.profile);
+		said->id = add_to_log(pending, &report->finding);
 	} else {
-		analyse(buf, pending);
-		said->id = add_to_log(pending, report->analysis.cause.function);
-		if (!limited)
-			said->folded = has_reported_peer(&report->analysis);
+		nw_analyse_pending(buf, pending);
+		said->id = add_to_log(pending, &report->finding);
 		if (!said->folded)
 			say_report(buf);
-		keep_findings(report, said->folded);
+		nw_keep_findings(report, said->folded);
 	}
-	if (said->folded && !limited)
-		__cpumask_set_cpu(incident->cpu, &buf->folded);
-	nw_pending_set_logged(pending);
+}
+
+static void report_or_fold(struct nw_report_buffer *buf, const struct nw_pending *pending,
+			   struct said *said)
+{
+	const struct nw_kept_finding *kept = nw_finding_on(&pending->incident);
+	bool dealt_with = kept && READ_ONCE(kept->dealt_with), told = true;
+	struct nw_report *report = &buf->report;
+
+	if (dealt_with && !is_worth_telling(&kept->finding)) {
+		report->finding = kept->finding;
+		said->id = add_to_log(pending, &report->finding);
+		said->folded = true;
+		told = false;
+	} else {
+		nw_analyse_pending(buf, pending);
+		said->id = add_to_log(pending, &report->finding);
+		said->folded = dealt_with || nw_has_reported_peer(&report->analysis);
+		if (!said->folded)
+			say_report(buf);
+		else if (dealt_with && is_worth_telling(&report->finding))
+			say_other_cause(buf);
+		else
+			told = false;
+		nw_keep_findings(report, said->folded);
+	}
+	nw_reconsider_later(pending, said->id, &report->finding, !told);
+	if (said->folded)
+		__cpumask_set_cpu(pending->cpu, &buf->folded);
 }
 
 static void mention(struct nw_report_buffer *buf, const char *what)
@@ -300,8 +251,15 @@ static void say_reports(struct nw_report_buffer *buf, enum nw_severity severity)
 	unsigned int cpu;
 
 	for_each_cpu(cpu, nw_posters()) {
-		if (nw_pending_take(nw_pending(cpu, severity), NW_DUE_REPORT))
-			report_or_fold(buf, nw_pending(cpu, severity), &all_said[cpu][severity]);
+		struct nw_pending *pending = nw_pending(cpu, severity);
+
+		if (!nw_pending_take(pending, NW_DUE_REPORT))
+			continue;
+		if (nw_is_rate_limited(&pending->incident))
+			report_unless_limited(buf, pending, &all_said[cpu][severity]);
+		else
+			report_or_fold(buf, pending, &all_said[cpu][severity]);
+		nw_pending_set_logged(pending);
 	}
 	if (!cpumask_empty(&buf->folded) && take(&mentions_left))
 		mention(buf, severity == NW_HARD ? "locked up, as reported above" :
@@ -363,6 +321,7 @@ static void say_progress(struct nw_text *text, unsigned int cpu, enum nw_severit
 			kind == NW_KIND_STORM ? "storm ended" :
 			nw_is_early(&pending->incident) ? "stall ended" : "excused stall ended",
 			nw_ms(pending->latest.ns));
+	nw_note_end(pending, said->id);
 	said->id = 0;
 	said->folded = false;
 	nw_pending_take(pending, NW_DUE_END);
@@ -390,6 +349,7 @@ void nw_drain(struct nw_report_buffer *buf)
 		say_stall(buf, nw_take_line(cpu));
 		nw_pending_done(cpu);
 	}
+	nw_reconsider(buf);
 }
 
 void nw_say_last_words(struct nw_report_buffer *buf, const struct nw_incident *incident)
@@ -401,13 +361,13 @@ void nw_say_last_words(struct nw_report_buffer *buf, const struct nw_incident *i
 		say_still_stuck(&buf->text, incident->cpu, incident->length.ns);
 		return;
 	}
-	analyse(buf, pending);
+	nw_analyse_pending(buf, pending);
 	say_report(buf);
 }
 
 struct nw_report_buffer *nw_alloc_report_buffer(void)
 {
-	struct nw_report_buffer *buf = nw_alloc(struct_size(buf, stuck, nr_cpu_ids + 1));
+	struct nw_report_buffer *buf = nw_alloc_buffer();
 
 	if (buf) {
 		buf->text.emit = emit_report;
@@ -419,6 +379,5 @@ struct nw_report_buffer *nw_alloc_report_buffer(void)
 int nw_drain_setup(void)
 {
 	all_said = nw_alloc(array_size(nr_cpu_ids, sizeof(*all_said)));
-	findings = nw_alloc(array_size(nr_cpu_ids, sizeof(*findings)));
-	return all_said && findings ? 0 : -ENOMEM;
+	return all_said ? nw_findings_setup() : -ENOMEM;
 }

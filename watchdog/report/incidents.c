@@ -12,16 +12,18 @@
 #include "incidents.h"
 #include "memory.h"
 #include "text.h"
+#include "verdict_data.h"
 #include "watchdog/incident/incident_log.h"
-#include "watchdog/incident/symbol.h"
-#include "watchdog/snapshot/diagnose.h"
+#include "watchdog/incident/symbol_cache.h"
+#include "watchdog/snapshot/conclude.h"
 
-#define NAMES_BYTES	4088
+#define NAMES_BYTES	6132
 #define MIN_STACK_BYTES	600
 
 /* The end of an incident's first line, and the lines of its stacks. */
 struct names {
 	u64 id;
+	u32 revision;
 	char text[NAMES_BYTES];
 };
 
@@ -42,41 +44,19 @@ static void append(struct nw_text *text, const char *line)
 	text->used -= NW_LINE_COST - 1;
 }
 
-static void add_function(struct nw_text *text, const char *key, u64 address)
-{
-	struct nw_symbol symbol;
-	const char *module;
-
-	if (!address)
-		return;
-	nw_lookup(&symbol, address);
-	module = symbol.text + symbol.module_at;
-	nw_add(text, " %s=%.*s", key, symbol.module_at, symbol.text);
-	if (*module)
-		nw_add(text, " %s_module=%.*s", key, (int)strcspn(module + 2, " ]"), module + 2);
-}
-
-static void add_diagnosis(struct nw_text *text, const struct nw_entry *entry)
-{
-	struct nw_diagnosis diagnosis = nw_diagnose_incident(&entry->incident, &entry->profile);
-
-	nw_add(text, " symptom=%s", nw_symptom_name(diagnosis.symptom));
-	add_function(text, "function", diagnosis.place);
-	add_function(text, "culprit", entry->culprit ?:
-				      nw_is_at_fault(diagnosis.symptom) ? diagnosis.place : 0);
-}
-
-static void name_entry(struct names *names, const struct nw_entry *entry)
+static void name_entry(struct names *names, struct nw_entry *entry)
 {
 	struct nw_text *text = &room->text;
 
 	names->id = entry->id;
+	names->revision = entry->revision;
 	*names->text = '\0';
 	room->current_names = names;
 	text->used = 0;
 	text->dropped = 0;
-	add_diagnosis(text, entry);
-	nw_end_line(text);
+	if (!entry->finding.length)
+		nw_conclude_alone(&entry->finding, &entry->incident, &entry->profile);
+	nw_say_verdict_data(text, &entry->finding);
 
 	for (unsigned int i = 0; i < entry->profile.nr_stacks; i++) {
 		const struct nw_stack *stack = &entry->profile.stacks[i].stack;
@@ -96,7 +76,8 @@ static bool read_slot(unsigned int slot)
 	lockdep_assert_held(&lock);
 	if (!nw_incident_log_read(slot, &room->entry))
 		return false;
-	if (room->names[slot].id != room->entry.id)
+	if (room->names[slot].id != room->entry.id ||
+	    room->names[slot].revision != room->entry.revision)
 		name_entry(&room->names[slot], &room->entry);
 	return true;
 }
@@ -143,6 +124,7 @@ static int show_incidents(struct seq_file *seq, void *unused)
 /* A module that has come to life is about to lose its init functions. */
 static int on_module_event(struct notifier_block *block, unsigned long state, void *module)
 {
+	nw_forget_symbols();
 	if (nw_module_is_coming(state) || mutex_lock_killable(&lock))
 		return NOTIFY_DONE;
 	for (unsigned int slot = 0; slot < NW_SLOTS; slot++) {

@@ -3,18 +3,23 @@
 #include <linux/minmax.h>
 
 #include "cause.h"
+#include "compat/slab.h"
 #include "others.h"
 #include "watchdog/incident/symbol.h"
 
 #define STACK_BYTES	480
-#define MAX_POSSIBLE	4
 #define MAX_PLACES	4
+#define MAX_SAID	(3 * NW_MAX_CHAIN)
 
-/* What has been said so far: a bit for each lock, and whose stacks. */
+/* Some of the nodes: those whose stacks, or whose locks, the report has shown. */
+struct shown {
+	unsigned int count;
+	const struct nw_node *nodes[MAX_SAID];
+};
+
 struct said {
-	u32 locks;
-	unsigned int nr_stacks;
-	const struct nw_node *stacks[2 * NW_MAX_CHAIN];
+	struct shown stacks;
+	struct shown locks;
 };
 
 static void add_task(struct nw_text *text, const struct nw_node *node)
@@ -24,13 +29,23 @@ static void add_task(struct nw_text *text, const struct nw_node *node)
 	nw_add(text, ")");
 }
 
-static bool was_shown(const struct said *said, const struct nw_node *node)
+static bool was_shown(const struct shown *shown, const struct nw_node *node)
 {
-	for (unsigned int i = 0; i < said->nr_stacks; i++) {
-		if (said->stacks[i] == node)
+	for (unsigned int i = 0; i < shown->count; i++) {
+		if (shown->nodes[i] == node)
 			return true;
 	}
 	return false;
+}
+
+/* Returns whether it is new. */
+static bool show(struct shown *shown, const struct nw_node *node)
+{
+	if (was_shown(shown, node))
+		return false;
+	if (shown->count < MAX_SAID)
+		shown->nodes[shown->count++] = node;
+	return true;
 }
 
 /* The interrupted code gets room of its own: in a self-deadlock it is the holder. */
@@ -39,12 +54,10 @@ static void say_stack(struct nw_text *text, struct said *said, const struct nw_n
 	const struct nw_stack *stack = &nw_stuck_of(node)->stack;
 	unsigned int outer = nw_interrupted_frame(stack->frames, stack->nr_frames);
 
-	if (was_shown(said, node)) {
+	if (!show(&said->stacks, node)) {
 		nw_line(text, " (its stack is above)");
 		return;
 	}
-	if (said->nr_stacks < ARRAY_SIZE(said->stacks))
-		said->stacks[said->nr_stacks++] = node;
 	if (node->diagnosis.symptom == NW_SYMPTOM_SILENT)
 		nw_line(text, " (no live stack: it is not responding)");
 	nw_say_frames(text, stack->frames, outer,
@@ -67,89 +80,125 @@ static void say_cpu(struct nw_text *text, struct said *said, const char *role,
 	say_stack(text, said, node);
 }
 
-static void say_oops(struct nw_text *text, const char *role, const struct nw_node *oops, u64 now)
+static void add_oops(struct nw_text *text, const struct nw_node *oops, u64 now)
 {
-	nw_add(text, "nmiwatch: %s, ", role);
 	add_task(text, oops);
 	nw_add(text, " oopsed in ");
 	nw_add_function(text, oops->diagnosis.place);
-	nw_line(text, " %llu ms ago", nw_ms(now - min(now, oops->live.free_ns)));
+	nw_add(text, " %llu ms ago", nw_ms(now - min(now, oops->live.free_ns)));
+}
+
+/* @role is for a CPU, or for a task by what became of it. */
+static void say_node(struct nw_text *text, struct said *said, const char *role,
+		     const struct nw_node *node, u64 now)
+{
+	if (!nw_is_task(node)) {
+		say_cpu(text, said, role, node);
+		return;
+	}
+	nw_add(text, "nmiwatch: %s: %s, ", role, node->dead ? "dead" : "asleep");
+	if (node->dead) {
+		add_oops(text, node, now);
+	} else {
+		add_task(text, node);
+		nw_add(text, ", last ran there");
+	}
+	nw_end_line(text);
+	say_stack(text, said, node);
+}
+
+static noinline_for_stack void add_lock(struct nw_text *text, u64 address)
+{
+	struct nw_symbol symbol;
+	unsigned int offset;
+
+	nw_lookup(&symbol, address);
+	nw_add(text, " (lock %016llx", address);
+	if (symbol.size) {
+		nw_add(text, " in %s", symbol.text);
+	} else if (nw_find_slab_object(address, symbol.text, NW_CACHE_LEN, &offset)) {
+		nw_add(text, " at offset %u in an object of slab ", offset);
+		nw_add_escaped(text, symbol.text, NW_CACHE_LEN, "");
+	}
+	nw_add(text, ")");
 }
 
 static void say_waiters(struct nw_text *text, const struct nw_graph *graph,
-			const struct nw_lock *lock)
+			const struct nw_node *first)
 {
 	struct nw_cpu_list list = {};
-	struct nw_symbol symbol;
 
-	nw_add(text, "nmiwatch: waiting for %s lock, in ", lock->address ? "one" : "a");
-	nw_add_function(text, lock->first->diagnosis.place);
+	nw_add(text, "nmiwatch: waiting for %s lock, in ", first->live.lock ? "one" : "a");
+	nw_add_function(text, first->diagnosis.place);
 	nw_add(text, ": ");
 	for (const struct nw_node *node = graph->cpus.first; node; node = node->next) {
-		if (node->edge.lock == lock)
+		if (node->edge.first == first)
 			nw_add_cpu(text, &list, node->cpu);
 	}
 	nw_end_cpus(text, &list);
-	if (lock->address) {
-		nw_lookup(&symbol, lock->address);
-		nw_add(text, " (lock %016llx%s%s)", lock->address, symbol.size ? " in " : "",
-		       symbol.size ? symbol.text : "");
-	}
+	if (first->live.lock)
+		add_lock(text, first->live.lock);
 	nw_end_line(text);
 }
 
-static void say_possible_holders(struct nw_text *text, struct said *said,
-				 const struct nw_graph *graph, const struct nw_lock *lock)
+static void say_candidates(struct nw_text *text, struct said *said, const char *role,
+			   const struct nw_candidates *candidates, u64 now)
 {
-	const struct nw_node *node;
-	unsigned int shown = 0;
-
 	/* Those that wait for nothing come first. */
 	for (int waits = 0; waits < 2; waits++) {
-		for (node = graph->cpus.first; node && shown < MAX_POSSIBLE; node = node->next) {
-			if (node->may_hold & nw_lock_bit(graph, lock) &&
-			    nw_is_at_fault(node->diagnosis.symptom) != waits) {
-				say_cpu(text, said, "possible holder", node);
-				shown++;
-			}
+		for (unsigned int i = 0; i < nw_nr_kept(candidates); i++) {
+			const struct nw_node *node = candidates->ties[i].node;
+
+			if (nw_is_at_fault(node->diagnosis.symptom) != waits)
+				say_node(text, said, role, node, now);
 		}
 	}
-	if (shown < lock->nr_possible)
-		nw_line(text, "nmiwatch: %u more CPUs could hold it", lock->nr_possible - shown);
+	if (nw_nr_kept(candidates) < candidates->count)
+		nw_line(text, "nmiwatch: %u more CPUs could be it",
+			candidates->count - nw_nr_kept(candidates));
 }
 
 static void say_lock(struct nw_text *text, struct said *said, const struct nw_analysis *analysis,
-		     const struct nw_lock *lock)
+		     const struct nw_node *first)
 {
-	const struct nw_graph *graph = &analysis->graph;
-
-	if (said->locks & nw_lock_bit(graph, lock))
+	if (!show(&said->locks, first))
 		return;
-	said->locks |= nw_lock_bit(graph, lock);
-	say_waiters(text, graph, lock);
-	if (lock->holder && lock->holder->dead) {
-		say_oops(text, "likely holder: dead", lock->holder, analysis->now);
-		say_stack(text, said, lock->holder);
-	} else if (lock->holder) {
-		say_cpu(text, said, "likely holder", lock->holder);
-	} else if (lock->nr_possible) {
-		say_possible_holders(text, said, graph, lock);
-	} else if (!was_shown(said, lock->first)) {
-		say_cpu(text, said, "first waiter", lock->first);
+	/* The rest would be left out anyway, and listing each one's waiters is slow. */
+	if (text->dropped) {
+		text->dropped++;
+		return;
 	}
+	say_waiters(text, &analysis->graph, first);
+	if (first->edge.to)
+		say_node(text, said, "likely holder", first->edge.to, analysis->now);
+	else if (first->candidates.count)
+		say_candidates(text, said, "possible holder", &first->candidates, analysis->now);
+	else if (!was_shown(&said->stacks, first))
+		say_cpu(text, said, "first waiter", first);
+}
+
+/* A holder is shown with its lock. */
+static bool is_in_chain(const struct nw_analysis *analysis, const struct nw_node *node)
+{
+	for (unsigned int i = 0; i < analysis->cause.length; i++) {
+		if (analysis->cause.chain[i] == node)
+			return true;
+	}
+	return node->holds;
 }
 
 /* A CPU that has only just got stuck may be about to go on, or to earn a report of its own. */
 static bool is_bystander(const struct nw_analysis *analysis, const struct nw_node *node,
 			 u64 thresh_ns)
 {
-	return node != analysis->subject && !node->edge.lock && !node->holds &&
-	       (node->diagnosis.symptom == NW_SYMPTOM_CALL || node->live.stuck_ns >= thresh_ns / 2);
+	return node != analysis->subject && !node->edge.first && !is_in_chain(analysis, node) &&
+	       (node->diagnosis.symptom == NW_SYMPTOM_CALL || node->edge.to ||
+		node->live.stuck_ns >= thresh_ns / 2);
 }
 
 bool nw_is_in_report(const struct nw_analysis *analysis, const struct nw_node *node, u64 thresh_ns)
 {
-	return node == analysis->subject || node->edge.lock || node->holds ||
+	return node == analysis->subject || node->edge.first || is_in_chain(analysis, node) ||
 	       is_bystander(analysis, node, thresh_ns);
 }
 
@@ -188,7 +237,7 @@ static void say_bystanders(struct nw_text *text, struct said *said,
 
 		if (example) {
 			nw_add(text, "nmiwatch: %s",
-			       example->diagnosis.symptom == NW_SYMPTOM_CALL ? "" : "also ");
+			       nw_waits_for_cpu(example->diagnosis.symptom) ? "" : "also ");
 			nw_add_symptom(text, &example->diagnosis, example->masked);
 		} else {
 			nw_add(text, "nmiwatch: also stuck, elsewhere");
@@ -204,30 +253,43 @@ static void say_bystanders(struct nw_text *text, struct said *said,
 			nw_end_line(text);
 		text->len = 0;
 		if (example && !do_the_same(analysis->subject, example) &&
-		    !was_shown(said, example))
+		    !was_shown(&said->stacks, example))
 			say_stack(text, said, example);
+	}
+}
+
+static void say_chain(struct nw_text *text, struct said *said, const struct nw_analysis *analysis)
+{
+	const struct nw_cause *cause = &analysis->cause;
+
+	for (unsigned int i = 0; i < cause->length; i++) {
+		const struct nw_node *node = cause->chain[i];
+		bool called = i && cause->chain[i - 1]->edge.resource == NW_RESOURCE_CALL;
+
+		if (!was_shown(&said->stacks, node))
+			say_node(text, said, called ? "not answering" : "awaited", node, analysis->now);
+		if (node->edge.first)
+			say_lock(text, said, analysis, node->edge.first);
+		else if (!node->edge.to)
+			say_candidates(text, said, "suspect", &node->candidates, analysis->now);
 	}
 }
 
 void nw_say_others(struct nw_text *text, const struct nw_analysis *analysis, u64 thresh_ns)
 {
-	struct said said = { .nr_stacks = 1, .stacks = { analysis->subject } };
+	struct said said = { .stacks = { 1, { analysis->subject } } };
 	const struct nw_graph *graph = &analysis->graph;
-	const struct nw_node *oops = graph->oopses.last;
+	const struct nw_node *oops = graph->tasks.first, *first = graph->locks;
 
-	for (unsigned int i = 0; i < analysis->cause.length; i++) {
-		const struct nw_node *node = analysis->cause.chain[i];
-
-		if (!was_shown(&said, node))
-			say_cpu(text, &said, "not answering", node);
-		if (node->edge.lock)
-			say_lock(text, &said, analysis, node->edge.lock);
+	say_chain(text, &said, analysis);
+	if (oops && oops->dead && !was_shown(&said.stacks, oops)) {
+		nw_add(text, "nmiwatch: earlier, ");
+		add_oops(text, oops, analysis->now);
+		nw_end_line(text);
 	}
-	if (oops && !was_shown(&said, oops))
-		say_oops(text, "earlier", oops, analysis->now);
-	for (unsigned int i = 0; i < min_t(unsigned int, graph->nr_locks, MAX_PLACES); i++)
-		say_lock(text, &said, analysis, &graph->locks[i]);
+	for (unsigned int i = 0; first && i < MAX_PLACES; i++, first = first->next_first)
+		say_lock(text, &said, analysis, first);
 	say_bystanders(text, &said, analysis, thresh_ns);
-	for (unsigned int i = 0; i < graph->nr_locks; i++)
-		say_lock(text, &said, analysis, &graph->locks[i]);
+	for (; first; first = first->next_first)
+		say_lock(text, &said, analysis, first);
 }

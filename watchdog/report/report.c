@@ -22,6 +22,19 @@
 
 #define MODULES_PER_LINE_BYTES 600
 
+static void add_hog(struct nw_text *text, enum nw_loop_kind loop, unsigned int cpu, u64 ms)
+{
+	if (loop == NW_LOOP_READER)
+		nw_add(text, "nmiwatch: cpu %u runs a task that has been in one RCU read-side section for %llu ms",
+		       cpu, ms);
+	else if (loop == NW_LOOP_SOFTIRQ)
+		nw_add(text, "nmiwatch: cpu %u has had softirq work for %llu ms without a break",
+		       cpu, ms);
+	else
+		nw_add(text, "nmiwatch: cpu %u in the kernel for %llu ms with interrupts on and no context switch",
+		       cpu, ms);
+}
+
 static void say_headline(struct nw_text *text, const struct nw_report *report)
 {
 	const struct nw_incident *incident = report->incident;
@@ -34,8 +47,7 @@ static void say_headline(struct nw_text *text, const struct nw_report *report)
 		       cpu, ms);
 	} else if (incident->kind == NW_KIND_HOG) {
 		nw_line(text, "nmiwatch: hog on cpu %u", cpu);
-		nw_add(text, "nmiwatch: cpu %u in the kernel for %llu ms with interrupts on and no context switch",
-		       cpu, ms);
+		add_hog(text, incident->loop, cpu, ms);
 	} else if (nw_is_early(incident)) {
 		nw_line(text, "nmiwatch: early report on cpu %u", cpu);
 		nw_add(text, "nmiwatch: cpu %u stalled so far for %llu ms with interrupts off",
@@ -131,7 +143,7 @@ static void say_trace(struct nw_text *text, const struct nw_report *report)
 {
 	const struct nw_analysis *analysis = &report->analysis;
 	const struct nw_stuck *subject = nw_stuck_of(analysis->subject);
-	bool alone = analysis->graph.cpus.count == 1 && !analysis->graph.nr_locks;
+	bool alone = analysis->graph.cpus.count == 1 && !analysis->graph.locks;
 	size_t taken = text->used + PROFILE_BYTES + (alone ? 0 : OTHERS_BYTES);
 
 	nw_line(text, "Call Trace:");
@@ -150,6 +162,24 @@ static void say_trace(struct nw_text *text, const struct nw_report *report)
 		  max_t(size_t, TRACE_BYTES, text->budget - min(taken, text->budget)));
 }
 
+static void say_verdict(struct nw_text *text, const struct nw_report *report)
+{
+	const struct nw_complaint *complaint = &report->analysis.complaint;
+
+	nw_say_cause(text, &report->finding);
+	if (!report->finding.complaint)
+		return;
+	nw_add(text, "nmiwatch: the kernel said earlier: ");
+	nw_add_escaped(text, complaint->text, sizeof(complaint->text), "");
+	nw_end_line(text);
+}
+
+void nw_say_later_verdict(struct nw_text *text, const struct nw_report *report)
+{
+	nw_line(text, "nmiwatch: later verdict on cpu %d", report->finding.chain[0].cpu);
+	say_verdict(text, report);
+}
+
 void nw_say_report(struct nw_text *text, const struct nw_report *report)
 {
 	const struct nw_node *subject = report->analysis.subject;
@@ -163,7 +193,7 @@ void nw_say_report(struct nw_text *text, const struct nw_report *report)
 	nw_add(text, "nmiwatch: kind: ");
 	nw_add_symptom(text, &subject->diagnosis, subject->masked);
 	nw_end_line(text);
-	nw_say_cause(text, &report->analysis);
+	say_verdict(text, report);
 	if (machine->repeats) {
 		nw_add(text, "nmiwatch: most repeated message, %u of the last %u: ",
 		       machine->repeats, machine->nr_messages);

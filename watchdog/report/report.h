@@ -4,7 +4,7 @@
 #define NW_REPORT_H
 
 #include "text.h"
-#include "watchdog/incident/incident.h"
+#include "watchdog/incident/finding.h"
 #include "watchdog/snapshot/machine.h"
 #include "watchdog/snapshot/stuck.h"
 
@@ -21,6 +21,7 @@
  * @sample: the task and the stack; without @regs, the last that was seen before
  * @regs: the registers; NULL if no NMI reached the CPU
  * @analysis: the stuck CPUs, and the cause
+ * @finding: the verdict
  * @machine: the rest
  */
 struct nw_report {
@@ -32,11 +33,14 @@ struct nw_report {
 	const struct nw_sample *sample;
 	const struct pt_regs *regs;
 	struct nw_analysis analysis;
+	struct nw_finding finding;
 	struct nw_machine machine;
 };
 
 /* Context: Any, for all of these. */
 void nw_say_report(struct nw_text *text, const struct nw_report *report);
+/* Only the finding, and the complaint if that has one. */
+void nw_say_later_verdict(struct nw_text *text, const struct nw_report *report);
 void nw_say_sample(struct nw_text *text, unsigned int cpu, const struct nw_sample *sample, u64 now);
 void nw_say_stall(struct nw_text *text, const struct nw_incident *incident,
 		  const struct nw_profile *profile);

@@ -89,8 +89,11 @@ static void say_shape(struct nw_text *text, const struct nw_profile *profile,
 		functions += same == i && shares[i].nested == shares[0].nested;
 	}
 
-	if (low == high) {
-		nw_add(text, "nmiwatch: every sample is at one instruction of ");
+	/* In a loop, that instruction is only slow. */
+	if (low == high && (profile->owner.evidence || !profile->owner.looks)) {
+		nw_add(text, "nmiwatch: it loops, and is slowest in ");
+	} else if (low == high) {
+		nw_add(text, "nmiwatch: there is no loop, and every sample is at one instruction of ");
 	} else if (functions == 1) {
 		nw_add(text, "nmiwatch: it loops within %llu bytes of ", high - low);
 	} else {

@@ -10,10 +10,15 @@
 union nw_collect_scratch {
 	struct nw_snapshot snapshot;
 	struct nw_profile profile;
+	struct nw_saved_words words;
+	char line[1024];
 };
 
-/* Fills in @analysis, but for the cause. @room is for its nodes: one more than there are CPUs. */
-void nw_collect(struct nw_analysis *analysis, const struct nw_pending *pending,
-		struct nw_stuck *room, union nw_collect_scratch *scratch);
+/* The latest oops, and a sleeper. */
+#define NW_MAX_TASKS 2
+
+/* Fills in @analysis. @room is for its nodes: one for each CPU, and NW_MAX_TASKS. */
+void nw_collect_and_analyse(struct nw_analysis *analysis, const struct nw_pending *pending,
+			    struct nw_stuck *room, union nw_collect_scratch *scratch);
 
 #endif

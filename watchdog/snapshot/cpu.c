@@ -20,14 +20,25 @@ struct snapshots {
 	struct nw_saved_words saved;
 };
 
-static struct snapshots __percpu *snapshots;
+/* A CPU's own, and where its buddy reads stacks, that one's. */
+static struct snapshots (__percpu *snapshots)[1 + NW_CAN_READ_STACKS];
+
+static struct snapshots *snapshots_of(unsigned int cpu, bool remote)
+{
+	return *per_cpu_ptr(snapshots, cpu) + (NW_CAN_READ_STACKS && remote);
+}
 
 /* Others read @to meanwhile, so what stays the same is never cleared. */
 static void copy_stack(unsigned long *to, size_t size, unsigned long from)
 {
 	unsigned long base = (unsigned long)current->stack;
-	unsigned long end = from - base < THREAD_SIZE ? base + THREAD_SIZE : PAGE_ALIGN(from + 1);
-	size_t len = min(size, end - from);
+	size_t len = size;
+
+	/* Any other stack ends at a page that is not there. */
+	if (from - base < THREAD_SIZE)
+		len = min(size, base + THREAD_SIZE - from);
+	else if (!nw_is_ram(from + size - 1))
+		len = min(size, PAGE_ALIGN(from + 1) - from);
 
 	/* On the way into the kernel, the stack pointer is still whatever user space chose. */
 	if (!nw_is_ram(from) || copy_from_kernel_nofault(to, (void *)from, len))
@@ -44,31 +55,65 @@ void nw_save_words(struct nw_saved_words *saved, struct pt_regs *regs, unsigned 
 	copy_stack(saved->interrupted, sizeof(saved->interrupted), outer_regs);
 }
 
-void nw_take_snapshot(const struct nw_pulse *pulse)
+void nw_save_stack_words(struct nw_saved_words *saved, unsigned long sp, unsigned long outer_regs)
 {
-	struct snapshots *own = this_cpu_ptr(snapshots);
-	struct nw_snapshot *next = &own->last[(own->count + 1) % 2];
-	const struct nw_sample *sample = pulse->sample;
+	copy_stack(saved->own, sizeof(saved->own), sp);
+	copy_stack(saved->interrupted, sizeof(saved->interrupted), outer_regs);
+}
 
-	nw_assert_pulse_locked();
-	if (sample->time_ns < own->last[own->count % 2].time_ns + REFRESH_NS)
-		return;
+static struct nw_snapshot *begin_write(struct snapshots *its, u64 now, const struct nw_view *view)
+{
+	struct nw_snapshot *next = &its->last[(its->count + 1) % 2];
+
 	/* Pairs with the smp_rmb() in nw_copy_snapshot(): the last count comes before these. */
 	smp_wmb();
-	next->time_ns = sample->time_ns;
-	next->nested = nw_interrupted_frame(sample->frames, sample->nr_frames) < sample->nr_frames;
-	next->nested_lock = next->nested && (preempt_count() & PREEMPT_MASK) > PREEMPT_OFFSET;
+	next->time_ns = now;
+	if (next->view.time_ns != view->time_ns)
+		next->view = *view;
+	return next;
+}
+
+static void end_write(struct snapshots *its, struct nw_snapshot *next)
+{
+	next->nested = nw_interrupted_frame(next->stack.frames, next->stack.nr_frames) <
+		       next->stack.nr_frames;
+	/* Pairs with the acquire in nw_copy_snapshot(). */
+	smp_store_release(&its->count, its->count + 1);
+}
+
+void nw_take_snapshot(const struct nw_pulse *pulse, const struct nw_view *view)
+{
+	struct snapshots *own = snapshots_of(smp_processor_id(), false);
+	const struct nw_sample *sample = pulse->sample;
+	struct nw_snapshot *next;
+
+	nw_assert_pulse_locked();
+	if (sample->time_ns < own->last[own->count % 2].time_ns + REFRESH_NS &&
+	    sample->time_ns != view->time_ns)
+		return;
+	next = begin_write(own, sample->time_ns, view);
+	next->several_locks = (preempt_count() & PREEMPT_MASK) > PREEMPT_OFFSET;
 	nw_stack_of(&next->stack, sample);
 	nw_save_words(&own->saved, pulse->regs, pulse->outer_regs);
 	BUILD_BUG_ON(sizeof(next->words) > sizeof(own->saved.own));
 	memcpy(next->words, own->saved.own, sizeof(next->words));
-	/* Pairs with the acquire in nw_copy_snapshot(). */
-	smp_store_release(&own->count, own->count + 1);
+	end_write(own, next);
 }
 
-bool nw_copy_snapshot(unsigned int cpu, struct nw_snapshot *to)
+void nw_take_remote_snapshot(unsigned int cpu, const struct nw_stack *stack, unsigned long sp,
+			     unsigned long outer_regs, const struct nw_view *view)
 {
-	const struct snapshots *its = per_cpu_ptr(snapshots, cpu);
+	struct snapshots *its = snapshots_of(cpu, true);
+	struct nw_snapshot *next = begin_write(its, view->time_ns, view);
+
+	next->stack = *stack;
+	nw_save_stack_words(&its->saved, sp, outer_regs);
+	end_write(its, next);
+}
+
+bool nw_copy_snapshot(unsigned int cpu, bool remote, struct nw_snapshot *to)
+{
+	const struct snapshots *its = snapshots_of(cpu, remote);
 
 	for (int try = 0; try < COPY_TRIES; try++) {
 		/* Pairs with the release in nw_take_snapshot(). */
@@ -84,13 +129,13 @@ bool nw_copy_snapshot(unsigned int cpu, struct nw_snapshot *to)
 	return false;
 }
 
-const struct nw_saved_words *nw_saved_words_of(unsigned int cpu)
+const struct nw_saved_words *nw_saved_words_of(unsigned int cpu, bool remote)
 {
-	return &per_cpu_ptr(snapshots, cpu)->saved;
+	return &snapshots_of(cpu, remote)->saved;
 }
 
 int nw_snapshot_setup(void)
 {
-	snapshots = nw_alloc_percpu(struct snapshots);
+	snapshots = nw_alloc_percpu(struct snapshots[1 + NW_CAN_READ_STACKS]);
 	return snapshots ? 0 : -ENOMEM;
 }

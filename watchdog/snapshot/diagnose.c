@@ -30,17 +30,39 @@ u64 nw_place_of(const u64 *frames, unsigned int nr_frames)
 	return nr_frames ? nw_frame_function(frames[0]) : 0;
 }
 
+/* Whatever such a function has called is part of the wait, but for a callback that it runs. */
+static enum nw_callback awaited_callback(const struct nw_walk *walk,
+					 const struct nw_diagnosis *so_far, bool *in_callback)
+{
+	*in_callback |= walk->symbol.text[walk->symbol.module_at] ||
+			walk->symbol.role == NW_ROLE_DISPATCH;
+	if (*in_callback || so_far->symptom == NW_SYMPTOM_CONSOLE)
+		return NW_CALLBACK_NONE;
+	return nw_awaits_callback(walk->symbol.text);
+}
+
 struct nw_diagnosis nw_diagnose_stack(const struct nw_stack *stack)
 {
 	struct nw_walk walk = { stack->frames, own_frames(stack) };
 	struct nw_diagnosis found = { NW_SYMPTOM_SPIN };
+	bool in_callback = false;
 	u64 callee = 0;
 
 	if (!stack->nr_frames)
 		return (struct nw_diagnosis) {};
 	for (; nw_walk_next(&walk); callee = walk.symbol.address) {
+		enum nw_callback callback = awaited_callback(&walk, &found, &in_callback);
 		enum nw_role role = walk.symbol.role;
 
+		if (callback) {
+			found.place = 0;
+			if (found.symptom != NW_SYMPTOM_LOCK)
+				found = (struct nw_diagnosis) { NW_SYMPTOM_CALLBACK, 0, 0, callback };
+			continue;
+		}
+		if (role == NW_ROLE_CALL && !found.place && found.symptom != NW_SYMPTOM_LOCK &&
+		    nw_runs_callback(walk.symbol.text))
+			found.callback = NW_CALLBACK_STOP;
 		if (role == NW_ROLE_OTHER && !found.place)
 			found.place = walk.symbol.address;
 		if (role == NW_ROLE_DISPATCH && !found.handler && found.place)
@@ -150,14 +172,38 @@ struct nw_diagnosis nw_diagnose(const struct nw_profile *profile)
 		if (counts[one.symptom] > counts[most])
 			most = one.symptom;
 	}
+	/* A wait for a callback takes and drops a lock at each try, and so do the other waiters. */
+	if (most == NW_SYMPTOM_LOCK && counts[NW_SYMPTOM_CALLBACK] * 10 >= all)
+		most = NW_SYMPTOM_CALLBACK;
+	if (most == NW_SYMPTOM_CALLBACK)
+		counts[most] += counts[NW_SYMPTOM_LOCK];
 	/* A loop that only waits now and then is itself the problem. */
 	if (nw_waits_for_cpu(most) && counts[most] * 100 < all * WAITS_PERCENT) {
-		first[most].place = common_place(profile, stacks[most]) ?: first[most].place;
 		first[most].symptom = first[most].handler ? NW_SYMPTOM_HANDLER : NW_SYMPTOM_SPIN;
-	} else if (nw_is_at_fault(most)) {
-		first[most].place = common_place(profile, stacks[most]) ?: first[most].place;
+		first[most].callback = NW_CALLBACK_NONE;
 	}
+	if (!nw_is_at_fault(first[most].symptom))
+		return first[most];
+
+	/* The share of the samples proves nothing, so it counts only where the code says nothing. */
+	first[most].place = profile->owner.functions[0] ?: common_place(profile, stacks[most]) ?:
+			    first[most].place;
+	if (profile->owner.takes_lock)
+		first[most].symptom = NW_SYMPTOM_LOCK;
 	return first[most];
+}
+
+struct nw_stack nw_typical_stack(const struct nw_profile *profile,
+				 const struct nw_diagnosis *diagnosis)
+{
+	struct nw_symbol place;
+
+	nw_lookup(&place, diagnosis->place);
+	for (unsigned int i = 0; i < profile->nr_stacks; i++) {
+		if (stack_has(&profile->stacks[i].stack, &place))
+			return profile->stacks[i].stack;
+	}
+	return profile->stacks[0].stack;
 }
 
 /* Dispatchers nest, so it is what the innermost one called. Zero on the way in and out. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which lock a CPU waits for. Its address is in a register, but the compiler chose
- * which, so we search for one that points at a word that reads as a held lock.
+ * Which lock a CPU waits for. A look at the code that called for it mostly tells. Failing that, its
+ * address may be in a register, so we search for one that points at a word that reads as a held lock.
  */
 #include <linux/uaccess.h>
 
@@ -72,7 +72,7 @@ static u64 find_rwlock(const struct nw_snapshot *snap)
 	return word && (!writer || writer == WRITE_LOCKED) ? saved : 0;
 }
 
-u64 nw_awaited_lock(const struct nw_snapshot *snap)
+static u64 find_in_registers(const struct nw_snapshot *snap)
 {
 	struct nw_walk walk = { snap->stack.frames, snap->stack.nr_frames };
 	bool in_slow_path = false;
@@ -90,4 +90,17 @@ u64 nw_awaited_lock(const struct nw_snapshot *snap)
 		return queue ? queue - sizeof(u32) : 0;
 	}
 	return find_spinlock(snap, in_slow_path);
+}
+
+u64 nw_awaited_lock(const struct nw_snapshot *snap, u64 since_ns)
+{
+	const struct nw_outlook *outlook = &snap->view.outlook;
+	u64 by_code = snap->view.time_ns >= since_ns ? outlook->lock : 0;
+
+	/* A loop that the replay went round too seldom can have led it to a lock that is free. */
+	if (!word_at(by_code))
+		return find_in_registers(snap);
+	if (!outlook->lock_is_guess)
+		return by_code;
+	return find_in_registers(snap) ?: is_contended(by_code) ? by_code : 0;
 }

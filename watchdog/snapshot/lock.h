@@ -5,7 +5,7 @@
 
 #include "cpu.h"
 
-/* Its address; zero if that cannot be told. Any context. */
-u64 nw_awaited_lock(const struct nw_snapshot *snapshot);
+/* For a wait that began by @since_ns. Returns its address, or zero. Any context. */
+u64 nw_awaited_lock(const struct nw_snapshot *snapshot, u64 since_ns);
 
 #endif

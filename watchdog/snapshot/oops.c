@@ -5,6 +5,7 @@
 
 #include "cpu.h"
 #include "diagnose.h"
+#include "examine.h"
 #include "oops.h"
 #include "watchdog/detect/grace.h"
 
@@ -13,6 +14,25 @@ static atomic_t seq;
 static unsigned int oops_cpu;
 static struct nw_sample sample;
 static struct nw_saved_words saved;
+static struct nw_outlook outlook;
+
+static noinline_for_stack void record(struct pt_regs *regs)
+{
+	unsigned long outer_regs = nw_take_sample(&sample, regs);
+	struct nw_look *look;
+	struct nw_stack stack;
+
+	oops_cpu = raw_smp_processor_id();
+	nw_save_words(&saved, regs, outer_regs);
+	outlook = (struct nw_outlook) {};
+	look = sample.nr_frames ? nw_get_look() : NULL;
+	if (!look)
+		return;
+	nw_stack_of(&stack, &sample);
+	nw_examine_own(look, &stack, regs, outer_regs);
+	outlook = look->outlook;
+	nw_put_look(look);
+}
 
 static int on_die(struct notifier_block *block, unsigned long event, void *data)
 {
@@ -25,8 +45,7 @@ static int on_die(struct notifier_block *block, unsigned long event, void *data)
 	/* Fully ordered; pairs with the smp_rmb() in nw_latest_oops(). */
 	if (seen & 1 || !atomic_try_cmpxchg(&seq, &seen, seen + 1))
 		return NOTIFY_DONE;
-	oops_cpu = raw_smp_processor_id();
-	nw_save_words(&saved, args->regs, nw_take_sample(&sample, args->regs));
+	record(args->regs);
 	/* Pairs with the acquire in nw_latest_oops(). */
 	atomic_set_release(&seq, seen + 2);
 	return NOTIFY_DONE;
@@ -47,7 +66,9 @@ bool nw_latest_oops(struct nw_stuck *oops)
 		.node.diagnosis.symptom = NW_SYMPTOM_SPIN,
 		.node.live.free_ns = sample.time_ns,
 		.node.live.words = &saved,
+		.node.live.outlook = &oops->outlook,
 		.tid = sample.tid,
+		.outlook = outlook,
 	};
 	memcpy(oops->comm, sample.comm, NW_COMM_LEN);
 	nw_stack_of(&oops->stack, &sample);

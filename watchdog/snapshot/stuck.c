@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Hands the stuck CPUs to analysis/, with the facts that it cannot look up in their stacks. */
-#include "analysis/live_rules.h"
 #include "diagnose.h"
 #include "stuck.h"
 #include "watchdog/incident/symbol.h"
@@ -29,18 +28,44 @@ static u64 interrupted_holder(const struct nw_stuck *stuck)
 	       nw_place_of(stack->frames + outer, stack->nr_frames - outer);
 }
 
+/* Under an interrupt too. Runners nest, so a callback is what the innermost one called. */
+static noinline_for_stack void find_callbacks(struct nw_stuck *stuck)
+{
+	struct nw_walk walk = { stuck->stack.frames, stuck->stack.nr_frames };
+	unsigned int *runs = &stuck->node.live.runs;
+
+	for (u64 callee = 0; nw_walk_next(&walk);
+	     callee = walk.symbol.role == NW_ROLE_OTHER ? walk.symbol.start : 0) {
+		enum nw_callback kind = nw_runs_callback(walk.symbol.text);
+
+		if (!kind || *runs & 1U << kind ||
+		    (kind == NW_CALLBACK_STOP && stuck->node.diagnosis.callback == kind))
+			continue;
+		*runs |= 1U << kind;
+		stuck->callbacks[kind] = callee;
+	}
+}
+
 void nw_add_stuck(struct nw_graph *graph, struct nw_stuck *stuck)
 {
 	struct nw_node *node = &stuck->node;
 
 	node->live.place_start = nw_function_start(node->diagnosis.place);
-	if (node->diagnosis.symptom == NW_SYMPTOM_LOCK)
+	node->interrupted_holder = node->diagnosis.place;
+	if (nw_waits_for_cpu(node->diagnosis.symptom))
 		node->interrupted_holder = interrupted_holder(stuck) ?: node->diagnosis.place;
+	if (node->diagnosis.symptom != NW_SYMPTOM_STORM)
+		find_callbacks(stuck);
+#ifdef __KERNEL__ //DEBUG
+	if (node->live.outlook) { const struct nw_outlook *o = node->live.outlook; char b[500] = ""; int n = 0; //DEBUG
+	for (unsigned int i = 0; i < o->nr_writes; i++) n += scnprintf(b + n, 500 - n, " %llx/%d%s%s", o->writes[i].address & 0xffffffff, o->writes[i].kind, o->writes[i].is_offset ? "o" : "", o->writes[i].interrupted ? "i" : ""); //DEBUG
+	pr_crit("DBG cpu %d sym %d %ps own %d/%d unseen %d whole %d stray %d lock %llx/%llx call %llx arg %llx polls %llx/%d %llx/%d w%s\n", node->cpu, node->diagnosis.symptom, (void *)node->diagnosis.place, node->live.owner.evidence, node->live.owner.looks, node->live.owner.polls_unseen, o->whole, o->endless, node->live.lock, o->lock, o->call, o->argument, o->polls[0].address, o->polls[0].kind, o->polls[1].address, o->polls[1].kind, b); } else pr_crit("DBG cpu %d sym %d no outlook\n", node->cpu, node->diagnosis.symptom); //DEBUG
+#endif //DEBUG
 	nw_graph_add(graph, node);
 }
 
-void nw_analyse(struct nw_analysis *analysis)
+void nw_analyse(struct nw_analysis *analysis, const struct nw_live_ops *ops)
 {
-	nw_apply_live_rules(&analysis->graph);
+	nw_apply_live_rules(&analysis->graph, ops, analysis->subject);
 	nw_find_cause(&analysis->graph, analysis->subject, &analysis->cause);
 }

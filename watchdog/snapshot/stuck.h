@@ -3,27 +3,34 @@
 #ifndef NW_STUCK_H
 #define NW_STUCK_H
 
-#include "analysis/graph.h"
+#include "analysis/live_rules.h"
+#include "complaint.h"
 #include "watchdog/incident/incident.h"
 
 /**
- * struct nw_stuck - a CPU that is not scheduling, or a task that oopsed
+ * struct nw_stuck - a CPU that is not scheduling, or a task that may hold a lock
  * @node: what the analysis knows of it; comes first, for nw_stuck_of()
  * @tid: its task
  * @comm: that task's name
- * @kind: of the incident; nothing for an oops
+ * @kind: of the incident; nothing for a task
+ * @loop: of a hog that does schedule
  * @start_ns: when that began
  * @unscheduled_ns: how long the CPU has had no context switch
  * @stack: a typical one
+ * @outlook: what the node points to
+ * @callbacks: the function of each kind that it runs, if that is on its stack
  */
 struct nw_stuck {
 	struct nw_node node;
 	u32 tid;
 	char comm[NW_COMM_LEN];
 	enum nw_kind kind;
+	enum nw_loop_kind loop;
 	u64 start_ns;
 	u64 unscheduled_ns;
 	struct nw_stack stack;
+	struct nw_outlook outlook;
+	u64 callbacks[NW_CALLBACKS];
 };
 
 /**
@@ -33,13 +40,15 @@ struct nw_stuck {
  * @graph: by rising CPU number, and with the latest oops alone
  * @subject: the reported CPU
  * @cause: of @subject
+ * @complaint: the kernel's, if it may bear on a lock that no CPU holds
  */
 struct nw_analysis {
 	u64 now;
 	bool late;
 	struct nw_graph graph;
-	const struct nw_node *subject;
+	struct nw_node *subject;
 	struct nw_cause cause;
+	struct nw_complaint complaint;
 };
 
 static inline const struct nw_stuck *nw_stuck_of(const struct nw_node *node)
@@ -56,6 +65,6 @@ u64 nw_interrupted_peer(const struct nw_stuck *stuck);
 void nw_add_stuck(struct nw_graph *graph, struct nw_stuck *stuck);
 
 /* Draws the edges of a graph that has all its nodes, and finds the cause. */
-void nw_analyse(struct nw_analysis *analysis);
+void nw_analyse(struct nw_analysis *analysis, const struct nw_live_ops *ops);
 
 #endif

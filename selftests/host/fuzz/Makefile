@@ -15,7 +15,8 @@ tools = $(patsubst %,$(O)/tools/%.o,$1)
 
 all: $(targets)
 
-$(O)/log: $(patsubst $(top)/%.c,$(O)/%.o,$(wildcard $(top)/analysis/*.c $(top)/tools/explain/*.c)) \
+$(O)/log: $(patsubst $(top)/%.c,$(O)/%.o,$(wildcard $(top)/tools/explain/*.c)) \
+	$(patsubst %,$(O)/analysis/%.o,graph log_names log_rules names) \
 	$(call tools,lib/cpulist lib/line lib/signature)
 $(O)/log: LDLIBS := -ldw -lelf -ljson-c
 $(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \

@@ -8,11 +8,8 @@ CPPFLAGS := -D_GNU_SOURCE -isystem $(KSFT) -I$(top) -I$(top)/include -I$(top)/in
 headers := $(wildcard include/linux/*.h include/linux/*/*.h smp/*.h $(top)/*/*.h $(top)/*/*/*.h)
 
 smp_tests := $(addprefix $(O)/,collecting many_cpus posting)
-module_tests := $(addprefix $(O)/,calibrate detect report schedules) $(smp_tests)
-command_tests := $(addprefix $(O)/,profile views names event incidents metrics)
-tests := $(module_tests) $(command_tests) $(O)/decode
 module_tests := $(addprefix $(O)/,calibrate complaints detect report schedules) $(smp_tests)
-command_tests := $(addprefix $(O)/,profile views names event)
+command_tests := $(addprefix $(O)/,profile views names event incidents metrics)
 tests := $(module_tests) $(command_tests)
 tools = $(patsubst %,$(top)/tools/%.c,$1)
 

@@ -21,9 +21,6 @@ struct nw_remote_stack {
 	unsigned long outer_regs;
 };
 
-/* On x86 a buddy's NMI gets a live stack. */
-#define NW_CAN_READ_STACKS IS_ENABLED(CONFIG_ARM64)
-
 /* In the heartbeat: note where this CPU's IRQ stack and idle task are. Neither is exported. */
 void nw_note_stacks(void);
 

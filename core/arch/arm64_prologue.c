@@ -5,7 +5,7 @@
 #include <linux/uaccess.h>
 #include <asm/insn-def.h>
 
-#include "arch/code.h"
+#include "arch/prologue.h"
 #include "arch/inspect.h"
 
 #define REG_FP		29
@@ -18,7 +18,7 @@
 #define SEARCH_BYTES	SZ_4K
 
 /* Zero, which is no instruction, if it cannot be read. */
-static u32 instruction_at(struct nw_code *code, unsigned long address)
+static u32 instruction_at(struct nw_scan *code, unsigned long address)
 {
 	__le32 word;
 
@@ -75,7 +75,7 @@ static u32 immediate(u32 insn)
 }
 
 /* Of the B or BL at @pc. A module reaches what is far away through ADRP, ADD and BR. */
-static unsigned long target_of(struct nw_code *code, unsigned long pc, u32 insn)
+static unsigned long target_of(struct nw_scan *code, unsigned long pc, u32 insn)
 {
 	unsigned long target = pc + AARCH64_INSN_SIZE * sign_extend64(insn, 25);
 	u32 adrp = instruction_at(code, target);
@@ -87,7 +87,7 @@ static unsigned long target_of(struct nw_code *code, unsigned long pc, u32 insn)
 	       immediate(instruction_at(code, target + 4));
 }
 
-enum nw_call nw_call_before(struct nw_code *code, unsigned long lr, unsigned long *target)
+enum nw_call nw_call_before(struct nw_scan *code, unsigned long lr, unsigned long *target)
 {
 	u32 insn = instruction_at(code, lr - AARCH64_INSN_SIZE);
 
@@ -99,12 +99,12 @@ enum nw_call nw_call_before(struct nw_code *code, unsigned long lr, unsigned lon
 
 static u64 bit_of(unsigned long depth)
 {
-	unsigned long word = (depth - 1) / sizeof(long);
+	unsigned long word = (depth - 1) / 8;
 
-	return word < BITS_PER_TYPE(u64) ? BIT_ULL(word) : 0;
+	return word < BITS_PER_LONG_LONG ? BIT_ULL(word) : 0;
 }
 
-bool nw_prologue_writes(const struct nw_function *function, unsigned long depth)
+bool nw_prologue_writes(const struct nw_prologue *function, unsigned long depth)
 {
 	return function->written & bit_of(depth);
 }
@@ -112,15 +112,16 @@ bool nw_prologue_writes(const struct nw_function *function, unsigned long depth)
 static bool loads_canary(u32 insn)
 {
 #ifdef CONFIG_STACKPROTECTOR_PER_TASK
-	return (insn & 0xfffffc00) ==
-	       (0xf9400000 | offsetof(struct task_struct, stack_canary) / sizeof(long) << 10);
+	u32 word = offsetof(struct task_struct, stack_canary) / sizeof(long);
+
+	return (insn & 0xfffffc00) == (0xf9400000 | word << 10);
 #else
 	return false;
 #endif
 }
 
 /* Follows an STR or STP of whole registers. Returns the depth of the first, or zero. */
-static long follow_store(struct nw_function *function, u32 insn)
+static long follow_store(struct nw_prologue *function, u32 insn)
 {
 	bool pair = (insn & 0xff400000) == 0xa9000000;
 	bool moves_base = pair && insn & BIT(23);
@@ -150,11 +151,11 @@ static long follow_store(struct nw_function *function, u32 insn)
 }
 
 /* The prologue is the run of instructions, with no branch in it, that points x29 into the stack. */
-void nw_read_prologue(struct nw_code *code, struct nw_function *function)
+void nw_read_prologue(struct nw_scan *code, struct nw_prologue *function)
 {
 	unsigned int task_reg = NO_REG, canary_reg = NO_REG;
 
-	*function = (struct nw_function) { function->start, function->size };
+	*function = (struct nw_prologue) { function->start, function->size };
 	for (u32 at = 0; at < min_t(u32, function->size, SEARCH_BYTES); at += AARCH64_INSN_SIZE) {
 		u32 insn = instruction_at(code, function->start + at);
 		long stored = follow_store(function, insn);
@@ -162,7 +163,7 @@ void nw_read_prologue(struct nw_code *code, struct nw_function *function)
 		if (is_branch(insn) && function->record)
 			return;
 		if (is_branch(insn)) {
-			*function = (struct nw_function) { function->start, function->size };
+			*function = (struct nw_prologue) { function->start, function->size };
 		} else if ((insn & 0xff8003ff) == 0xd10003ff) {		/* sub sp, sp, #N */
 			function->depth += immediate(insn);
 		} else if ((insn & 0xff8003ff) == 0x910003fd) {		/* add x29, sp, #N */
@@ -178,7 +179,7 @@ void nw_read_prologue(struct nw_code *code, struct nw_function *function)
 	}
 }
 
-bool nw_has_variable_frame(struct nw_code *code, const struct nw_function *function)
+bool nw_has_variable_frame(struct nw_scan *code, const struct nw_prologue *function)
 {
 	for (u32 at = 0; at < min_t(u32, function->size, SEARCH_BYTES); at += AARCH64_INSN_SIZE) {
 		u32 insn = instruction_at(code, function->start + at);
@@ -191,7 +192,7 @@ bool nw_has_variable_frame(struct nw_code *code, const struct nw_function *funct
 	return false;
 }
 
-bool nw_calls_directly(struct nw_code *code, const struct nw_function *function,
+bool nw_calls_directly(struct nw_scan *code, const struct nw_prologue *function,
 		       unsigned long target)
 {
 	for (u32 at = 0; at < min_t(u32, function->size, SEARCH_BYTES); at += AARCH64_INSN_SIZE) {
@@ -203,7 +204,29 @@ bool nw_calls_directly(struct nw_code *code, const struct nw_function *function,
 	return false;
 }
 
-bool nw_next_tail_call(struct nw_code *code, const struct nw_function *function, u32 *offset,
+/* How many instructions ahead it may go, if it is a B, a CBZ or B.cond, or a TBZ. */
+static long distance_of(u32 insn)
+{
+	if (is_b(insn))
+		return sign_extend64(insn, 25);
+	if ((insn & 0x7e000000) == 0x34000000 || (insn & 0xff000000) == 0x54000000)
+		return sign_extend64(insn >> 5, 18);
+	return (insn & 0x7e000000) == 0x36000000 ? sign_extend64(insn >> 5, 13) : 0;
+}
+
+bool nw_has_loop_over(struct nw_scan *code, const struct nw_prologue *function, unsigned long first,
+		      unsigned long last)
+{
+	unsigned long end = min(function->start + function->size, last + SEARCH_BYTES);
+
+	for (unsigned long pc = last; pc < end; pc += AARCH64_INSN_SIZE) {
+		if (pc + AARCH64_INSN_SIZE * distance_of(instruction_at(code, pc)) < first)
+			return true;
+	}
+	return false;
+}
+
+bool nw_next_tail_call(struct nw_scan *code, const struct nw_prologue *function, u32 *offset,
 		       unsigned long *target)
 {
 	while (*offset < min_t(u32, function->size, SEARCH_BYTES)) {

@@ -16,10 +16,8 @@
  * That CPU may run on meanwhile, and its stack may go, so every read can fail.
  */
 #include <linux/sched/task_stack.h>
-#include <linux/sizes.h>
 #include <linux/uaccess.h>
 #include <asm/pointer_auth.h>
-#include <asm/stack_pointer.h>
 
 #include "arch/inspect.h"
 #include "compat/task.h"
@@ -52,12 +50,35 @@ struct reading {
 static DEFINE_PER_CPU(unsigned long, irq_stacks);
 static DEFINE_PER_CPU(struct task_struct *, idle_tasks);
 
+static bool is_on_own_task_stack(unsigned long address)
+{
+	return address - (unsigned long)current->stack < THREAD_SIZE;
+}
+
+/* It ends where the frame of our outermost caller on it does. Zero if we are not on it. */
+static noinline unsigned long find_own_irq_stack(void)
+{
+	unsigned long fp = (unsigned long)__builtin_frame_address(0), lr = 0;
+	struct nw_descent descent = { .code.budget = BUDGET };
+	struct nw_prologue outermost;
+	struct nw_record record;
+
+	while (!is_on_own_task_stack(fp) && nw_read_record(&record, fp)) {
+		if (is_on_own_task_stack(record.fp))
+			return nw_find_function(&descent, &outermost, lr) && outermost.record ?
+			       fp + outermost.record - IRQ_STACK_SIZE : 0;
+		if (record.fp <= fp || record.fp - fp >= IRQ_STACK_SIZE)
+			break;
+		fp = record.fp;
+		lr = record.lr;
+	}
+	return 0;
+}
+
 void nw_note_stacks(void)
 {
-	/* Only then is the IRQ stack aligned to its size. */
-	if (IS_ENABLED(CONFIG_VMAP_STACK) && in_hardirq() && !in_nmi() &&
-	    current_stack_pointer - (unsigned long)current->stack >= THREAD_SIZE)
-		this_cpu_write(irq_stacks, ALIGN_DOWN(current_stack_pointer, IRQ_STACK_SIZE));
+	if (!this_cpu_read(irq_stacks) && in_hardirq() && !in_nmi())
+		this_cpu_write(irq_stacks, find_own_irq_stack());
 	if (is_idle_task(current))
 		this_cpu_write(idle_tasks, current);
 }
@@ -168,7 +189,7 @@ static bool read_outward(struct reading *r, unsigned long fp)
 /* Whether the function of @frame may be in a fault or a trap. That leaves no mark when it ends. */
 static bool may_be_in_trap(struct reading *r, const struct nw_call_frame *frame)
 {
-	const struct nw_function *function = &frame->callee;
+	const struct nw_prologue *function = &frame->callee;
 	unsigned long regs = frame->record + function->record - function->depth -
 			     sizeof(struct pt_regs);
 	struct nw_record handler;
@@ -213,8 +234,10 @@ static bool has_function(struct reading *r, unsigned long base, const char *patt
 	const struct nw_remote_stack *to = r->to;
 
 	for (unsigned int i = to->stack.nr_frames; i--;) {
+		unsigned long address = nmiwatch_frame_address(to->stack.frames[i]);
+
 		if (to->records[i] - base < THREAD_SIZE &&
-		    nw_function_is(&r->descent, nmiwatch_frame_address(to->stack.frames[i]), patterns))
+		    nw_function_is(&r->descent, address, patterns))
 			return true;
 	}
 	return false;

@@ -3,7 +3,7 @@
 #ifndef NW_DESCENT_H
 #define NW_DESCENT_H
 
-#include "arch/code.h"
+#include "arch/prologue.h"
 
 /* What x29 points to. */
 struct nw_record {
@@ -18,7 +18,7 @@ struct nw_record {
  * @canary: the task's, for the stack protector
  */
 struct nw_descent {
-	struct nw_code code;
+	struct nw_scan code;
 	unsigned long low;
 	unsigned long canary;
 };
@@ -39,8 +39,8 @@ struct nw_call_frame {
 	unsigned long top;
 	bool loose;
 	bool is_entry;
-	struct nw_function caller;
-	struct nw_function callee;
+	struct nw_prologue caller;
+	struct nw_prologue callee;
 };
 
 enum nw_step_result {
@@ -54,6 +54,10 @@ bool nw_read_record(struct nw_record *record, unsigned long address);
 
 /* Whether the name of the function at @address matches, as for nw_name_is(). */
 bool nw_function_is(struct nw_descent *descent, unsigned long address, const char *patterns);
+
+/* Fills in @function as the one that has @address in it. Returns false if that has no name. */
+bool nw_find_function(struct nw_descent *descent, struct nw_prologue *function,
+		      unsigned long address);
 
 /* Replace @frame with that of the last call that its function has made. */
 enum nw_step_result nw_step_inward(struct nw_descent *descent, struct nw_call_frame *frame);

@@ -66,8 +66,8 @@ noinline_for_stack bool nw_function_is(struct nw_descent *descent, unsigned long
 	return look_up(descent, &symbol, address) && nw_name_is(symbol.text, patterns);
 }
 
-static noinline_for_stack bool find_function(struct nw_descent *descent,
-					     struct nw_function *function, unsigned long address)
+noinline_for_stack bool nw_find_function(struct nw_descent *descent, struct nw_prologue *function,
+					 unsigned long address)
 {
 	struct nw_symbol symbol;
 
@@ -81,15 +81,17 @@ static noinline_for_stack bool find_function(struct nw_descent *descent,
 
 /* Whether @function can have the record of @frame. */
 static bool fits(const struct nw_descent *descent, const struct nw_call_frame *frame,
-		 const struct nw_function *function)
+		 const struct nw_prologue *function)
 {
 	unsigned long top = frame->record + function->record, canary;
+	void *slot = (void *)top - function->canary;
 
 	if (!function->record || top > frame->top || (top < frame->top && !frame->loose))
 		return false;
-	return !function->canary ||
-	       (!copy_from_kernel_nofault(&canary, (void *)top - function->canary, sizeof(canary)) &&
-		canary == descent->canary);
+	if (!function->canary)
+		return true;
+	return !copy_from_kernel_nofault(&canary, slot, sizeof(canary)) &&
+	       canary == descent->canary;
 }
 
 /*
@@ -98,7 +100,7 @@ static bool fits(const struct nw_descent *descent, const struct nw_call_frame *f
  */
 static noinline_for_stack bool follow_tail_calls(struct nw_descent *descent,
 						 const struct nw_call_frame *frame,
-						 struct nw_function *function, unsigned long inside)
+						 struct nw_prologue *function, unsigned long inside)
 {
 	unsigned long targets[MAX_TAIL_CALLS], target;
 	unsigned int count = 0, next = 0;
@@ -111,8 +113,8 @@ static noinline_for_stack bool follow_tail_calls(struct nw_descent *descent,
 			if (target && count < MAX_TAIL_CALLS)
 				targets[count++] = target;
 		}
-		if (next == count || !find_function(descent, function, targets[next++])) {
-			*function = (struct nw_function) {};
+		if (next == count || !nw_find_function(descent, function, targets[next++])) {
+			*function = (struct nw_prologue) {};
 			return anywhere;
 		}
 	}
@@ -131,7 +133,7 @@ static bool find_caller(struct nw_descent *descent, const struct nw_call_frame *
 	if (inner->caller.size)
 		return true;
 	/* What is called by name too has rather left this from such a call, with a like frame. */
-	return find_function(descent, &inner->caller, call) &&
+	return nw_find_function(descent, &inner->caller, call) &&
 	       fits(descent, outer, &inner->caller) &&
 	       !nw_calls_directly(&descent->code, &outer->caller, inner->caller.start);
 }
@@ -157,7 +159,7 @@ static bool is_callee(struct nw_descent *descent, const struct nw_call_frame *ou
 	}
 	if (address + sizeof(record) > inner->top)
 		return false;
-	if (call == NW_DIRECT_CALL && !find_function(descent, &inner->callee, target))
+	if (call == NW_DIRECT_CALL && !nw_find_function(descent, &inner->callee, target))
 		return false;
 	if (call == NW_INDIRECT_CALL || !fits(descent, inner, &inner->callee))
 		inner->loose = nw_has_variable_frame(&descent->code, &inner->caller);
@@ -200,7 +202,7 @@ static bool next_callee(struct nw_descent *descent, const struct nw_call_frame *
 	return false;
 }
 
-static bool covers(const struct nw_function *function, unsigned long own, unsigned long other)
+static bool covers(const struct nw_prologue *function, unsigned long own, unsigned long other)
 {
 	unsigned long depth = own + function->record - other;
 
@@ -228,7 +230,7 @@ static noinline_for_stack bool came_before(struct nw_descent *descent,
 	return false;
 }
 
-enum choice { HIGHER, LOWER, BOTH_SHORT, NEITHER };
+enum choice { HIGHER, LOWER, BY_TURNS, NEITHER };
 
 /* Which of two calls from one frame came later. */
 static enum choice choose(struct nw_descent *descent, const struct nw_call_frame *higher,
@@ -250,7 +252,11 @@ static enum choice choose(struct nw_descent *descent, const struct nw_call_frame
 	/* To be the earlier, the higher must also have lasted inside the other's frame. */
 	if (in_order && higher->lr > lower->lr)
 		return HIGHER;
-	return same_caller && max(high_length, low_length) <= CLEAR_LEAD ? BOTH_SHORT : NEITHER;
+	if (same_caller && max(high_length, low_length) <= CLEAR_LEAD)
+		return BY_TURNS;
+	return in_order && higher->lr != lower->lr &&
+	       nw_has_loop_over(&descent->code, &higher->caller, higher->lr, lower->lr) ?
+	       BY_TURNS : NEITHER;
 }
 
 enum nw_step_result nw_step_inward(struct nw_descent *descent, struct nw_call_frame *frame)
@@ -272,7 +278,7 @@ enum nw_step_result nw_step_inward(struct nw_descent *descent, struct nw_call_fr
 			result = NW_STEPPED;
 		}
 		/* As the helpers of a loop are: their caller is certain. */
-		if (choice == BOTH_SHORT)
+		if (choice == BY_TURNS)
 			result = NW_INNERMOST;
 	}
 	if (result == NW_STEPPED)

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The verdict on one incident, with all that it rests on. The report and the incident log both say
+ * it from this, so they agree. Plain data, also compiled on the host.
+ */
+#ifndef NW_FINDING_H
+#define NW_FINDING_H
+
+#include "analysis/graph.h"
+#include "incident.h"
+
+#define NW_CACHE_LEN 32
+
+/* Why there is no culprit. It is about the last of the chain. */
+enum nw_doubt {
+	NW_DOUBT_NONE,
+	/* It was over before any other CPU was looked at. */
+	NW_DOUBT_OVER,
+	NW_DOUBT_TOO_MANY,
+	/* Several are tied to what it waits for. */
+	NW_DOUBT_SEVERAL,
+	/* Some are not ruled out. */
+	NW_DOUBT_UNTIED,
+	NW_DOUBT_UNWATCHED,
+	/* No stuck CPU can be the one. */
+	NW_DOUBT_NOBODY,
+	/* It polls, and another stuck CPU could be the one to write. */
+	NW_DOUBT_POLLS,
+	/* Its stack was read from memory, and shows no loop. */
+	NW_DOUBT_STALE,
+	NW_DOUBT_CONSOLE,
+	NW_DOUBT_STORM,
+	NW_DOUBT_SILENT,
+	NW_DOUBTS
+};
+
+/**
+ * struct nw_hop - a node on the way to the culprit
+ * @cpu: which, or where its task last ran
+ * @tid: its task
+ * @function: its place, or zero
+ * @address: as in its edge
+ * @next_function: the function of the next hop's that is to unlock or write that, or zero
+ * @symptom: an enum nw_symptom
+ * @resource: an enum nw_resource
+ * @evidence: an enum nw_evidence
+ * @is_task: it is on no CPU
+ * @from_memory: another CPU has read its stack
+ * @masked: it has interrupts off
+ * @interrupted: @next_function is under an interrupt
+ */
+struct nw_hop {
+	int cpu;
+	u32 tid;
+	u64 function;
+	u64 address;
+	u64 next_function;
+	u8 symptom;
+	u8 resource;
+	u8 evidence;
+	bool is_task;
+	bool from_memory;
+	bool masked;
+	bool interrupted;
+};
+
+/* @may_hand_over: its code does not rule out that it holds the lock. */
+struct nw_suspect {
+	u64 function;
+	int cpu;
+	bool may_hand_over;
+};
+
+/**
+ * struct nw_finding - a verdict
+ * @length: of @chain; zero if no verdict has been made
+ * @cut: as in struct nw_cause, like the next three
+ * @cycle: index in @chain
+ * @kind: an enum nw_cause_kind
+ * @confidence: an enum nw_confidence
+ * @doubt: an enum nw_doubt
+ * @loop: the incident's enum nw_loop_kind
+ * @culprit: the function; zero if there is none, or there are suspects
+ * @culprit_cpu: valid unless the confidence is NW_UNKNOWN, like the next two
+ * @culprit_tid: its task
+ * @stack: the culprit's
+ * @owner: what shows whose loop it is
+ * @suspects: those that the evidence leaves open; a function of zero ends them
+ * @complaint: an enum nw_complaint_kind, if the kernel has made one that may bear on it
+ * @complaint_tid: the task that it names, or zero
+ * @cache: the slab cache that the word which the incident's CPU waits for is in, or empty
+ * @offset: in that object
+ * @chain: from the incident's CPU
+ */
+struct nw_finding {
+	u8 length;
+	bool cut;
+	u8 cycle;
+	u8 kind;
+	u8 confidence;
+	u8 doubt;
+	u8 loop;
+	u64 culprit;
+	int culprit_cpu;
+	u32 culprit_tid;
+	struct nw_stack stack;
+	struct nw_owner owner;
+	struct nw_suspect suspects[NW_MAX_SUSPECTS];
+	u8 complaint;
+	u32 complaint_tid;
+	char cache[NW_CACHE_LEN];
+	unsigned int offset;
+	struct nw_hop chain[NW_MAX_CHAIN];
+};
+
+static inline const struct nw_hop *nw_last_hop(const struct nw_finding *finding)
+{
+	return &finding->chain[(finding->length - 1U) % NW_MAX_CHAIN];
+}
+
+static inline const char *nw_confidence_name(enum nw_confidence confidence)
+{
+	return confidence == NW_PROVEN ? "proven" : confidence == NW_LIKELY ? "likely" : "unknown";
+}
+
+#endif

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A verdict as fields and lines for programs; see Documentation/incidents.rst. */
+#include <linux/string.h>
+
+#include "evidence.h"
+#include "verdict_data.h"
+#include "watchdog/incident/symbol.h"
+
+#define CULPRIT_STACK_BYTES 1200
+
+static void add_function(struct nw_text *text, const char *key, u64 address)
+{
+	struct nw_symbol symbol;
+	const char *module;
+
+	if (!address)
+		return;
+	nw_lookup(&symbol, address);
+	module = symbol.text + symbol.module_at;
+	nw_add(text, " %s=%.*s", key, symbol.module_at, symbol.text);
+	if (*module)
+		nw_add(text, " %s_module=%.*s", key, (int)strcspn(module + 2, " ]"), module + 2);
+}
+
+static void add_suspects(struct nw_text *text, const struct nw_finding *finding)
+{
+	struct nw_symbol symbol;
+
+	for (unsigned int i = 0; i < NW_MAX_SUSPECTS && finding->suspects[i].function; i++) {
+		nw_lookup(&symbol, finding->suspects[i].function);
+		nw_add(text, "%s%.*s", i ? "," : " suspects=", symbol.module_at, symbol.text);
+	}
+}
+
+static void add_lock(struct nw_text *text, const struct nw_finding *finding)
+{
+	u64 address = finding->chain[0].address;
+	struct nw_symbol symbol;
+
+	if (!address)
+		return;
+	nw_add(text, " lock=%016llx", address);
+	nw_lookup(&symbol, address);
+	if (symbol.size) {
+		nw_add(text, " lock_in=%.*s", symbol.module_at, symbol.text);
+	} else if (*finding->cache) {
+		nw_add(text, " lock_cache=");
+		nw_add_escaped(text, finding->cache, sizeof(finding->cache), " ");
+		nw_add(text, " lock_offset=%u", finding->offset);
+	}
+}
+
+static void say_hop(struct nw_text *text, const struct nw_hop *hop)
+{
+	nw_add(text, "step");
+	if (!hop->is_task)
+		nw_add(text, " cpu=%d", hop->cpu);
+	nw_add(text, " pid=%u", hop->tid);
+	add_function(text, "function", hop->function);
+	if (nw_resource_name(hop->resource))
+		nw_add(text, " waits_for=%s", nw_resource_name(hop->resource));
+	if (nw_evidence_name(hop->evidence))
+		nw_add(text, " evidence=%s", nw_evidence_name(hop->evidence));
+	nw_end_line(text);
+}
+
+void nw_say_verdict_data(struct nw_text *text, const struct nw_finding *finding)
+{
+	const struct nw_stack *stack = &finding->stack;
+
+	nw_add(text, " symptom=%s", nw_symptom_name(finding->chain[0].symptom % NW_SYMPTOMS));
+	add_function(text, "function", finding->chain[0].function);
+	add_function(text, "culprit", finding->culprit);
+	nw_add(text, " confidence=%s", nw_confidence_name(finding->confidence));
+	if (finding->confidence)
+		nw_add(text, " culprit_cpu=%d culprit_pid=%u", finding->culprit_cpu,
+		       finding->culprit_tid);
+	add_suspects(text, finding);
+	add_lock(text, finding);
+	nw_end_line(text);
+
+	nw_add(text, "evidence ");
+	if (!finding->confidence) {
+		nw_add_doubt(text, finding);
+		nw_add(text, "; ");
+	}
+	nw_add_evidence(text, finding);
+	nw_end_line(text);
+	for (unsigned int i = 0; i < finding->length && i < NW_MAX_CHAIN; i++)
+		say_hop(text, &finding->chain[i]);
+	if (!finding->confidence || !stack->nr_frames)
+		return;
+	nw_line(text, "culprit_stack");
+	if (!nw_say_frames(text, stack->frames, stack->nr_frames, CULPRIT_STACK_BYTES) || stack->cut)
+		nw_line(text, " (cut short)");
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A verdict as /proc/nmiwatch/incidents has it. */
+#ifndef NW_VERDICT_DATA_H
+#define NW_VERDICT_DATA_H
+
+#include "text.h"
+#include "watchdog/incident/finding.h"
+
+/* The last fields of the incident's line, its end, and the lines that follow it. */
+void nw_say_verdict_data(struct nw_text *text, const struct nw_finding *finding);
+
+#endif
