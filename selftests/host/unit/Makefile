@@ -5,24 +5,29 @@ O ?= .
 top := ../../..
 CFLAGS := -std=gnu11 -g -O1 -Wall -Werror -fsanitize=address,undefined -fno-sanitize-recover=all
 CPPFLAGS := -D_GNU_SOURCE -isystem $(KSFT) -I$(top) -I$(top)/include -I$(top)/include/uapi
-headers := $(wildcard include/linux/*.h include/linux/*/*.h smp/*.h $(top)/*/*.h $(top)/*/*/*.h)
+headers := $(wildcard *.h include/linux/*.h include/linux/*/*.h smp/*.h \
+	$(top)/*/*.h $(top)/*/*/*.h)
 
-smp_tests := $(addprefix $(O)/,collecting many_cpus posting)
-module_tests := $(addprefix $(O)/,calibrate complaints detect report schedules) $(smp_tests)
+smp_tests := $(addprefix $(O)/,collecting later many_cpus posting)
+scene_tests := $(addprefix $(O)/,diagnose report ties verdicts)
+module_tests := $(addprefix $(O)/,calibrate complaints detect schedules) $(scene_tests) $(smp_tests)
 command_tests := $(addprefix $(O)/,profile views names event incidents metrics)
 tests := $(module_tests) $(command_tests)
 tools = $(patsubst %,$(top)/tools/%.c,$1)
 
 all: $(tests) $(O)/tools/nmiwatch
 
-$(module_tests): CPPFLAGS += -Iinclude
+$(module_tests) $(O)/scene.o: private CPPFLAGS += -Iinclude
 $(O)/complaints: $(addprefix $(top)/watchdog/snapshot/,complaint.c message.c wording.c)
 $(O)/detect $(O)/schedules: $(top)/watchdog/detect/lockup_clock.c
 on_one_cpu := $(addprefix $(top)/watchdog/,snapshot/diagnose.c incident/symbol.c \
 	incident/profile.c report/text.c report/report.c report/samples.c) $(top)/analysis/names.c
-on_all_cpus := $(addprefix $(top)/,watchdog/snapshot/stuck.c watchdog/report/cause.c \
-	watchdog/report/others.c analysis/graph.c analysis/live_rules.c)
-$(O)/report: $(on_one_cpu) $(on_all_cpus)
+on_all_cpus := $(patsubst %,$(top)/analysis/%.c,callees graph live_rules ties) \
+	$(patsubst %,$(top)/watchdog/%.c,snapshot/conclude snapshot/stuck report/cause \
+	report/evidence report/others)
+$(O)/scene.o: scene.c $(on_one_cpu) $(on_all_cpus) $(headers)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -r -o $@ $(filter %.c,$^)
+$(scene_tests): $(O)/scene.o
 
 # These run on smp/machine.c, which counts the basic blocks of counted.o, and can interrupt any.
 # smp/kernel.h stands for all the headers that are left empty.
@@ -32,7 +37,8 @@ smp_flags := -Iinclude -I$(O)/smp -include smp/kernel.h
 $(empty):
 	mkdir -p $(@D) && touch $@
 $(O)/counted.o: $(on_all_cpus) $(top)/core/health.c $(addprefix $(top)/watchdog/,detect/holders.c \
-	incident/incident_log.c incident/pending.c report/drain.c snapshot/collect.c)
+	incident/incident_log.c incident/pending.c report/buffer.c report/drain.c report/findings.c \
+	report/later.c snapshot/collect.c)
 $(O)/counted.o: private CFLAGS += -fsanitize-coverage=trace-pc
 $(O)/machine.o: smp/machine.c $(on_one_cpu)
 $(O)/counted.o $(O)/machine.o: $(headers) $(empty)

@@ -84,8 +84,12 @@ TEST(an_interrupt_of_the_moment_is_not_blamed_in_any_of_its_stages)
 
 	boot(2);
 	for (unsigned int i = 0; i < ARRAY_SIZE(contexts); i++) {
+		struct nw_outlook interrupted;
+
 		pile_up();
+		interrupted = *outlook();
 		begin(NW_KIND_STALL, OTHERS + 1, POLL);
+		*outlook() = interrupted;
 		nw_profile_clear(holders(NW_KIND_STALL));
 		add_samples(holders(NW_KIND_STALL), 2, contexts[i], OTHERS + 1, POLL,
 			    NMIWATCH_FRAME_PC);

@@ -18,6 +18,7 @@ struct bug {
 	unsigned int leaf;	/* OTHERS gives each a place of its own */
 	unsigned int caller;
 	bool goes_silent;	/* its NMIs stop once it is confirmed */
+	void (*vary)(struct nw_outlook *outlook);
 };
 
 struct outcome {
@@ -63,6 +64,8 @@ static bool look(const struct bug *bug, unsigned int step, unsigned int first_st
 		return false;
 	if (step == first_step) {
 		begin(bug->kind, this_cpu ? leaf : POLL, bug->caller);
+		if (bug->vary && this_cpu)
+			bug->vary(outlook());
 		if (bug->goes_silent)
 			begin(NW_KIND_SILENCE, 0, 0);
 	}
@@ -86,7 +89,7 @@ static void count_outcome(enum nw_kind kind)
 		outcome->logged += nw_pending_has(pending_of(kind), NW_LOGGED);
 	for (unsigned int slot = 0; slot < NW_SLOTS; slot++) {
 		if (nw_incident_log_read(slot, &entry) && entry.incident.cpu)
-			outcome->blamed += entry.culprit == address_of(POLL);
+			outcome->blamed += entry.finding.culprit == address_of(POLL);
 	}
 }
 
@@ -160,6 +163,30 @@ TEST(the_work_is_linear_if_all_wait_for_one_lock)
 TEST(and_if_all_spin_in_different_places)
 {
 	expect_linear(_metadata, (struct bug) { NW_KIND_STALL, NW_LOCKUP, OTHERS, XMIT }, false);
+}
+
+static void poll_own_word(struct nw_outlook *outlook)
+{
+	outlook->polls[0] = (struct nw_poll) { WORD(this_cpu), 4 };
+}
+
+TEST(and_if_all_poll_different_words)
+{
+	expect_linear(_metadata, (struct bug) {
+		NW_KIND_STALL, NW_LOCKUP, OTHERS, XMIT, .vary = poll_own_word
+	}, false);
+}
+
+static void await_own_lock(struct nw_outlook *outlook)
+{
+	outlook->lock = LOCK(this_cpu);
+}
+
+TEST(and_if_all_wait_for_different_locks)
+{
+	expect_linear(_metadata, (struct bug) {
+		NW_KIND_STALL, NW_LOCKUP, SLOWPATH, XMIT, .vary = await_own_lock
+	}, false);
 }
 
 TEST(and_if_all_call_one_that_is_stuck)

@@ -21,6 +21,7 @@
 
 extern unsigned int nr_cpu_ids, this_cpu;
 extern u64 clock_ns;
+extern bool in_printer;
 
 #define __percpu
 #define __read_mostly
@@ -35,7 +36,9 @@ extern u64 clock_ns;
 
 #define lockdep_assert_once(condition)	do {} while (0)
 #define lockdep_assert_irqs_disabled()	do {} while (0)
-#define in_nmi()			true
+#define in_nmi()			(!in_printer)
+#define local_irq_save(flags)		((flags) = 0)
+#define local_irq_restore(flags)	((void)(flags))
 #define ktime_get_mono_fast_ns()	clock_ns
 
 #define READ_ONCE(x)			__atomic_load_n(&(x), __ATOMIC_RELAXED)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "arch/dump.h"
+#include "compat/slab.h"
 #include "health.h"
 #include "history.h"
 #include "log.h"
@@ -17,17 +18,21 @@
 #include "watchdog/report/drain.h"
 #include "watchdog/snapshot/flood.h"
 #include "watchdog/snapshot/lock.h"
+#include "watchdog/snapshot/observe.h"
 #include "watchdog/snapshot/oops.h"
+#include "watchdog/snapshot/records.h"
+#include "watchdog/snapshot/sleeper.h"
 
 #define TEXT		0xffffffff81000000ULL
 #define FUNCTION_SIZE	0x100
-#define LOCK		0xffff888000000000ULL
 #define BEAT_NS		(THRESH_NS / 4)
 #define OUTPUT_BYTES	BIT(20)
+#define STORES_AHEAD	4
 
 unsigned int nr_cpu_ids, this_cpu, nw_all_cpu_backtrace, nw_shadow;
 int preempted_cpu = -1;
 u64 clock_ns, work;
+bool in_printer;
 char output[OUTPUT_BYTES];
 void (*on_lookup)(void);
 
@@ -38,6 +43,8 @@ struct nw_history *nw_histories;
 
 static struct nw_check checks[MAX_CPUS];
 static struct nw_sample samples[MAX_CPUS];
+static struct nw_outlook outlooks[MAX_CPUS];
+static u64 left_loop_ns[MAX_CPUS];
 static struct nw_report_buffer *buffer;
 static void (*interrupt)(void);
 static u64 interrupt_at;
@@ -47,11 +54,14 @@ void __sanitizer_cov_trace_pc(void)
 {
 	void (*handler)(void) = interrupt;
 	unsigned int cpu = this_cpu;
+	bool printing = in_printer;
 
 	if (++work != interrupt_at || !handler)
 		return;
 	interrupt = NULL;
+	in_printer = false;
 	handler();
+	in_printer = printing;
 	this_cpu = cpu;
 }
 
@@ -159,22 +169,38 @@ bool nw_is_silent(unsigned int cpu)
 	return silence->passed && silence->length.ns >= THRESH_NS / 2;
 }
 
-bool nw_copy_snapshot(unsigned int cpu, struct nw_snapshot *to)
+bool nw_copy_snapshot(unsigned int cpu, bool remote, struct nw_snapshot *to)
 {
-	*to = (struct nw_snapshot) { .time_ns = clock_ns };
+	*to = (struct nw_snapshot) { .time_ns = clock_ns, .view = { clock_ns, 0, outlooks[cpu] } };
 	nw_stack_of(&to->stack, &samples[cpu]);
 	return true;
 }
 
-const struct nw_saved_words *nw_saved_words_of(unsigned int cpu)
+const struct nw_saved_words *nw_saved_words_of(unsigned int cpu, bool remote)
 {
-	return NULL;
+	static const struct nw_saved_words zeros;
+
+	return &zeros;
 }
 
-u64 nw_awaited_lock(const struct nw_snapshot *snapshot)
+u64 nw_awaited_lock(const struct nw_snapshot *snapshot, u64 since_ns)
 {
-	return LOCK;
+	return snapshot->view.outlook.lock;
 }
+
+u64 nw_last_seen_in(unsigned int cpu, u64 function)
+{
+	u64 place = nw_function_start(nw_frame_function(samples[cpu].frames[0]));
+
+	return place == function ? left_loop_ns[cpu] ?: clock_ns : 0;
+}
+
+static bool has_call(unsigned int cpu, u64 word)
+{
+	return !cpu;
+}
+
+const struct nw_live_ops nw_records = { .has_call = has_call };
 
 const char *nw_source_name(enum nw_source source)
 {
@@ -194,6 +220,20 @@ void nw_copy_end(void) { }
 void nw_say_copy_if_lost(const void *owner) { }
 void nw_kick_healthy_other(void) { }
 void nw_count_verdict(const char *kind, const char *confidence, u64 culprit) { }
+
+/* Nor has it slabs, complaints or tasks that sleep. */
+bool nw_find_slab_object(u64 at, char *cache, size_t size, unsigned int *offset) { return false; }
+bool nw_describe_sleeper(struct nw_stuck *to, struct nw_saved_words *w, u32 tid) { return false; }
+void nw_search_sleepers(u64 lock, void (*done)(void)) { done(); }
+bool nw_is_searching_sleepers(void) { return false; }
+u32 nw_found_sleeper(void) { return 0; }
+void nw_queue_work(void) { }
+
+unsigned int nw_find_complaints(struct nw_complaint *found, unsigned int max, u64 max_age_ns,
+				char *line, size_t line_size)
+{
+	return 0;
+}
 
 void take_nmi(void)
 {
@@ -231,6 +271,34 @@ static struct nw_incident *own(enum nw_kind kind)
 	return &nw_incidents[this_cpu].of[kind];
 }
 
+struct nw_outlook *outlook(void)
+{
+	return &outlooks[this_cpu];
+}
+
+void leave_loop(void)
+{
+	left_loop_ns[this_cpu] = clock_ns;
+}
+
+/* All have stores ahead that nobody waits for, which a search has to get past. */
+static void look_at_code(unsigned int leaf)
+{
+	struct nw_write *write = outlook()->writes;
+
+	*outlook() = (struct nw_outlook) {
+		.whole = true,
+		.lock = leaf == SLOWPATH ? LOCK(0) : 0,
+		.call = leaf == CALL ? WORD(this_cpu) : 0,
+	};
+	for (unsigned int i = 1; i <= STORES_AHEAD; i++)
+		*write++ = (struct nw_write) { WORD(this_cpu) + 8 * i, address_of(leaf), 8 };
+	if (leaf == POLL)
+		*write++ = (struct nw_write) { LOCK(0), address_of(leaf), 4, NW_WRITE_UNLOCK };
+	outlook()->nr_writes = write - outlook()->writes;
+	left_loop_ns[this_cpu] = 0;
+}
+
 void begin(enum nw_kind kind, unsigned int leaf, unsigned int caller)
 {
 	struct nw_sample *sample = &samples[this_cpu];
@@ -247,6 +315,7 @@ void begin(enum nw_kind kind, unsigned int leaf, unsigned int caller)
 	sample->frames[1] = nw_frame(NMIWATCH_FRAME_RETURN, address_of(caller) + 1);
 	nw_profile_clear(&nw_incidents[this_cpu].samples[kind].profile);
 	nw_profile_add(&nw_incidents[this_cpu].samples[kind].profile, sample);
+	look_at_code(leaf);
 	if (kind == NW_KIND_STALL)
 		nw_set_stuck(true);
 }
@@ -287,5 +356,7 @@ void end(enum nw_kind kind)
 void drain(void)
 {
 	nw_set_attention(false);
+	in_printer = true;
 	nw_drain(buffer);
+	in_printer = false;
 }

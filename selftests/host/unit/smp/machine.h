@@ -13,6 +13,10 @@
 /* The kernel's functions. Those from OTHERS up differ in a number. */
 enum { SLOWPATH, CALL, DISPATCH, XMIT, POLL, OTHERS };
 
+/* Addresses in memory. */
+#define LOCK(n)		(0xffff888000000000ULL + 64 * (n))
+#define WORD(n)		LOCK(MAX_CPUS + (n))
+
 /* How many basic blocks of the files under test have run. */
 extern u64 work;
 
@@ -36,11 +40,22 @@ void interrupt_after(unsigned int blocks, void (*handler)(void));
 /* Calls that off. Returns whether it has come. */
 bool was_interrupted(void);
 
-/* These are for this_cpu. It stays in @leaf, called by @caller; a waiter for the one lock. */
+/* These are for this_cpu. */
 void beat(void);
 void take_nmi(void);
+
+/*
+ * It stays in @leaf, called by @caller. In SLOWPATH it waits for LOCK(0), and in POLL holds that.
+ * In CALL it has a call in the queue of CPU 0.
+ */
 void begin(enum nw_kind kind, unsigned int leaf, unsigned int caller);
 const struct nw_incident *advance(enum nw_kind kind);
+
+/* What a look at its code finds. A test may change that after begin(). */
+struct nw_outlook *outlook(void);
+
+/* Its pulses no longer find it in @leaf. */
+void leave_loop(void);
 
 /* Takes the incident to NW_REPORTED or NW_LOCKUP. Returns false if it could not claim a report. */
 bool post_report(enum nw_kind kind, enum nw_state state);

@@ -2,10 +2,9 @@
 #ifndef UNIT_LINUX_KERNEL_H
 #define UNIT_LINUX_KERNEL_H
 
+#include <linux/types.h>
 #include <stdarg.h>
 #include <stdio.h>
-
-#define noinline_for_stack
 
 /* The test harness has these too. */
 #ifndef __printf

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define noinline_for_stack
+
 typedef __u8 u8;
 typedef __u16 u16;
 typedef __u32 u32;
