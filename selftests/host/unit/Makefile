@@ -12,7 +12,8 @@ smp_tests := $(addprefix $(O)/,collecting later many_cpus posting)
 scene_tests := $(addprefix $(O)/,diagnose report ties verdicts)
 module_tests := $(addprefix $(O)/,calibrate complaints detect schedules) $(scene_tests) $(smp_tests)
 command_tests := $(addprefix $(O)/,profile views names event incidents metrics)
-tests := $(module_tests) $(command_tests)
+code_tests := $(addprefix $(O)/,decode look random_code)
+tests := $(module_tests) $(code_tests) $(command_tests)
 tools = $(patsubst %,$(top)/tools/%.c,$1)
 
 all: $(tests) $(O)/tools/nmiwatch
@@ -25,8 +26,7 @@ on_one_cpu := $(addprefix $(top)/watchdog/,snapshot/diagnose.c incident/symbol.c
 on_all_cpus := $(patsubst %,$(top)/analysis/%.c,callees graph live_rules ties) \
 	$(patsubst %,$(top)/watchdog/%.c,snapshot/conclude snapshot/stuck report/cause \
 	report/evidence report/others)
-$(O)/scene.o: scene.c $(on_one_cpu) $(on_all_cpus) $(headers)
-	$(CC) $(CPPFLAGS) $(CFLAGS) -r -o $@ $(filter %.c,$^)
+$(O)/scene.o: scene.c $(on_one_cpu) $(on_all_cpus)
 $(scene_tests): $(O)/scene.o
 
 # These run on smp/machine.c, which counts the basic blocks of counted.o, and can interrupt any.
@@ -53,9 +53,27 @@ sample_cc = $(if $(findstring x86,$*),$(CC) -fcf-protection,aarch64-linux-gnu-gc
 $(samples): $(O)/sample-%: decode_sample.c decode_sample.h
 	$(sample_cc) -$(lastword $(subst -, ,$*)) -I$(top) -mgeneral-regs-only -fno-stack-protector \
 		-static -nostdlib -Wl,-e,sample,-Ttext-segment=0x10000 -o $@ $<
-$(O)/decode: decode_sample.c decode_sample.h $(samples) \
+$(O)/decode: decode_sample.c $(samples)
+
+# The same for the look at code, with the kernel's frame pointers and no red zone.
+spinners := $(foreach arch,x86 arm64,$(foreach level,O1 O2 Os,$(O)/spinner-$(arch)-$(level)))
+$(spinners): $(O)/spinner-%: look_sample.c look_sample.h
+	$(sample_cc) -$(lastword $(subst -, ,$*)) -I$(top) -mgeneral-regs-only -fno-stack-protector \
+		-fno-omit-frame-pointer -fno-pie $(if $(findstring x86,$*),-mno-red-zone) \
+		-static -nostdlib -Wl,-e,kthread,-Ttext-segment=0x10000 -o $@ $<
+$(O)/look: spinner.c $(spinners)
+$(O)/look $(O)/random_code: $(O)/look.o
+$(O)/look.o: $(patsubst %,$(top)/analysis/%.c,call code emulate explore flow lap look loops names \
+	replay resume)
+# An array at the end of a structure is checked too.
+$(O)/look.o: CFLAGS += -fsanitize=bounds-strict
+$(O)/stepper.o: stepper.c \
 	$(patsubst %,$(top)/core/arch/%.c,arm64_decode x86_decode x86_effects x86_parse)
-$(O)/decode: CPPFLAGS += -DBUILD_DIR='"$(abspath $(O))"'
+$(code_tests): $(O)/stepper.o
+$(code_tests): CPPFLAGS += -DBUILD_DIR='"$(abspath $(O))"'
+
+$(O)/scene.o $(O)/look.o $(O)/stepper.o: $(headers)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -r -o $@ $(filter %.c,$^)
 
 $(command_tests): CPPFLAGS += -I$(top)/tools
 $(command_tests): $(call tools,$(addprefix lib/,alloc clock lookup message number text)) \

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The instruction decoders, against objdump and against this machine's own results. */
-#include <elf.h>
 #include <fnmatch.h>
 #include <glob.h>
 
 #include "analysis/insn.h"
 #include "decode_sample.h"
 #include "kselftest_harness.h"
+#include "stepper.h"
 
 #define NO_FLOW	NW_OP_OTHER
 
@@ -99,147 +99,6 @@ static int compare_listing(const struct arch *arch, const char *arguments, int *
 	return pclose(listing) ? 0 : count;
 }
 
-/* Runs steps. The samples are linked low enough to fit, and the stack is at the top. */
-static struct machine {
-	u64 regs[NW_REGS + 1];
-	u8 memory[1 << 18];
-} machine;
-
-static u64 cut(u64 value, unsigned int size)
-{
-	return value & ~0ULL >> (64 - 8 * size);
-}
-
-static s64 with_sign(u64 value, unsigned int size)
-{
-	return (s64)(value << (64 - 8 * size)) >> (64 - 8 * size);
-}
-
-static u64 flags_of(u64 a, u64 b, unsigned int size)
-{
-	bool negative = with_sign(a - b, size) < 0, less = with_sign(a, size) < with_sign(b, size);
-
-	return (a == b) * NW_FLAG_ZERO | negative * NW_FLAG_NEGATIVE | (a < b) * NW_FLAG_BELOW |
-	       (negative != less) * NW_FLAG_OVERFLOW;
-}
-
-static bool meets(u64 flags, enum nw_condition condition)
-{
-	bool zero = flags & NW_FLAG_ZERO, negative = flags & NW_FLAG_NEGATIVE;
-	bool below = flags & NW_FLAG_BELOW, overflow = flags & NW_FLAG_OVERFLOW;
-	bool less = negative != overflow;
-	bool met[] = { zero, below, below || zero, less, less || zero, negative, overflow };
-
-	return met[condition / 2] ^ (condition & 1);
-}
-
-static u64 random64(void)
-{
-	return (u64)random() << 42 ^ (u64)random() << 21 ^ random();
-}
-
-static void *memory_at(u64 address)
-{
-	if (address > sizeof(machine.memory) - 8)
-		abort();
-	return machine.memory + address;
-}
-
-static u64 result_of(const struct nw_step *step, u64 a, u64 b)
-{
-	unsigned int bits = b % (8 * step->size);
-
-	switch (step->op) {
-	case NW_OP_MOVE:
-		return b;
-	case NW_OP_ADD:
-		return a + b;
-	case NW_OP_SUBTRACT:
-		return a - b;
-	case NW_OP_MULTIPLY:
-		return a * b;
-	case NW_OP_AND:
-		return a & b;
-	case NW_OP_OR:
-		return a | b;
-	case NW_OP_XOR:
-		return a ^ b;
-	case NW_OP_SHIFT_LEFT:
-		return a << bits;
-	case NW_OP_SHIFT_RIGHT:
-		return a >> bits;
-	case NW_OP_SHIFT_SIGNED:
-		return with_sign(a, step->size) >> bits;
-	case NW_OP_EXTEND:
-		return with_sign(a, b);
-	case NW_OP_COMPARE:
-		return flags_of(a, b, step->size);
-	case NW_OP_CONDITION:
-		return meets(a, b);
-	case NW_OP_MOVE_IF:
-		return a ? b : machine.regs[step->to];
-	case NW_OP_LOAD:
-		memcpy(&a, memory_at(machine.regs[step->a] + step->constant), step->size);
-		return a;
-	}
-	return random64();
-}
-
-static void link_to(const struct nw_isa *isa, u64 address)
-{
-	if (isa->link != NW_REG_NONE) {
-		machine.regs[isa->link] = address;
-	} else {
-		machine.regs[isa->sp] -= 8;
-		memcpy(memory_at(machine.regs[isa->sp]), &address, 8);
-	}
-}
-
-/* Returns the address of the next instruction. */
-static u64 run_one(const struct nw_isa *isa, u64 address)
-{
-	const struct nw_step *step;
-	u64 *regs = machine.regs;
-	struct nw_insn insn;
-
-	isa->decode(&insn, memory_at(address), address);
-	address += insn.length;
-	for (step = insn.steps; step < insn.steps + insn.nr_steps; step++) {
-		u64 a = cut(regs[step->a], step->size);
-		u64 b = cut(step->b == NW_REG_NONE ? step->constant : regs[step->b], step->size);
-
-		if (step->op == NW_OP_TRAP)
-			abort();
-		if (step->op == NW_OP_CALL)
-			link_to(isa, address);
-		if (step->op == NW_OP_STORE)
-			memcpy(memory_at(regs[step->a] + step->constant), regs + step->b,
-			       step->size);
-		else if (step->op < NW_OP_STORE)
-			regs[step->to] = cut(result_of(step, a, b), step->size);
-		else if (step->op != NW_OP_BRANCH || a)
-			address = b;
-	}
-	return address;
-}
-
-/* Returns the entry point. */
-static u64 load(const char *path)
-{
-	static union { Elf64_Ehdr header; u8 bytes[1 << 18]; } elf;
-	FILE *file = fopen(path, "r");
-	const Elf64_Phdr *part;
-
-	if (!file || !fread(&elf, 1, sizeof(elf), file) || fclose(file))
-		abort();
-	part = (void *)elf.bytes + elf.header.e_phoff;
-	for (int i = 0; i < elf.header.e_phnum; i++, part++)
-		if (part->p_type == PT_LOAD)
-			memcpy(memory_at(part->p_vaddr), elf.bytes + part->p_offset,
-			       part->p_filesz);
-	return elf.header.e_entry;
-}
-
 /* Often at or next to a value where a flag changes. */
 static u64 random_operand(void)
 {
@@ -250,7 +109,7 @@ static u64 random_operand(void)
 
 static bool runs_as_natively(const struct arch *arch, u64 address, unsigned int which)
 {
-	const u64 top = sizeof(machine.memory) - 128;
+	const u64 top = MEMORY_END - 128;
 	u64 arguments[] = { random_operand(), random_operand(), top, which }, result;
 	const struct nw_isa *isa = arch->isa;
 	union sample_memory native;
@@ -263,19 +122,19 @@ static bool runs_as_natively(const struct arch *arch, u64 address, unsigned int 
 	result = sample(arguments[0], arguments[1], &native, which);
 
 	for (i = 0; i < NW_REGS; i++)
-		machine.regs[i] = random64();
+		registers[i] = random64();
 	for (i = 0; i < ARRAY_SIZE(arguments); i++)
-		machine.regs[arch->arguments[i]] = arguments[i];
-	machine.regs[isa->sp] = top;
-	memcpy(before, machine.regs, sizeof(before));
+		registers[arch->arguments[i]] = arguments[i];
+	registers[isa->sp] = top;
+	memcpy(before, registers, sizeof(before));
 	link_to(isa, 0);
 	while (address)
 		address = run_one(isa, address);
 
 	for (i = 0; i < NW_REG_FLAGS; i++)
-		if (isa->preserved >> i & 1 && machine.regs[i] != before[i])
+		if (isa->preserved >> i & 1 && registers[i] != before[i])
 			return false;
-	return machine.regs[isa->result] == result &&
+	return registers[isa->result] == result &&
 	       !memcmp(memory_at(top), &native, sizeof(native));
 }
 
