@@ -109,8 +109,9 @@ static u64 compute(const struct nw_step *step, u64 a, u64 b)
 static void note_gap(struct nw_emulator *emulator, struct nw_value a, struct nw_value b,
 		     unsigned int size)
 {
-	u64 low = cut(a.number, size), high = cut(b.number, size);
-	u64 gap = a.unknown || b.unknown ? 0 : low < high ? high - low : low - high;
+	/* The shorter way round: a counter can run down to -1. */
+	u64 up = cut(b.number - a.number, size), down = cut(a.number - b.number, size);
+	u64 gap = a.unknown || b.unknown ? 0 : up < down ? up : down;
 
 	if (gap < emulator->gap)
 		emulator->gap = gap;

@@ -9,6 +9,7 @@ void nw_graph_init(struct nw_graph *graph, nw_compare_fn *compare_functions)
 	graph->tasks = (struct nw_nodes) {};
 	graph->incomplete = false;
 	graph->locks = NULL;
+	graph->by_address = NULL;
 }
 
 void nw_graph_add(struct nw_graph *graph, struct nw_node *node)

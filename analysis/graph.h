@@ -219,6 +219,7 @@ struct nw_log_facts {
  * @log: for log_rules.h
  * @next: in its graph
  * @next_first: the next of those that stand for a lock
+ * @below: for such a one, its branches in the graph's @by_address
  * @edge: what it waits for
  * @candidates: for that; of a lock's waiters only the first has them
  * @searched: they have been looked for
@@ -246,6 +247,7 @@ struct nw_node {
 
 	struct nw_node *next;
 	struct nw_node *next_first;
+	struct nw_node *below[2];
 	struct nw_edge edge;
 	struct nw_candidates candidates;
 	bool searched;
@@ -274,6 +276,7 @@ typedef int nw_compare_fn(u64 a, u64 b);
  * @tasks: the others, oldest first
  * @incomplete: a CPU could not be looked at, so nobody is found guilty by elimination
  * @locks: for each lock the waiter that stands for it, through their @next_first
+ * @by_address: those that have an address, as a tree that branches on the bits of a hash
  */
 struct nw_graph {
 	nw_compare_fn *compare_functions;
@@ -281,6 +284,7 @@ struct nw_graph {
 	struct nw_nodes tasks;
 	bool incomplete;
 	struct nw_node *locks;
+	struct nw_node *by_address;
 };
 
 /* How a path ends. */

@@ -125,6 +125,9 @@ static enum nw_exit find_exit(struct nw_explorer *explorer, struct nw_laps *laps
 	if (!go_round(explorer, laps, false))
 		return NW_EXIT_UNKNOWN;
 	mark_changes(&laps->state, from, laps->shape.writes);
+	/* The origin can lie between a comparison and its branch, so the marks need a lap. */
+	if (!go_round(explorer, laps, false))
+		return NW_EXIT_UNKNOWN;
 	for (unsigned int i = 0; i < emulator->nr_words; i++)
 		emulator->words[i].loads = 0;
 	emulator->gap = ~0ULL;

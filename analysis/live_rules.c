@@ -10,34 +10,48 @@
 /* How many locks and pollers get a search of all nodes, besides those on the subject's path. */
 #define MAX_SEARCHES 64
 
+static struct nw_node **place_in_tree(struct nw_graph *graph, u64 address)
+{
+	struct nw_node **link = &graph->by_address;
+
+	for (u64 hash = address * 0x9e3779b97f4a7c15ULL; *link && (*link)->live.lock != address;
+	     hash <<= 1)
+		link = &(*link)->below[hash >> 63];
+	return link;
+}
+
 /* Without an address, a lock is known by where it is waited for. */
 static struct nw_node **place_in_list(struct nw_graph *graph, const struct nw_node *waiter)
 {
 	struct nw_node **link, **same_site = NULL;
-	u64 address = waiter->live.lock;
 	unsigned int nr_same_site = 0;
 
 	for (link = &graph->locks; *link; link = &(*link)->next_first) {
-		bool site = (*link)->diagnosis.place == waiter->diagnosis.place;
-
-		if ((*link)->live.lock == address && (address || site))
+		if ((*link)->diagnosis.place != waiter->diagnosis.place)
+			continue;
+		if (!(*link)->live.lock)
 			return link;
-		if (site && !address) {
-			same_site = link;
-			nr_same_site++;
-		}
+		same_site = link;
+		nr_same_site++;
 	}
 	return nr_same_site == 1 ? same_site : link;
 }
 
 static void sort_waiters(struct nw_graph *graph, bool with_address)
 {
+	struct nw_node **end = &graph->locks;
+
 	for (struct nw_node *node = graph->cpus.first; node; node = node->next) {
 		struct nw_node **link, *first;
 
 		if (node->diagnosis.symptom != NW_SYMPTOM_LOCK || !!node->live.lock != with_address)
 			continue;
-		link = place_in_list(graph, node);
+		link = with_address ? place_in_tree(graph, node->live.lock) :
+				      place_in_list(graph, node);
+		if (with_address && !*link) {
+			*end = node;
+			end = &node->next_first;
+		}
 		*link = *link ?: node;
 		first = *link;
 		node->edge.resource = NW_RESOURCE_LOCK;

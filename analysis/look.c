@@ -236,7 +236,7 @@ static bool look_at_function(struct nw_look *look, struct climb *climb)
 	emulator->outlook = NULL;
 	returns = returns || explore(look, climb, NW_ROUTE_ANY);
 	if (!returns && role == NW_ROLE_OTHER && !climb->in_lock)
-		whole = nw_replay_taken(look, climb->function.range, level.writes);
+		whole = nw_replay_taken(look, climb->function.range, level.writes, climb->leaf);
 	look->outlook.whole &= whole;
 	return returns || skip_to_caller(look, climb);
 }

@@ -6,6 +6,7 @@
 #define MAX_RESTART	(1 << 27)
 
 #define STEADY_LOOKS	3
+#define TENURE_PER_TAIL	4
 
 /* A loop that has less than so many times its count to go may be a callee that is just slow. */
 #define FAR_FROM_BOUND	4
@@ -188,4 +189,21 @@ const struct nw_level *nw_find_owner(const struct nw_loops *loops, u64 now, stru
 	owner->polls_unseen = level->polls_unseen;
 	owner->takes_lock = level->polls[0].kind != NW_POLL_WORD;
 	return level;
+}
+
+/* As an incident ends, its loop is left and the callers go on. That does not make it theirs. */
+bool nw_replaces_owner(struct nw_loops *loops, const struct nw_owner *before,
+		       const struct nw_owner *owner, u64 now)
+{
+	u64 function = before->functions[0], tenure_ns = loops->owner_seen_ns - loops->owner_since_ns;
+	bool on_stack = false;
+
+	for (unsigned int i = 0; i < loops->count; i++)
+		on_stack |= loops->levels[i].level.parts[0].start == function;
+	if (function && !on_stack && now - loops->owner_seen_ns < tenure_ns / TENURE_PER_TAIL)
+		return false;
+	if (owner->functions[0] != function)
+		loops->owner_since_ns = now;
+	loops->owner_seen_ns = now;
+	return true;
 }

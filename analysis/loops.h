@@ -30,9 +30,19 @@ struct nw_tracked_level {
 	bool unchanged;
 };
 
-/* All zeros at an incident's start. Its levels are outermost first. */
+/**
+ * struct nw_loops - all zeros at an incident's start
+ * @first_ns: the time of the first look
+ * @owner_since_ns: of the first that found the present owner
+ * @owner_seen_ns: and of the last
+ * @looks: how many there have been
+ * @count: how many of @levels are valid
+ * @levels: outermost first
+ */
 struct nw_loops {
 	u64 first_ns;
+	u64 owner_since_ns;
+	u64 owner_seen_ns;
 	unsigned int looks;
 	unsigned int count;
 	struct nw_tracked_level levels[NW_MAX_LEVELS];
@@ -47,5 +57,9 @@ void nw_loops_note_move(struct nw_loops *loops, unsigned int index, u64 now);
 
 /* Returns the level of the first owner, or NULL. */
 const struct nw_level *nw_find_owner(const struct nw_loops *loops, u64 now, struct nw_owner *owner);
+
+/* Whether @owner, which the latest look has found, is to take the place of @before. */
+bool nw_replaces_owner(struct nw_loops *loops, const struct nw_owner *before,
+		       const struct nw_owner *owner, u64 now);
 
 #endif

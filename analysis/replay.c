@@ -58,32 +58,45 @@ u64 nw_replay_to_argument(struct nw_look *look, struct nw_range function)
 	return replay_to_here(look, function, 0) && !argument->unknown ? argument->number : 0;
 }
 
-u64 nw_replay_to_lock(struct nw_look *look, struct nw_range function)
+/* Makes the call before which the replay has stopped. Returns false if there is none. */
+static bool pass_call(struct nw_look *look)
 {
 	struct nw_emulator *emulator = &look->explorer.emulator;
 	struct nw_paper *state = &look->explorer.way.state;
 	const struct nw_step *call;
-	struct nw_value lock;
 	struct nw_insn insn;
+
+	call = nw_fetch(&look->code, &insn, state->pc);
+	if (!call || call->op != NW_OP_CALL)
+		return false;
+	nw_execute(emulator, state, &insn);
+	nw_call(emulator, state, nw_operand_b(state, call));
+	return true;
+}
+
+u64 nw_replay_to_lock(struct nw_look *look, struct nw_range function)
+{
+	struct nw_paper *state = &look->explorer.way.state;
+	struct nw_value lock;
 
 	if (!replay_to_here(look, function, 0))
 		return 0;
-	call = nw_fetch(&look->code, &insn, state->pc);
-	if (!call || call->op != NW_OP_CALL)
-		return 0;
-	nw_execute(emulator, state, &insn);
 	state->nr_claims = 0;
-	nw_call(emulator, state, nw_operand_b(state, call));
+	if (!pass_call(look))
+		return 0;
 	lock = state->claims[0].address;
 	return state->nr_claims == 1 && !lock.unknown ? lock.number : 0;
 }
 
-bool nw_replay_taken(struct nw_look *look, struct nw_range function, u32 varying)
+bool nw_replay_taken(struct nw_look *look, struct nw_range function, u32 varying, bool leaf)
 {
 	struct nw_emulator *emulator = &look->explorer.emulator;
-	const struct nw_paper *state = &look->explorer.way.state;
+	struct nw_paper *state = &look->explorer.way.state;
 
 	if (!replay_to_here(look, function, varying))
+		return false;
+	/* The replay stops before a call that returns to here, but a leaf has come back from it. */
+	if (leaf && state->pc != look->state.pc && !pass_call(look))
 		return false;
 	emulator->outlook = &look->outlook;
 	for (unsigned int i = 0; i < state->nr_claims && i < NW_MAX_CLAIMS; i++) {

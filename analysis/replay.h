@@ -28,6 +28,6 @@ u64 nw_replay_to_argument(struct nw_look *look, struct nw_range function);
 u64 nw_replay_to_lock(struct nw_look *look, struct nw_range function);
 
 /* Adds the locks that it has taken on its way in to the outlook. Its loop writes @varying. */
-bool nw_replay_taken(struct nw_look *look, struct nw_range function, u32 varying);
+bool nw_replay_taken(struct nw_look *look, struct nw_range function, u32 varying, bool leaf);
 
 #endif

@@ -279,6 +279,8 @@ bool nw_resume(struct nw_look *look, const u64 *records, const struct nw_entry_p
 	unsigned int count = 0, own, frame;
 	enum outcome outcome;
 
+	if (look->code.ops->isa->link == NW_REG_NONE)
+		return false;
 	while (count <= context->nr_callers && count < MAX_FRAMES &&
 	       !function_of(look, count).outermost)
 		count++;

@@ -32,7 +32,7 @@ function check(names, cpu, where) {
 	remark("(" where " of cpu " cpu ": " names ")")
 }
 
-# A brief incident with no frame of the bugs' module is the host's doing.
+# A brief incident with no frame of the bugs' module, short of an interrupt, is the host's doing.
 function close_incident(    names, grave) {
 	if (!("kind" in incident))
 		return
@@ -41,6 +41,8 @@ function close_incident(    names, grave) {
 	if (incident["confidence"] == "unknown")
 		names = ""
 	grave = incident["kind"] ~ /^(lockup|hog)$/
+	if (grave)
+		has_incident[incident["cpu"]]
 	if (grave || in_module)
 		check(names, incident["cpu"], incident["kind"])
 	if (grave && incident["ended"] != 1)
@@ -72,6 +74,11 @@ function number_after(pattern, text) {
 }
 
 function our_line(text) {
+	# One can come on the bug before, whose CPU then has had no report here.
+	if (text ~ /^nmiwatch: later verdict on cpu/)
+		stale = !(number_after(" on cpu ", text) in has_incident)
+	else if (text ~ /^(NMI watchdog: .*|nmiwatch: [a-z ]*) on cpu [0-9]+$/)
+		stale = 0
 	if (text ~ /^(NMI watchdog: .*|nmiwatch: (hog|early report|interrupt storm|long excused stall|later verdict)) on cpu [0-9]/) {
 		reported = number_after(" on cpu ", text)
 		size = 0
@@ -81,7 +88,7 @@ function our_line(text) {
 	}
 	if (counting && $0 ~ /^<2>/ && (size += length(text) + 1) > 8192)
 		remark("!the report on cpu " reported " is over 8 KB")
-	if (sub(/^nmiwatch: likely cause: /, "", text))
+	if (sub(/^nmiwatch: likely cause: /, "", text) && !stale)
 		check(names_in(text), reported, "report")
 }
 
@@ -131,7 +138,9 @@ FILENAME ~ /incidents$/ {
 		close_incident()
 		for (i = 2; i <= NF; i++)
 			incident[substr($i, 1, index($i, "=") - 1)] = substr($i, index($i, "=") + 1)
-	} else if (/\[acme\]/) {
+	} else if (!/^ / || $1 == "</IRQ>") {
+		interrupted = /^ /
+	} else if (/\[acme\]/ && !interrupted) {
 		in_module = 1
 	}
 }

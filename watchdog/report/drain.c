@@ -215,6 +215,9 @@ static void report_or_fold(struct nw_report_buffer *buf, const struct nw_pending
 			say_other_cause(buf);
 		else
 			told = false;
+		/* It uses up a turn all the same, or every CPU could get an analysis. */
+		if (dealt_with && !told)
+			note_told(&report->finding, 0, false);
 		nw_keep_findings(report, said->folded);
 	}
 	nw_reconsider_later(pending, said->id, &report->finding, !told);

@@ -10,6 +10,7 @@
 #include "observe.h"
 #include "pulse_lock.h"
 #include "remote.h"
+#include "watchdog/detect/grace.h"
 #include "watchdog/detect/hog.h"
 #include "watchdog/detect/test_stall.h"
 #include "watchdog/incident/symbol.h"
@@ -131,16 +132,26 @@ static const struct nw_level *feed(struct nw_loops *loops, const struct nw_incid
 		owner.evidence = NW_OWNER_INNERMOST;
 	owner.is_victim = level && (is_victim(level->polls, incident->cpu, now) ||
 				    (before->is_victim && before->functions[0] == owner.functions[0]));
-	nw_incident_set_owner(incident, &owner);
+	if (nw_replaces_owner(loops, before, &owner, now))
+		nw_incident_set_owner(incident, &owner);
 	return level;
+}
+
+static void plan(struct observer *observer, const struct nw_incident *incident, u64 now)
+{
+	u64 end_ns = nw_now();
+
+	observer->next_ns = now + clamp_t(u64, incident->length.ns / GAPS_SO_FAR, LEAST_GAP_NS,
+					  MOST_GAP_NS);
+	observer->rested_ns = end_ns + clamp_t(u64, GAP_PER_LOOK * (end_ns - now), LEAST_GAP_NS / 2,
+					       MOST_GAP_NS / 4);
 }
 
 static void keep(struct observer *observer, const struct nw_look *look,
 		 const struct nw_level *level, const struct nw_incident *incident, u64 now)
 {
-	u64 gap_ns = clamp_t(u64, incident->length.ns / GAPS_SO_FAR, LEAST_GAP_NS, MOST_GAP_NS);
 	struct nw_view *view = &observer->view;
-	u64 polled = view->outlook.polls[0].address, end_ns = nw_now();
+	u64 polled = view->outlook.polls[0].address;
 
 	view->outlook = look->outlook;
 	if (level)
@@ -148,11 +159,8 @@ static void keep(struct observer *observer, const struct nw_look *look,
 	if (view->time_ns < incident->start_ns || polled != view->outlook.polls[0].address)
 		view->polling_ns = now;
 	view->time_ns = now;
-	observer->next_ns = now + gap_ns;
-	observer->rested_ns = end_ns + clamp_t(u64, GAP_PER_LOOK * (end_ns - now), LEAST_GAP_NS / 2,
-					       MOST_GAP_NS / 4);
-	post_notices(&view->outlook, incident->cpu, max(observer->next_ns, observer->rested_ns) +
-						    LEAST_GAP_NS);
+	post_notices(&view->outlook, incident->cpu,
+		     max(observer->next_ns, observer->rested_ns) + LEAST_GAP_NS);
 }
 
 static bool has_frame_in(const struct nw_sample *sample, unsigned int end,
@@ -235,6 +243,27 @@ static bool is_due(struct own_observer *own, const struct nw_check *check,
 	       own->waiting_ns != check->waiting_ns;
 }
 
+/* A hog's loop says more of it than a slow interrupt does, such as one that prints our report. */
+static bool is_passing(const struct nw_check *check, const struct nw_look *look,
+		       const struct nw_level *level)
+{
+	u64 length_ns = check->stall->length.ns;
+
+	if (check->sample->context != NMIWATCH_CONTEXT_HARDIRQ || look->outlook.lock ||
+	    (level && level->polls[0].kind != NW_POLL_WORD) || !nw_has_reached(check->hog, NW_TRACKED))
+		return false;
+	return length_ns < check->hog->length.ns / 2 &&
+	       (length_ns < check->limits.thresh_ns / 2 || nw_grace_applies());
+}
+
+static void set_place(struct own_observer *own, const struct nw_level *level, u64 now)
+{
+	WRITE_ONCE(own->place[0].start, level ? level->parts[0].start : 0);
+	own->place[0].size = level ? level->parts[0].size : U64_MAX;
+	own->place[1] = level ? level->parts[1] : (struct nw_range) {};
+	WRITE_ONCE(own->seen_ns, now);
+}
+
 static noinline void look_at_own(struct own_observer *own, const struct nw_check *check,
 				 const struct nw_incident **incidents,
 				 const struct nw_incident *shortest)
@@ -251,14 +280,13 @@ static noinline void look_at_own(struct own_observer *own, const struct nw_check
 		if (incidents[i])
 			level = feed(&own->loops[i], incidents[i], look, check->now);
 	}
-	keep(&own->base, look, level, shortest, check->now);
+	plan(&own->base, shortest, check->now);
+	if (!is_passing(check, look, level)) {
+		keep(&own->base, look, level, shortest, check->now);
+		set_place(own, level ?: look->nr_levels ? look->levels : NULL, check->now);
+	}
 	if (shortest != check->hog || nw_hog_is_unyielding(check))
 		WRITE_ONCE(wanted_until_ns, check->now + 2 * MOST_GAP_NS);
-	level = level ?: look->nr_levels ? look->levels : NULL;
-	WRITE_ONCE(own->place[0].start, level ? level->parts[0].start : 0);
-	own->place[0].size = level ? level->parts[0].size : U64_MAX;
-	own->place[1] = level ? level->parts[1] : (struct nw_range) {};
-	WRITE_ONCE(own->seen_ns, check->now);
 	own->depth = depth_of(check->sample);
 	own->waiting_ns = check->waiting_ns;
 	nw_put_look(look);
@@ -295,6 +323,7 @@ static void look_at_remote(struct remote_observer *remote, const struct nw_incid
 
 	nw_examine_remote(look, silence->cpu, task, latest);
 	nw_incident_add_stack(silence, &latest->stack);
+	plan(&remote->base, silence, now);
 	keep(&remote->base, look, feed(&remote->loops, silence, look, now), silence, now);
 	WRITE_ONCE(wanted_until_ns, now + 2 * MOST_GAP_NS);
 	nw_take_remote_snapshot(silence->cpu, &latest->stack, sp, latest->outer_regs,

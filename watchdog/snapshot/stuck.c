@@ -56,11 +56,6 @@ void nw_add_stuck(struct nw_graph *graph, struct nw_stuck *stuck)
 		node->interrupted_holder = interrupted_holder(stuck) ?: node->diagnosis.place;
 	if (node->diagnosis.symptom != NW_SYMPTOM_STORM)
 		find_callbacks(stuck);
-#ifdef __KERNEL__ //DEBUG
-	if (node->live.outlook) { const struct nw_outlook *o = node->live.outlook; char b[500] = ""; int n = 0; //DEBUG
-	for (unsigned int i = 0; i < o->nr_writes; i++) n += scnprintf(b + n, 500 - n, " %llx/%d%s%s", o->writes[i].address & 0xffffffff, o->writes[i].kind, o->writes[i].is_offset ? "o" : "", o->writes[i].interrupted ? "i" : ""); //DEBUG
-	pr_crit("DBG cpu %d sym %d %ps own %d/%d unseen %d whole %d stray %d lock %llx/%llx call %llx arg %llx polls %llx/%d %llx/%d w%s\n", node->cpu, node->diagnosis.symptom, (void *)node->diagnosis.place, node->live.owner.evidence, node->live.owner.looks, node->live.owner.polls_unseen, o->whole, o->endless, node->live.lock, o->lock, o->call, o->argument, o->polls[0].address, o->polls[0].kind, o->polls[1].address, o->polls[1].kind, b); } else pr_crit("DBG cpu %d sym %d no outlook\n", node->cpu, node->diagnosis.symptom); //DEBUG
-#endif //DEBUG
 	nw_graph_add(graph, node);
 }
 

@@ -39,6 +39,7 @@ extern bool in_printer;
 #define in_nmi()			(!in_printer)
 #define local_irq_save(flags)		((flags) = 0)
 #define local_irq_restore(flags)	((void)(flags))
+#define in_task()			true
 #define ktime_get_mono_fast_ns()	clock_ns
 
 #define READ_ONCE(x)			__atomic_load_n(&(x), __ATOMIC_RELAXED)
