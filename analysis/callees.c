@@ -5,7 +5,6 @@
  * listed once for all.
  */
 #include "callees.h"
-#include "code.h"
 #include "ties.h"
 
 #define MAX_LISTED 8
@@ -78,8 +77,7 @@ static bool will_write(const struct nw_node *node, u64 word)
 	const struct nw_outlook *outlook = node->live.outlook;
 
 	for (unsigned int i = 0; outlook && i < outlook->nr_writes; i++) {
-		if (!outlook->writes[i].is_offset && outlook->writes[i].size &&
-		    nw_overlap(outlook->writes[i].address, outlook->writes[i].size, word, 1))
+		if (nw_hits(&outlook->writes[i], word, 1))
 			return true;
 	}
 	return false;

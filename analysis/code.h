@@ -78,11 +78,6 @@ static inline bool nw_is_in(struct nw_range range, u64 address)
 	return address - range.start < range.size;
 }
 
-static inline bool nw_overlap(u64 a, u64 a_size, u64 b, u64 b_size)
-{
-	return a - b < b_size || b - a < a_size;
-}
-
 void nw_code_init(struct nw_code *code, const struct nw_code_ops *ops, unsigned int budget);
 struct nw_function nw_function_at(struct nw_code *code, u64 address);
 

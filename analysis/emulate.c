@@ -147,7 +147,8 @@ static struct nw_value evaluate(struct nw_emulator *emulator, const struct nw_pa
 		  (step->op == NW_OP_SUBTRACT && !b.unknown);
 	if (!offsets || step->size < 8)
 		return nw_unknown(emulator, from);
-	return (struct nw_value) { compute(step, a.number, b.number), b.unknown ?: a.unknown, from };
+	return (struct nw_value) { compute(step, a.number, b.number), b.unknown ?: a.unknown,
+				   from };
 }
 
 static bool is_on_stack(const struct nw_emulator *emulator, u64 address)

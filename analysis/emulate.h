@@ -13,15 +13,16 @@
 #define NW_MAX_SPILLS	8
 #define NW_MAX_CLAIMS	6
 
-/* What a value comes from. The bits below these stand for the emulator's words. */
-#define NW_FROM_CLOCK	(1U << NW_MAX_WORDS)
+/* What a value comes from. Each of the lowest NW_MAX_WORDS bits stands for one of the words. */
+#define NW_FROM_CLOCK	0x01000000U
 /* What differs from one lap of the loop to the next. */
-#define NW_FROM_LAP	(2U << NW_MAX_WORDS)
+#define NW_FROM_LAP	0x02000000U
 /* A device, or code that was not followed. */
-#define NW_FROM_OUTSIDE	(4U << NW_MAX_WORDS)
+#define NW_FROM_OUTSIDE	0x04000000U
 /* Memory at an address that is not known. */
-#define NW_FROM_UNSEEN	(8U << NW_MAX_WORDS)
-#define NW_FROM_BIT_0	(16U << NW_MAX_WORDS)
+#define NW_FROM_UNSEEN	0x08000000U
+/* A test of the lowest bit alone. */
+#define NW_FROM_BIT_0	0x10000000U
 
 /* With @unknown, it is @number more than some value, of which that is the name. */
 struct nw_value {

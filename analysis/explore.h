@@ -62,7 +62,7 @@ struct nw_visit {
  * @emulator: runs the instructions
  * @flow: the function
  * @route: which ways count
- * @goal: if not zero, a way ends before the instruction there, or before the call that returns there
+ * @goal: if not zero, a way ends before that instruction, or before the call that returns to it
  * @turns: counts runs and forks
  * @lost: a way had to be given up
  * @way: the one that is being followed

@@ -117,6 +117,33 @@ static void mark_loop(struct nw_flow *flow)
 	}
 }
 
+static u32 counted_from(const struct nw_flow *flow, unsigned int next)
+{
+	if (!next)
+		return 0;
+	return goes_round(flow, next) ? flow->runs[next].counted : ~0U;
+}
+
+static u32 counted_in_every_lap(struct nw_flow *flow, u32 counters)
+{
+	struct nw_run *run;
+
+	for (run = flow->runs; run < flow->runs + flow->nr_runs; run++)
+		run->counted = counters;
+	for (bool changed = counters; changed;) {
+		changed = false;
+		for (run = flow->runs + flow->nr_runs; run-- > flow->runs;) {
+			u32 counted = run->raises | run->lowers |
+				      (counted_from(flow, run->next[0]) &
+				       counted_from(flow, run->next[1]));
+
+			changed |= run->counted & ~counted;
+			run->counted &= counted;
+		}
+	}
+	return flow->runs[0].counted;
+}
+
 struct nw_loop_shape nw_find_loop(struct nw_flow *flow)
 {
 	u32 sets = 0, raises = 0, lowers = 0;
@@ -140,5 +167,6 @@ struct nw_loop_shape nw_find_loop(struct nw_flow *flow)
 		.writes = sets | raises | lowers | (calls ? ~flow->code->ops->isa->preserved : 0),
 		.counts_up = raises & ~(sets | lowers),
 		.counts_down = lowers & ~(sets | raises),
+		.counts_laps = counted_in_every_lap(flow, (raises ^ lowers) & ~sets),
 	};
 }

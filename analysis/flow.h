@@ -18,6 +18,7 @@
  * @sets: a bit for each register that it writes in any way but the next two
  * @raises: the same for those to which it adds a constant
  * @lowers: and for those from which it takes one
+ * @counted: those that every way from it to the origin counts
  */
 struct nw_run {
 	u64 start;
@@ -28,6 +29,7 @@ struct nw_run {
 	u32 sets;
 	u32 raises;
 	u32 lowers;
+	u32 counted;
 };
 
 /**
@@ -51,6 +53,7 @@ struct nw_flow {
  * @writes: a bit for each register that they or their calls may write
  * @counts_up: those of them that only ever rise
  * @counts_down: or fall
+ * @counts_laps: those of either sort that no lap leaves alone
  */
 struct nw_loop_shape {
 	bool exists;
@@ -58,6 +61,7 @@ struct nw_loop_shape {
 	u32 writes;
 	u32 counts_up;
 	u32 counts_down;
+	u32 counts_laps;
 };
 
 static inline bool nw_is_in_parts(const struct nw_range *parts, u64 address)

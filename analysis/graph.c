@@ -86,8 +86,9 @@ static bool goes_before(const struct nw_graph *graph, const struct nw_node *a,
 			const struct nw_node *b)
 {
 	bool a_locks = a->edge.to->edge.resource == NW_RESOURCE_LOCK;
+	bool b_locks = b->edge.to->edge.resource == NW_RESOURCE_LOCK;
 
-	if (a_locks != (b->edge.to->edge.resource == NW_RESOURCE_LOCK))
+	if (a_locks != b_locks)
 		return !a_locks;
 	return graph->compare_functions(function_in_cycle(a), function_in_cycle(b)) < 0;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The first lap starts anywhere, and shows which registers change from lap to lap. The second is
- * whole, and shows what each branch depends on. Those that can lead out are what the loop waits for.
+ * The first lap starts anywhere, and shows which registers change from lap to lap. The last shows
+ * what each branch depends on. Those that can lead out are what the loop waits for.
  */
 #include "lap.h"
 
@@ -83,7 +83,8 @@ static bool is_circle(struct nw_explorer *explorer, struct nw_laps *laps)
 		return false;
 	first = emulator->cursor;
 	for (unsigned int i = 0; first && i < MAX_LAPS; i++) {
-		if (budget - emulator->code->budget > SPARE_INSNS || !go_round(explorer, laps, false))
+		if (budget - emulator->code->budget > SPARE_INSNS ||
+		    !go_round(explorer, laps, false))
 			return false;
 		if (emulator->cursor == first)
 			return true;
@@ -105,6 +106,7 @@ static void describe_registers(struct nw_level *level, const struct nw_paper *st
 		if (!(telling & bit) || state->regs[i].unknown || i == isa->sp)
 			continue;
 		level->known |= bit;
+		level->counts_laps |= shape->counts_laps & bit;
 		level->registers = nw_mix(level->registers, number);
 		if (!(shape->writes & bit))
 			level->invariants = nw_mix(level->invariants, number);
@@ -201,8 +203,9 @@ void nw_find_polls(const struct nw_emulator *emulator, const struct nw_laps *lap
 		for (unsigned int i = 0; i < emulator->nr_words && count < NW_MAX_POLLS; i++) {
 			const struct nw_word *word = &emulator->words[i];
 
-			if (laps->exits & 1U << i && (int)kind_of(word, laps, i) == kind)
-				polls[count++] = (struct nw_poll) { word->address, word->size, kind };
+			if (!(laps->exits & 1U << i) || (int)kind_of(word, laps, i) != kind)
+				continue;
+			polls[count++] = (struct nw_poll) { word->address, word->size, kind };
 		}
 	}
 }

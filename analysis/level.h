@@ -28,6 +28,7 @@ enum nw_exit {
  * @pc: where it is
  * @in_module: it is a module's
  * @leaf: it has called nothing
+ * @counts_laps: one of its known registers changes at every lap
  * @exit: an enum nw_exit
  * @step: 1 if the loop counts up, -1 if it counts down, or else 0
  * @count: what it has counted to
@@ -45,6 +46,7 @@ struct nw_level {
 	u64 pc;
 	bool in_module;
 	bool leaf;
+	bool counts_laps;
 	u8 exit;
 	int step;
 	u32 count;

@@ -4,7 +4,7 @@
  * candidates, and this makes edges of them. A wrong accusation is worse than none, so where the
  * evidence leaves a choice, none is made.
  */
-#include "callees.h"
+#include "live_rules.h"
 #include "ties.h"
 
 /* How many locks and pollers get a search of all nodes, besides those on the subject's path. */
@@ -136,7 +136,7 @@ static const struct nw_tie *choose(const struct nw_node *waiter, bool among_seve
 	const struct nw_tie *chosen = candidates->ties;
 	const struct nw_node *end;
 
-	if (!is_tied(candidates) || (candidates->count > 1) != among_several)
+	if (!is_tied(candidates) || (candidates->count > 1 && !among_several))
 		return NULL;
 	end = nw_follow(chosen->node);
 	for (unsigned int i = 1; i < nw_nr_kept(candidates); i++) {
@@ -189,8 +189,10 @@ static void find_guilty(struct nw_graph *graph)
 		/* Those that wait for it have been found since, and are no longer candidates. */
 		if (node->candidates.count && (node->awaited || searches++ < MAX_SEARCHES))
 			search_for_writer(graph, node);
+		if (node->candidates.count)
+			continue;
 		/* The innermost calls on a stack that is read from memory may be long over. */
-		if (node->candidates.count || (node->live.from_memory && !node->live.owner.evidence))
+		if (node->live.from_memory && !node->live.owner.evidence)
 			continue;
 		node->guilty = node->diagnosis.place;
 		node->sure = is_sure(node);

@@ -3,17 +3,7 @@
 #ifndef NW_ANALYSIS_LIVE_RULES_H
 #define NW_ANALYSIS_LIVE_RULES_H
 
-#include "graph.h"
-
-/**
- * struct nw_live_ops - what the kernel has on record
- * @has_call: whether the call that polls @word is in @cpu's queue
- * @runs_awaited: whether @runner is in the function of the very object that @waiter waits for
- */
-struct nw_live_ops {
-	bool (*has_call)(unsigned int cpu, u64 word);
-	bool (*runs_awaited)(const struct nw_node *runner, const struct nw_node *waiter);
-};
+#include "callees.h"
 
 /*
  * Sorts the waiters by lock, draws the edges, and marks the nodes that are guilty. It goes through

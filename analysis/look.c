@@ -79,7 +79,8 @@ static bool explore(struct nw_look *look, struct climb *climb, enum nw_route rou
 	nw_explore_from(explorer, &look->state, route, 0);
 	while ((!found || explorer->emulator.outlook) && (stop = nw_explore(explorer))) {
 		climb->circles |= stop == NW_STOP_CIRCLE;
-		if (stop != NW_STOP_RETURN || found || !is_return(look, climb, &explorer->way.state.pc))
+		if (stop != NW_STOP_RETURN || found ||
+		    !is_return(look, climb, &explorer->way.state.pc))
 			continue;
 		look->next = explorer->way.state;
 		found = true;
@@ -171,8 +172,10 @@ static void claim_polled_locks(struct nw_look *look)
 	struct nw_emulator *emulator = &look->explorer.emulator;
 
 	for (unsigned int i = 0; i < emulator->nr_words; i++) {
-		if (look->laps.exits & 1U << i && emulator->words[i].claimed)
-			nw_claim(emulator, &look->state, nw_known(emulator->words[i].address), false);
+		const struct nw_word *word = &emulator->words[i];
+
+		if (look->laps.exits & 1U << i && word->claimed)
+			nw_claim(emulator, &look->state, nw_known(word->address), false);
 	}
 }
 

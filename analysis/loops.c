@@ -3,7 +3,7 @@
 #include "loops.h"
 
 /* A counter that is further back than this has rather gone all the way round. */
-#define MAX_RESTART	(1 << 27)
+#define MAX_RESTART	0x8000000
 
 #define STEADY_LOOKS	3
 #define TENURE_PER_TAIL	4
@@ -104,9 +104,19 @@ static enum nw_owner_evidence why_it_stays(const struct nw_tracked_level *tracke
 }
 
 /* The kernel's loop round a driver's function is how it runs drivers. */
-static bool is_rival(const struct nw_level *level, const struct nw_level *of)
+static bool is_rival(const struct nw_tracked_level *outer, const struct nw_level *of)
 {
-	return level->exit && (level->in_module || !of->in_module);
+	return outer->level.exit && (outer->level.in_module || !of->in_module);
+}
+
+/* A caller that counts its laps and has counted none has not got its call back. */
+static bool stands_still(const struct nw_tracked_level *outer, const struct nw_tracked_level *inner,
+			 u64 half_ns)
+{
+	/* But one with an end in sight may be just slow. */
+	if (inner->level.step && inner->level.to_go != ~0ULL)
+		return false;
+	return outer->level.counts_laps && inner->looks >= STEADY_LOOKS && inner->since_ns <= half_ns;
 }
 
 /* The innermost at or outside @index that is in a loop; negative if there is none. */
@@ -179,7 +189,12 @@ const struct nw_level *nw_find_owner(const struct nw_loops *loops, u64 now, stru
 
 	owner->functions[0] = levels[named].level.parts[0].start;
 	for (int i = named - 1; i >= 0 && !stays && count < NW_MAX_SUSPECTS; i--) {
-		if (is_rival(&levels[i].level, &levels[named].level))
+		if (!is_rival(&levels[i], &levels[named].level))
+			continue;
+		/* Then those further out have not either. */
+		if (count == 1 && stands_still(&levels[i], &levels[named], half_ns))
+			stays = NW_OWNER_CALLER_STILL;
+		else
 			owner->functions[count++] = levels[i].level.parts[0].start;
 	}
 	owner->evidence = count > 1 ? NW_OWNER_OPEN : goes_round ? NW_OWNER_GOES_ROUND :
@@ -195,7 +210,8 @@ const struct nw_level *nw_find_owner(const struct nw_loops *loops, u64 now, stru
 bool nw_replaces_owner(struct nw_loops *loops, const struct nw_owner *before,
 		       const struct nw_owner *owner, u64 now)
 {
-	u64 function = before->functions[0], tenure_ns = loops->owner_seen_ns - loops->owner_since_ns;
+	u64 function = before->functions[0];
+	u64 tenure_ns = loops->owner_seen_ns - loops->owner_since_ns;
 	bool on_stack = false;
 
 	for (unsigned int i = 0; i < loops->count; i++)

@@ -110,8 +110,10 @@ enum nw_role nw_role_of(const char *name)
 enum nw_callee nw_callee_of(const char *name, enum nw_role role)
 {
 	/* The scheduler's take a runqueue, and not its lock. */
+	if (role == NW_ROLE_LOCK && nw_name_is(name, "raw_spin_rq_* pv_wait_*"))
+		return NW_CALLEE_PLAIN;
 	if (role == NW_ROLE_LOCK)
-		return nw_name_is(name, "raw_spin_rq_* pv_wait_*") ? NW_CALLEE_PLAIN : NW_CALLEE_LOCK;
+		return NW_CALLEE_LOCK;
 	for (unsigned int i = 0; callees[i].names; i++) {
 		if (nw_name_is(name, callees[i].names))
 			return callees[i].callee;

@@ -80,4 +80,16 @@ struct nw_outlook {
 	struct nw_write writes[NW_MAX_WRITES];
 };
 
+static inline bool nw_overlap(u64 a, u64 a_size, u64 b, u64 b_size)
+{
+	return a - b < b_size || b - a < a_size;
+}
+
+/* Whether @write is known to change the word at @address. */
+static inline bool nw_hits(const struct nw_write *write, u64 address, unsigned int size)
+{
+	return !write->is_offset && write->size &&
+	       nw_overlap(write->address, write->size, address, size);
+}
+
 #endif

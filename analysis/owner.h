@@ -21,6 +21,8 @@ enum nw_owner_evidence {
 	NW_OWNER_COUNTS,
 	/* Nothing that could end its loop has changed, nor has its deadline. */
 	NW_OWNER_UNCHANGED,
+	/* The loop round it counts its laps, and has counted none. */
+	NW_OWNER_CALLER_STILL,
 	NW_OWNER_CIRCLE,
 	NW_OWNER_ENDLESS,
 	/* It fits several. */

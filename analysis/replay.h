@@ -3,7 +3,7 @@
 #ifndef NW_ANALYSIS_REPLAY_H
 #define NW_ANALYSIS_REPLAY_H
 
-#include "look.h"
+#include "look_state.h"
 
 /* No RAM is there, so a replay on this stack finds only what it has put there. */
 #define NW_PAPER_STACK 0x100000

@@ -111,7 +111,7 @@ static u64 make_call(struct nw_look *look)
 	return target.unknown ? 0 : target.number;
 }
 
-/* Leaves the state at the entry of frame @last's function, or for a return address after its call. */
+/* Leaves the state at the entry of frame @last's function, or else at its return address. */
 static void descend(struct nw_look *look, const u64 *records,
 		    const struct nw_entry_point *callback, unsigned int count, unsigned int last)
 {
@@ -126,13 +126,13 @@ static void descend(struct nw_look *look, const u64 *records,
 		if (go_to_call(look, function_of(look, i).range, address_of(context, i)))
 			target = make_call(look);
 		rebase(look, records[i]);
-		/* What was called has made a tail call, with other arguments, unless it is a veneer. */
+		/* Unless that is a veneer, it has made a tail call, with other arguments. */
 		if (target != entered && nw_function_at(&look->code, target).range.size)
 			nw_forget(&look->explorer.emulator, state, isa->preserved);
 		state->regs[isa->link] = nw_known(address_of(context, i));
-		for (unsigned int arg = 0; arg < 2 && entered == callback->function; arg++) {
-			if (callback->arguments[arg])
-				state->regs[isa->argument + arg] = nw_known(callback->arguments[arg]);
+		for (unsigned int n = 0; n < 2 && entered == callback->function; n++) {
+			if (callback->arguments[n])
+				state->regs[isa->argument + n] = nw_known(callback->arguments[n]);
 		}
 	}
 	state->pc = last || !context->returned ? function_of(look, last).range.start : context->pc;

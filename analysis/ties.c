@@ -4,7 +4,6 @@
  * whoever it is does: followed on from where it is stuck, it comes to that unlock or that store.
  * Being stuck at the same time is no tie.
  */
-#include "code.h"
 #include "ties.h"
 
 /* An older oops than this, 120 s, is no suspect without a tie. */
@@ -106,16 +105,17 @@ static struct nw_tie weak_tie(struct nw_node *node, const struct nw_node *first,
 {
 	struct nw_tie tie = { node, NW_UNTIED, NW_EVIDENCE_ADDRESS, first->live.lock };
 	bool unread = !node->live.outlook || !node->live.outlook->whole;
+	bool may_hold = unread || vague;
 
-	if (has_address(node, first, &tie.interrupted))
+	if (has_address(node, first, &tie.interrupted)) {
 		tie.strength = unread && !node->asleep ? NW_TIED : vague ? NW_POSSIBLE : NW_HINTED;
-	else if (node->dead && node->live.free_ns + RECENT_OOPS_NS < first->live.waiting_ns)
-		tie.strength = NW_UNTIED;
-	else if (node->edge.first == first)
-		tie.strength = node->live.from_memory || (node->interrupted_may_hold &&
-							  (unread || vague)) ? NW_POSSIBLE : NW_UNTIED;
-	else if (unread || vague)
-		tie.strength = NW_POSSIBLE;
+		return tie;
+	}
+	if (node->dead && node->live.free_ns + RECENT_OOPS_NS < first->live.waiting_ns)
+		may_hold = false;
+	if (node->edge.first == first)
+		may_hold = node->live.from_memory || (may_hold && node->interrupted_may_hold);
+	tie.strength = may_hold ? NW_POSSIBLE : NW_UNTIED;
 	return tie;
 }
 
@@ -133,8 +133,7 @@ struct nw_tie nw_tie_to_lock(struct nw_node *node, const struct nw_node *first)
 
 		if (!counts_for(node, write, first))
 			continue;
-		if (lock && !write->is_offset &&
-		    nw_overlap(write->address, write->size, lock, sizeof(u32)))
+		if (nw_hits(write, lock, sizeof(u32)))
 			return tie_by(node, write, lock);
 		if (lock && write->is_offset &&
 		    has_word(node, write->interrupted, lock - write->address, 0))
@@ -206,10 +205,9 @@ struct nw_tie nw_tie_to_poll(struct nw_node *node, const struct nw_node *poller)
 		for (unsigned int i = 0; outlook && i < outlook->nr_writes; i++) {
 			const struct nw_write *write = &outlook->writes[i];
 
-			if (write->is_offset || !write->size || (waits_too && !write->interrupted) ||
-			    !nw_overlap(write->address, write->size, word->address, word->size))
-				continue;
-			return tie_by(node, write, word->address);
+			if (nw_hits(write, word->address, word->size) &&
+			    (!waits_too || write->interrupted))
+				return tie_by(node, write, word->address);
 		}
 		if (!waits_too && could_write(node, poller, word->address)) {
 			tie.strength = NW_POSSIBLE;

@@ -10,7 +10,7 @@ TEST_GEN_PROGS := device
 scripts := knobs.sh status.sh lockup.sh cause.sh stalls.sh lifecycle.sh
 scripts += record.sh symbols.sh shares.sh top.sh trace.sh counters.sh events.sh
 scripts += false_alarms.sh excused.sh corner_cases.sh failover.sh takeover.sh real_time.sh
-scripts += incident_log.sh loops.sh metrics.sh reconstructed.sh
+scripts += incident_log.sh loops.sh metrics.sh reconstructed.sh verdicts.sh
 scripts += deadlines.sh weights.sh
 scripts += abuse.sh privilege.sh
 # Last; see there.

@@ -40,7 +40,8 @@ u32 nw_copy_registers(u64 *to, const struct pt_regs *regs)
 {
 	const u64 numbered[] = {
 		regs->ax, regs->cx, regs->dx, regs->bx, regs->sp, regs->bp, regs->si, regs->di,
-		regs->r8, regs->r9, regs->r10, regs->r11, regs->r12, regs->r13, regs->r14, regs->r15,
+		regs->r8, regs->r9, regs->r10, regs->r11,
+		regs->r12, regs->r13, regs->r14, regs->r15,
 	};
 
 	memcpy(to, numbered, sizeof(numbered));

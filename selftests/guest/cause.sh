@@ -156,12 +156,11 @@ test_a_cpu_that_a_kick_has_found_idle_is_no_possible_holder() {
 	lacks 'possible holder' text
 }
 
-test_with_no_evidence_nobody_is_named() {
+test_a_lock_that_is_taken_twice_is_a_self_deadlock() {
 	prepare 2
 	provoke relock
 	report 1
-	has "^nmiwatch: cause not found: .*left locked, or $guilty .* a second time, a self-deadlock" text
-	lacks 'likely' text
+	blames 1 'in a self-deadlock: it takes a lock that it holds'
 }
 
 test_an_abba_deadlock_names_both_sides() {

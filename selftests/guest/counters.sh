@@ -31,7 +31,7 @@ test_a_report_has_the_counts_over_the_lockup() {
 	lock_up
 	has '^nmiwatch: counted on cpu 1 in [0-9]+ ms: cpu-clock [0-9]+; page-faults 0$' text
 	nmiwatch incidents --json | tr -d ' \n' >json
-	sed -n 's/.*"kind":"lockup","cpu":1,[^[]*\[{"name":"cpu-clock","span_us":\([0-9]*\),"count":\([0-9]*\)}.*/\1 \2/p' \
+	sed -n 's/.*"kind":"lockup","cpu":1,.*"counters":\[{"name":"cpu-clock","span_us":\([0-9]*\),"count":\([0-9]*\)}.*/\1 \2/p' \
 		json >pair
 	echo >>pair
 	read -r span_us count <pair

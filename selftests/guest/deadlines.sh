@@ -143,4 +143,35 @@ test_with_every_cpu_stuck_each_is_found_on_time_and_the_holder_is_named() {
 	same "$(cell 0 lockups) $(cell 1 lockups)" '2 2'
 }
 
+test_a_verdict_on_a_lock_comes_within_the_same_bound() {
+	need_steady_time
+	need_nmi
+	need_injector 3
+	load watchdog_thresh=1
+	start 2 hold
+	mark_log
+	start 1 wait
+	await '^nmiwatch: evidence: '
+	has '^nmiwatch: likely cause: inject_hold ' text
+	between "$(ms_between 'wait starts on cpu 1' 'nmiwatch: evidence: ' <log)" 1000 1100 'the delay'
+}
+
+test_a_lock_that_is_handed_over_gets_its_verdict_then() {
+	need_steady_time
+	need_nmi
+	need_injector 3
+	load watchdog_thresh=1
+	BUG_MS=2500 start 2 hold_unseen
+	start 1 wait_for_object
+	await 'later verdict on cpu 1'
+	await '^nmiwatch: evidence: proven; cpu 1 waits for lock .* left its loop just as the wait ended'
+	has '^nmiwatch: cause not found: nothing proves who holds the lock' text
+	has "^nmiwatch: evidence: unknown; suspects: inject_hold_unseen .nmiwatch_inject.; to settle it: ." text
+	has "^nmiwatch: likely cause: inject_hold_unseen .nmiwatch_inject. on cpu 2, which holds the lock" text
+	has 'kind=lockup cpu=1 .* culprit=inject_hold_unseen .* confidence=proven culprit_cpu=2 ' \
+		/proc/nmiwatch/incidents
+	exits 0 nmiwatch explain --json log
+	has '"confidence":"proven"' out
+}
+
 run_tests

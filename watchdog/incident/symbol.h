@@ -7,28 +7,8 @@
 #ifndef NW_SYMBOL_H
 #define NW_SYMBOL_H
 
-#include "analysis/names.h"
+#include "function.h"
 #include "sample.h"
-
-#define NW_SYMBOL_LEN 160
-
-/**
- * struct nw_symbol - a function
- * @address: what was looked up
- * @start: its first byte; @address if it has no name
- * @size: zero if it has no name
- * @role: what its name says
- * @module_at: where " [MODULE]" or the end is in @text
- * @text: "NAME" or "NAME [MODULE]"
- */
-struct nw_symbol {
-	u64 address;
-	u64 start;
-	u64 size;
-	enum nw_role role;
-	unsigned int module_at;
-	char text[NW_SYMBOL_LEN];
-};
 
 /**
  * struct nw_walk - a way through frames, from the innermost

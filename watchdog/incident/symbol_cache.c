@@ -3,7 +3,7 @@
  * The kernel searches all of a module's symbols for each address, and a graphics driver has tens of
  * thousands. The looks and a report ask for the same few again and again.
  *
- * Nobody waits: a writer passes over a slot that is busy, and a reader checks that it did not change.
+ * Nobody waits: a writer passes over a slot that is busy, and a reader checks it for a change.
  */
 #include <linux/atomic.h>
 #include <linux/hash.h>

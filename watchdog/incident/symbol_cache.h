@@ -3,7 +3,7 @@
 #ifndef NW_SYMBOL_CACHE_H
 #define NW_SYMBOL_CACHE_H
 
-#include "symbol.h"
+#include "function.h"
 
 #ifdef __KERNEL__
 bool nw_recall_symbol(struct nw_symbol *symbol, u64 address);

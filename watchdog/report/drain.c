@@ -3,8 +3,8 @@
  * Turning what is pending into lines of the log. Whoever printer.c has chosen runs this.
  *
  * One cause makes one report. A CPU that a report has dealt with, or that joins the
- * waiters in it, is folded into that: it gets a mention, while there is room for one. If it is stuck
- * for another cause, it also gets a verdict.
+ * waiters in it, is folded into that: it gets a mention, while there is room for one. If it is
+ * stuck for another cause, it also gets a verdict.
  *
  * An analysis looks at every CPU. Apart from that, the work is only on those that have posted.
  */

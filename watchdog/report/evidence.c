@@ -6,6 +6,9 @@
 /* Of a longer chain, the first two steps and the last are told. */
 #define MAX_STEPS 3
 
+#define NO_NMI \
+	"check the host of a virtual machine; on arm64, boot with irqchip.gicv3_pseudo_nmi=1"
+
 static const struct {
 	const char *name;
 	const char *wait;
@@ -43,6 +46,7 @@ static const char *const owner_words[] = {
 	[NW_OWNER_GOES_ROUND] = "its loop goes round, and what it calls returns",
 	[NW_OWNER_COUNTS] = "its loop has counted on throughout, and never begun again",
 	[NW_OWNER_UNCHANGED] = "its loop was never begun again, and nothing that ends it changed",
+	[NW_OWNER_CALLER_STILL] = "it is in a loop, and the loop of its caller has not counted on",
 	[NW_OWNER_CIRCLE] = "its loop follows pointers round a circle",
 	[NW_OWNER_ENDLESS] = "its loop has no way out",
 	[NW_OWNER_OPEN] = "each of them is in a loop, and nothing shows whether the inner one returns",
@@ -156,31 +160,34 @@ static void add_end(struct nw_text *text, const struct nw_finding *finding)
 	}
 }
 
+static const char *const settlements[NW_DOUBTS] = {
+	[NW_DOUBT_OVER] =
+		"see which other CPU had a stall at that time, or lower watchdog_thresh_ms",
+	[NW_DOUBT_TOO_MANY ... NW_DOUBT_UNTIED] =
+		"fix what the other CPUs are stuck in, each of which has an incident",
+	[NW_DOUBT_UNWATCHED] = "add every CPU to watchdog_cpumask",
+	[NW_DOUBT_NOBODY] = "check whether the host of a virtual machine runs all its CPUs",
+	[NW_DOUBT_POLLS] = "look up what the loop reads, and who writes that",
+	[NW_DOUBT_STALE] = NO_NMI,
+	[NW_DOUBT_CONSOLE] = "find the sender of the most repeated message",
+	[NW_DOUBT_STORM] = "compare /proc/interrupts over time",
+	[NW_DOUBT_SILENT] = NO_NMI,
+};
+
+static const char *const settlements_for_locks[NW_DOUBTS] = {
+	[NW_DOUBT_UNTIED] =
+		"a later verdict follows if the lock is handed over; CONFIG_DEBUG_SPINLOCK records its owner in a crash dump",
+	[NW_DOUBT_NOBODY] =
+		"CONFIG_PROVE_LOCKING shows who keeps a lock; or read the error paths that take it",
+};
+
 static const char *settlement(const struct nw_finding *finding)
 {
-	bool lock = nw_last_hop(finding)->resource == NW_RESOURCE_LOCK;
+	unsigned int doubt = finding->doubt % NW_DOUBTS;
 
-	switch (finding->doubt) {
-	case NW_DOUBT_OVER:
-		return "see which other CPU had a stall at that time, or lower watchdog_thresh_ms";
-	case NW_DOUBT_UNWATCHED:
-		return "add every CPU to watchdog_cpumask";
-	case NW_DOUBT_POLLS:
-		return "look up what the loop reads, and who writes that";
-	case NW_DOUBT_CONSOLE:
-		return "find the sender of the most repeated message";
-	case NW_DOUBT_STORM:
-		return "compare /proc/interrupts over time";
-	case NW_DOUBT_STALE:
-	case NW_DOUBT_SILENT:
-		return "check the host of a virtual machine; on arm64, boot with irqchip.gicv3_pseudo_nmi=1";
-	case NW_DOUBT_NOBODY:
-		return lock ? "CONFIG_PROVE_LOCKING shows who keeps a lock; or read the error paths that take it" :
-			      "check whether the host of a virtual machine runs all its CPUs";
-	default:
-		return lock ? "a later verdict follows if the lock is handed over; CONFIG_DEBUG_SPINLOCK records its owner in a crash dump" :
-			      "fix what the other CPUs are stuck in, each of which has an incident";
-	}
+	if (nw_last_hop(finding)->resource == NW_RESOURCE_LOCK && settlements_for_locks[doubt])
+		return settlements_for_locks[doubt];
+	return settlements[doubt] ?: NO_NMI;
 }
 
 void nw_add_evidence(struct nw_text *text, const struct nw_finding *finding)
@@ -238,7 +245,8 @@ void nw_add_doubt(struct nw_text *text, const struct nw_finding *finding)
 		       last->cpu);
 		break;
 	case NW_DOUBT_STALE:
-		nw_add(text, "the stack in the memory of cpu %d does not show what keeps it", last->cpu);
+		nw_add(text, "the stack in the memory of cpu %d does not show what keeps it",
+		       last->cpu);
 		break;
 	case NW_DOUBT_CONSOLE:
 		nw_add(text, "cpu %d is printing other code's messages; look for what floods the log",

@@ -143,17 +143,21 @@ static bool left_loop_at(unsigned int cpu, u64 function, u64 end_ns)
 /* Makes the suspect that alone left its loop the holder. */
 static bool find_giver(struct nw_finding *finding, u64 end_ns)
 {
-	const struct nw_suspect *suspect, *giver = NULL;
+	const struct nw_suspect *giver = NULL;
 	const struct nw_finding *own;
 
-	for (suspect = finding->suspects; suspect < finding->suspects + NW_MAX_SUSPECTS; suspect++) {
+	for (unsigned int i = 0; i < NW_MAX_SUSPECTS; i++) {
+		const struct nw_suspect *suspect = &finding->suspects[i];
+
 		if (!suspect->function || !left_loop_at(suspect->cpu, suspect->function, end_ns))
 			continue;
 		if (giver)
 			return false;
 		giver = suspect;
 	}
-	own = giver && giver->may_hand_over ? nw_finding_against(giver->cpu, giver->function) : NULL;
+	if (!giver || !giver->may_hand_over)
+		return false;
+	own = nw_finding_against(giver->cpu, giver->function);
 	if (!own)
 		return false;
 	finding->length = 2;
@@ -173,7 +177,8 @@ static void look_for_handover(struct nw_report_buffer *buf, const struct open_ve
 {
 	struct nw_finding *finding = &buf->report.finding;
 
-	if (!nw_incident_log_find(open->id, &buf->entry) || !may_be_handed_over(&buf->entry.finding))
+	if (!nw_incident_log_find(open->id, &buf->entry) ||
+	    !may_be_handed_over(&buf->entry.finding))
 		return;
 	*finding = buf->entry.finding;
 	finding->complaint = NW_COMPLAINT_NONE;

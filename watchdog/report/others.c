@@ -267,7 +267,8 @@ static void say_chain(struct nw_text *text, struct said *said, const struct nw_a
 		bool called = i && cause->chain[i - 1]->edge.resource == NW_RESOURCE_CALL;
 
 		if (!was_shown(&said->stacks, node))
-			say_node(text, said, called ? "not answering" : "awaited", node, analysis->now);
+			say_node(text, said, called ? "not answering" : "awaited", node,
+				 analysis->now);
 		if (node->edge.first)
 			say_lock(text, said, analysis, node->edge.first);
 		else if (!node->edge.to)

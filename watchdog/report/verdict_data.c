@@ -91,6 +91,7 @@ void nw_say_verdict_data(struct nw_text *text, const struct nw_finding *finding)
 	if (!finding->confidence || !stack->nr_frames)
 		return;
 	nw_line(text, "culprit_stack");
-	if (!nw_say_frames(text, stack->frames, stack->nr_frames, CULPRIT_STACK_BYTES) || stack->cut)
+	if (!nw_say_frames(text, stack->frames, stack->nr_frames, CULPRIT_STACK_BYTES) ||
+	    stack->cut)
 		nw_line(text, " (cut short)");
 }

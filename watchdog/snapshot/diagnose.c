@@ -56,8 +56,10 @@ struct nw_diagnosis nw_diagnose_stack(const struct nw_stack *stack)
 
 		if (callback) {
 			found.place = 0;
-			if (found.symptom != NW_SYMPTOM_LOCK)
-				found = (struct nw_diagnosis) { NW_SYMPTOM_CALLBACK, 0, 0, callback };
+			if (found.symptom == NW_SYMPTOM_LOCK)
+				continue;
+			found.symptom = NW_SYMPTOM_CALLBACK;
+			found.callback = callback;
 			continue;
 		}
 		if (role == NW_ROLE_CALL && !found.place && found.symptom != NW_SYMPTOM_LOCK &&
@@ -185,7 +187,7 @@ struct nw_diagnosis nw_diagnose(const struct nw_profile *profile)
 	if (!nw_is_at_fault(first[most].symptom))
 		return first[most];
 
-	/* The share of the samples proves nothing, so it counts only where the code says nothing. */
+	/* A share of the samples proves nothing, so it counts only if the code is silent. */
 	first[most].place = profile->owner.functions[0] ?: common_place(profile, stacks[most]) ?:
 			    first[most].place;
 	if (profile->owner.takes_lock)

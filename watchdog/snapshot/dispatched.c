@@ -42,13 +42,14 @@ static struct nw_entry_point of_timer_base(u64 base, unsigned int cpu)
 static struct nw_entry_point of_tasklet(u64 tasklet)
 {
 	u64 state = field_of(tasklet, struct tasklet_struct, state);
-	u64 count_and_flag = field_of(tasklet, struct tasklet_struct, count);
+	/* That is the flag use_callback, which is not aligned. */
+	bool takes_tasklet = field_of(tasklet, struct tasklet_struct, count) & BIT_ULL(32);
 
 	if ((state & ~BIT(TASKLET_STATE_SCHED)) != BIT(TASKLET_STATE_RUN))
 		return (struct nw_entry_point) {};
 	return (struct nw_entry_point) {
 		field_of(tasklet, struct tasklet_struct, callback),
-		{ count_and_flag >> 32 & 1 ? tasklet : field_of(tasklet, struct tasklet_struct, data) },
+		{ takes_tasklet ? tasklet : field_of(tasklet, struct tasklet_struct, data) },
 	};
 }
 
@@ -94,7 +95,8 @@ bool nw_find_dispatched(struct nw_entry_point *to, unsigned int cpu, enum nw_cal
 	for (u64 at = record - BELOW_BYTES; at < record + ABOVE_BYTES; at += sizeof(u64)) {
 		struct nw_entry_point found = of_word(nw_word_at(at), cpu, kind);
 
-		if (!found.function || found.function == to->function || !is_function(found.function))
+		if (!found.function || found.function == to->function ||
+		    !is_function(found.function))
 			continue;
 		if (to->function)
 			return false;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which lock a CPU waits for. A look at the code that called for it mostly tells. Failing that, its
- * address may be in a register, so we search for one that points at a word that reads as a held lock.
+ * Which lock a CPU waits for. A look at the code that called for it mostly tells. Failing that,
+ * we search its registers for one that points at a word that reads as a held lock.
  */
 #include <linux/uaccess.h>
 

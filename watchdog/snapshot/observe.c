@@ -130,8 +130,8 @@ static const struct nw_level *feed(struct nw_loops *loops, const struct nw_incid
 		owner = (struct nw_owner) { .looks = owner.looks };
 	if (owner.evidence == NW_OWNER_ONLY && !look->sees_all_loops)
 		owner.evidence = NW_OWNER_INNERMOST;
-	owner.is_victim = level && (is_victim(level->polls, incident->cpu, now) ||
-				    (before->is_victim && before->functions[0] == owner.functions[0]));
+	owner.is_victim = (level && is_victim(level->polls, incident->cpu, now)) ||
+			  (before->is_victim && before->functions[0] == owner.functions[0]);
 	if (nw_replaces_owner(loops, before, &owner, now))
 		nw_incident_set_owner(incident, &owner);
 	return level;
@@ -235,7 +235,8 @@ static bool is_due(struct own_observer *own, const struct nw_check *check,
 		own->deeper_ns = 0;
 	else
 		own->deeper_ns = own->deeper_ns ?: check->now;
-	if (incident != check->stall && own->deeper_ns && check->now < own->deeper_ns + LEAST_GAP_NS)
+	if (incident != check->stall && own->deeper_ns &&
+	    check->now < own->deeper_ns + LEAST_GAP_NS)
 		return false;
 	if (check->now < own->base.rested_ns || check->sample->nr_frames < 2)
 		return false;
@@ -250,7 +251,8 @@ static bool is_passing(const struct nw_check *check, const struct nw_look *look,
 	u64 length_ns = check->stall->length.ns;
 
 	if (check->sample->context != NMIWATCH_CONTEXT_HARDIRQ || look->outlook.lock ||
-	    (level && level->polls[0].kind != NW_POLL_WORD) || !nw_has_reached(check->hog, NW_TRACKED))
+	    (level && level->polls[0].kind != NW_POLL_WORD) ||
+	    !nw_has_reached(check->hog, NW_TRACKED))
 		return false;
 	return length_ns < check->hog->length.ns / 2 &&
 	       (length_ns < check->limits.thresh_ns / 2 || nw_grace_applies());

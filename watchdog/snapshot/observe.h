@@ -13,7 +13,7 @@
 /* In a check that finds the CPU lingering. It also takes the snapshot. */
 void nw_observe(const struct nw_check *check);
 
-/* Under the silence's lock, where NW_CAN_READ_STACKS: reads its stack into its profile, and looks. */
+/* Under the silence's lock: reads its stack into its profile, where that can be done, and looks. */
 void nw_observe_remote(const struct nw_incident *silence);
 
 /* When a pulse last found @cpu in the loop of @function; zero if that is not its latest loop. */

@@ -26,10 +26,10 @@ static noinline_for_stack void add_callback(struct nw_entry_point *entry, unsign
 					    struct nw_remote_stack *remote)
 {
 	struct nw_stack *stack = &remote->stack;
-	struct nw_walk walk = { stack->frames, nw_interrupted_frame(stack->frames, stack->nr_frames) };
+	unsigned int at, own = nw_interrupted_frame(stack->frames, stack->nr_frames);
+	struct nw_walk walk = { stack->frames, own };
 	enum nw_callback kind = NW_CALLBACK_NONE;
 	bool callee_in_module = false;
-	unsigned int at;
 
 	while (nw_walk_next(&walk) && !(kind = nw_runs_callback(walk.symbol.text)))
 		callee_in_module = walk.symbol.text[walk.symbol.module_at];

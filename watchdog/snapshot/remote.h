@@ -6,7 +6,7 @@
 #include "analysis/look.h"
 #include "remote_stack.h"
 
-/* Looks at the code along @remote, and corrects that. Without a place to be stuck it has no levels. */
+/* Looks at the code along @remote, and corrects that. Where no loop shows, it has no level. */
 void nw_examine_remote(struct nw_look *look, unsigned int cpu, const struct task_struct *task,
 		       struct nw_remote_stack *remote);
 

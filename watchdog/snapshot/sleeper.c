@@ -58,8 +58,7 @@ static bool will_unlock(const struct task_struct *task, u64 lock)
 		return false;
 	if (nw_examine_sleeper(look, task, &stack)) {
 		for (unsigned int i = 0; i < look->outlook.nr_writes; i++)
-			found |= look->outlook.writes[i].size &&
-				 nw_overlap(look->outlook.writes[i].address, 1, lock, sizeof(u32));
+			found |= nw_hits(&look->outlook.writes[i], lock, sizeof(u32));
 	}
 	nw_put_look(look);
 	return found;

@@ -204,4 +204,11 @@ TEST_F(code, an_ordinary_loop_round_a_callee_that_is_stuck_is_not_the_owner)
 	EXPECT_TRUE(owner.polls_ram);
 }
 
+TEST_F(code, a_caller_that_has_counted_no_lap_clears_itself)
+{
+	start(variant->build, "acme_wait_for_any_of_each");
+	acme->delay = 8;
+	EXPECT_TRUE(is_owner("acme_wait_for_any", "acme_wait_for_any", NW_OWNER_CALLER_STILL));
+}
+
 TEST_HARNESS_MAIN

@@ -142,6 +142,12 @@ apart void acme_wait_for_each(struct acme *acme)
 		acme_wait(acme);
 }
 
+apart void acme_wait_for_any_of_each(struct acme *acme)
+{
+	for (u32 i = 0; i < acme->delay; i++)
+		acme_wait_for_any(acme);
+}
+
 apart void acme_forever_for_each(struct acme *acme)
 {
 	for (u32 i = 0; i < acme->delay; i++)

@@ -16,7 +16,7 @@
 #define LOOKS		25
 
 /* The most that a look may do. */
-#define MAX_DECODES	6000
+#define MAX_DECODES	10000
 #define MAX_READS	(4 * MAX_DECODES)
 #define MAX_LOOKUPS	(2 * MAX_DECODES)
 
@@ -154,7 +154,7 @@ static bool resume(struct nw_look *look)
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(records); i++)
 		records[i] = random_word();
-	return nw_resume(look, records);
+	return nw_resume(look, records, &(struct nw_entry_point) {});
 }
 
 /* Returns whether it has resumed. A look's room comes with whatever the last one left there. */

@@ -219,6 +219,7 @@ void nw_copy_line(const char *line) { }
 void nw_copy_end(void) { }
 void nw_say_copy_if_lost(const void *owner) { }
 void nw_kick_healthy_other(void) { }
+bool nw_in_thread(void) { return in_printer; }
 void nw_count_verdict(const char *kind, const char *confidence, u64 culprit) { }
 
 /* Nor has it slabs, complaints or tasks that sleep. */
