@@ -165,6 +165,16 @@ bool nw_is_emulation_entry(const char *name)
 	return nw_name_is(name, "asm_exc_virtualization_exception asm_exc_vmm_communication");
 }
 
+bool nw_is_breakpoint_entry(const char *name)
+{
+	return nw_name_is(name, "asm_exc_int3");
+}
+
+bool nw_is_touch(const char *name)
+{
+	return nw_name_is(name, "arch_touch_nmi_watchdog touch_softlockup_watchdog");
+}
+
 bool nw_is_rwlock_wait(const char *name)
 {
 	return nw_name_is(name, "queued_read_lock_* queued_write_lock_*");

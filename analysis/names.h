@@ -103,6 +103,11 @@ bool nw_is_slow_path(const char *name);
 /* The exception in which a TDX or SEV-ES guest carries out an instruction for the code under it. */
 bool nw_is_emulation_entry(const char *name);
 
+bool nw_is_breakpoint_entry(const char *name);
+
+/* Where a touch of the watchdog is probed. */
+bool nw_is_touch(const char *name);
+
 /* Waits for an rwlock, first in the spinlock that is its queue. */
 bool nw_is_rwlock_wait(const char *name);
 

@@ -6,6 +6,7 @@
 
 #include "arch/inspect.h"
 #include "arch/unwind.h"
+#include "compat/touch.h"
 
 #define MAX_LEAF_BYTES	1024
 #define THUNK_BYTES	64
@@ -29,9 +30,13 @@ static unsigned long frameless_caller(struct pt_regs *regs)
 	return caller && regs->ip - nw_call_target(caller) < MAX_LEAF_BYTES ? caller : 0;
 }
 
-/* The same calls serve ORC and frame pointers. Both start at the caller of @regs. */
-static __always_inline void push_callers(u64 *frames, unsigned int *count, unsigned int max,
-					 struct pt_regs *regs, unsigned long *outer)
+/*
+ * The same calls serve ORC and frame pointers. Both start at the caller of @regs. It stops short
+ * of any registers that are in our probe's copy of an instruction, and returns them.
+ */
+static __always_inline struct pt_regs *push_callers(u64 *frames, unsigned int *count,
+						    unsigned int max, struct pt_regs *regs,
+						    unsigned long *outer)
 {
 	struct unwind_state state;
 
@@ -40,12 +45,28 @@ static __always_inline void push_callers(u64 *frames, unsigned int *count, unsig
 		unsigned long address = unwind_get_return_address(&state);
 		struct pt_regs *saved = unwind_get_entry_regs(&state, NULL);
 
+		if (saved && nw_touch_probed_at(address))
+			return saved;
 		if (!address ||
 		    !nw_push_frame(frames, count, max,
 				   saved ? NMIWATCH_FRAME_PC : NMIWATCH_FRAME_RETURN, address))
 			break;
 		*outer = *outer ?: (unsigned long)saved;
 	}
+	return NULL;
+}
+
+/* The copy has neither a name nor a rule in ORC. The original has both, and the same stack. */
+static noinline void push_probed(u64 *frames, unsigned int *count, unsigned int max,
+				 const struct pt_regs *regs, unsigned long *outer)
+{
+	struct pt_regs probed;
+
+	if (copy_from_kernel_nofault(&probed, regs, sizeof(probed)))
+		return;
+	probed.ip = nw_touch_probed_at(probed.ip);
+	if (probed.ip && nw_push_frame(frames, count, max, NMIWATCH_FRAME_PC, probed.ip))
+		push_callers(frames, count, max, &probed, outer);
 }
 
 /*
@@ -80,14 +101,19 @@ unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
 			    unsigned long *outer)
 {
 	unsigned long link = IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) ? frameless_caller(regs) : 0;
+	struct pt_regs *in_probe = regs;
 	unsigned int count = 0;
 
 	*outer = 0;
-	nw_push_frame(frames, &count, max, NMIWATCH_FRAME_PC, regs->ip);
-	if (link)
-		nw_push_frame(frames, &count, max, NMIWATCH_FRAME_LINK, link);
-	push_callers(frames, &count, max, regs, outer);
-	if (unlikely(count == 1) && IS_ENABLED(CONFIG_UNWINDER_ORC))
+	if (!nw_touch_probed_at(regs->ip)) {
+		nw_push_frame(frames, &count, max, NMIWATCH_FRAME_PC, regs->ip);
+		if (link)
+			nw_push_frame(frames, &count, max, NMIWATCH_FRAME_LINK, link);
+		in_probe = push_callers(frames, &count, max, regs, outer);
+	}
+	if (unlikely(in_probe))
+		push_probed(frames, &count, max, in_probe, outer);
+	else if (unlikely(count == 1) && IS_ENABLED(CONFIG_UNWINDER_ORC))
 		push_thunks_callers(frames, &count, max, regs, outer);
 	return count;
 }

@@ -40,6 +40,15 @@ bool nw_sees_touches(void)
 	       READ_ONCE(*probe.addr) != probe.opcode;
 }
 
+#ifdef CONFIG_X86_64
+unsigned long nw_touch_probed_at(unsigned long address)
+{
+	unsigned long copy = (unsigned long)READ_ONCE(probe.ainsn.insn);
+
+	return copy && address - copy < MAX_INSN_SIZE ? (unsigned long)probe.addr : 0;
+}
+#endif
+
 void nw_touch_setup(void)
 {
 	int err = register_kprobe(&probe);

@@ -24,6 +24,9 @@ static inline u64 nw_touch_ns(void)
 /* Whether they are being counted. Any context. */
 bool nw_sees_touches(void);
 
+/* x86: if @address is in the copy in which the probe runs an instruction, that of the original. */
+unsigned long nw_touch_probed_at(unsigned long address);
+
 /* Without the probe a machine is still better off watched, so this cannot fail. */
 void nw_touch_setup(void);
 void nw_touch_shutdown(void);
@@ -31,6 +34,7 @@ void nw_touch_shutdown(void);
 static inline unsigned int nw_touches(unsigned int cpu) { return 0; }
 static inline u64 nw_touch_ns(void) { return 0; }
 static inline bool nw_sees_touches(void) { return false; }
+static inline unsigned long nw_touch_probed_at(unsigned long address) { return 0; }
 static inline void nw_touch_setup(void) { }
 static inline void nw_touch_shutdown(void) { }
 #endif

@@ -102,6 +102,10 @@ test_in_a_long_stop_machine_the_worker_is_the_lockup_and_no_waiter_is() {
 	await 'cpu 1 recovered'
 	has "^nmiwatch: likely cause: inject_stopper $OURS on cpu 1" text
 	same "$(grep -c kind=lockup $INCIDENTS)" 1
+	# The waiters spend most of their time in the probe on their touches.
+	grep '^nmiwatch: ' text | grep -v 'before that' >ours
+	lacks 'int3|kprobe|in 0x|% 0x' ours
+	same "$(grep 'likely cause' ours | grep -vc ' inject_stopper ')" 0
 }
 
 test_a_flood_on_a_slow_console_that_touches_is_no_lockup() {

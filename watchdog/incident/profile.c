@@ -12,22 +12,23 @@
 
 void nw_stack_of(struct nw_stack *stack, const struct nw_sample *sample)
 {
-	stack->nr_frames = min_t(u8, sample->nr_frames, NW_STACK_DEPTH);
+	unsigned int first = nw_frames_in_probe(sample->frames, sample->nr_frames);
+	unsigned int count = sample->nr_frames - first;
+
+	stack->nr_frames = min_t(u8, count, NW_STACK_DEPTH);
 	stack->context = sample->context;
-	stack->cut = sample->nr_frames > NW_STACK_DEPTH ||
-		     sample->flags & NMIWATCH_SAMPLE_TRUNCATED;
-	memcpy(stack->frames, sample->frames, stack->nr_frames * sizeof(u64));
+	stack->cut = count > NW_STACK_DEPTH || sample->flags & NMIWATCH_SAMPLE_TRUNCATED;
+	memcpy(stack->frames, sample->frames + first, stack->nr_frames * sizeof(u64));
 }
 
 /* The same callers mean the same function, which saves looking it up in an NMI. */
-static u64 key_of(const struct nw_sample *sample)
+static u64 key_of(const struct nw_stack *stack)
 {
-	unsigned int end = nw_interrupted_frame(sample->frames,
-						min_t(u8, sample->nr_frames, NW_STACK_DEPTH));
+	unsigned int end = nw_interrupted_frame(stack->frames, stack->nr_frames);
 	u64 key = 0;
 
 	for (unsigned int i = 1; i < end; i++)
-		key = (key ^ key >> 29 ^ sample->frames[i]) * HASH_FACTOR;
+		key = (key ^ key >> 29 ^ stack->frames[i]) * HASH_FACTOR;
 	return key;
 }
 
@@ -38,14 +39,13 @@ static bool is_near(const struct nw_profile_entry *entry, u64 pc)
 }
 
 /* A newcomer inherits the last entry's rank, so that a common one soon climbs out of reach. */
-static struct nw_profile_entry *entry_for(struct nw_profile *profile,
-					  const struct nw_sample *sample)
+static struct nw_profile_entry *entry_for(struct nw_profile *profile, const struct nw_stack *stack)
 {
-	u64 key = key_of(sample);
+	u64 key = key_of(stack);
 	struct nw_profile_entry *entry;
 
 	for (entry = profile->stacks; entry < profile->stacks + profile->nr_stacks; entry++) {
-		if (entry->key == key && is_near(entry, nmiwatch_frame_address(sample->frames[0])))
+		if (entry->key == key && is_near(entry, nmiwatch_frame_address(stack->frames[0])))
 			return entry;
 	}
 	if (profile->nr_stacks < NW_PROFILE_STACKS) {
@@ -58,19 +58,21 @@ static struct nw_profile_entry *entry_for(struct nw_profile *profile,
 	entry->count = 0;
 	entry->low_pc = U64_MAX;
 	entry->high_pc = 0;
-	nw_stack_of(&entry->stack, sample);
+	entry->stack = *stack;
 	return entry;
 }
 
 void nw_profile_add(struct nw_profile *profile, const struct nw_sample *sample)
 {
 	struct nw_profile_entry *entry;
+	struct nw_stack stack;
 	u64 pc;
 
 	if (!sample->nr_frames || profile->samples == U32_MAX)
 		return;
-	pc = nmiwatch_frame_address(sample->frames[0]);
-	entry = entry_for(profile, sample);
+	nw_stack_of(&stack, sample);
+	pc = nmiwatch_frame_address(stack.frames[0]);
+	entry = entry_for(profile, &stack);
 	entry->low_pc = min(entry->low_pc, pc);
 	entry->high_pc = max(entry->high_pc, pc);
 	entry->count++;

@@ -97,6 +97,15 @@ unsigned int nw_interrupted_frame(const u64 *frames, unsigned int nr_frames)
 	return nr_frames;
 }
 
+/* With only one frame, it is on its way in or out, in code that all exceptions share. */
+unsigned int nw_frames_in_probe(const u64 *frames, unsigned int nr_frames)
+{
+	unsigned int count = nw_interrupted_frame(frames, nr_frames);
+
+	return count < nr_frames && is_named(frames[count], nw_is_touch) &&
+	       (count == 1 || is_named(frames[count - 1], nw_is_breakpoint_entry)) ? count : 0;
+}
+
 /* How many frames lie inside the innermost slow path, short of an interrupt. */
 static unsigned int count_in_wait(const u64 *frames, unsigned int nr_frames)
 {

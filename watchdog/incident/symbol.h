@@ -55,6 +55,12 @@ int nw_compare_functions(u64 a, u64 b);
 /* The index of the frame that an interrupt or exception broke into; @nr_frames if none. */
 unsigned int nw_interrupted_frame(const u64 *frames, unsigned int nr_frames);
 
+/*
+ * How many of @frames are those of our own breakpoint on touches of the watchdog. It takes most of
+ * the time of a loop that touches, and is no part of it.
+ */
+unsigned int nw_frames_in_probe(const u64 *frames, unsigned int nr_frames);
+
 /* Step to the next frame that is a real caller. Returns false at the end. */
 bool nw_walk_next(struct nw_walk *walk);
 

@@ -303,7 +303,7 @@ void nw_observe(const struct nw_check *check)
 
 	nw_assert_pulse_locked();
 	shortest = nw_is_test_stall(check->cpu) ? NULL : find_incidents(check, incidents);
-	if (shortest) {
+	if (shortest && !nw_frames_in_probe(sample->frames, sample->nr_frames)) {
 		in_place = has_frame_in(sample, sample->nr_frames, own->place);
 		if (in_place && nw_owner_of(shortest)->looks)
 			WRITE_ONCE(own->seen_ns, check->now);
