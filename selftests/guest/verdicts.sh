@@ -90,14 +90,14 @@ test_scheduling_while_atomic_is_cited_with_the_sleepers_function() {
 }
 
 test_a_lock_that_was_left_locked_is_blamed_on_nobody() {
+	need_complaints
 	prepare 4
+	tolerate 'BUG: scheduling while atomic'
 	start 3 leak
 	wait_beside_a_bystander
 	await '^nmiwatch: cause not found: no stuck CPU is on its way to unlock the lock'
-	if grep -qw preempt_schedule /proc/kallsyms; then
-		await '^nmiwatch: the kernel said earlier: note: inject.[0-9]+. exited with preempt_count'
-		has '^nmiwatch: cause not found: .* pid [0-9]+ exited in atomic context' text
-	fi
+	await '^nmiwatch: the kernel said earlier: (BUG: scheduling while atomic|note): inject'
+	has '^nmiwatch: cause not found: .* pid [0-9]+ .*exited' text
 	release
 	wait_for ended
 	read_log

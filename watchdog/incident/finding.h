@@ -87,7 +87,8 @@ struct nw_suspect {
  * @owner: what shows whose loop it is
  * @suspects: those that the evidence leaves open; a function of zero ends them
  * @complaint: an enum nw_complaint_kind, if the kernel has made one that may bear on it
- * @complaint_tid: the task that it names, or zero
+ * @exited: the task that it names is gone
+ * @complaint_tid: that task, or zero
  * @cache: the slab cache that the word which the incident's CPU waits for is in, or empty
  * @offset: in that object
  * @chain: from the incident's CPU
@@ -107,6 +108,7 @@ struct nw_finding {
 	struct nw_owner owner;
 	struct nw_suspect suspects[NW_MAX_SUSPECTS];
 	u8 complaint;
+	bool exited;
 	u32 complaint_tid;
 	char cache[NW_CACHE_LEN];
 	unsigned int offset;

@@ -134,6 +134,8 @@ static void add_complaint(struct nw_text *text, const struct nw_finding *finding
 	else
 		nw_add(text, "some code");
 	nw_add(text, " %s", complaint_words[finding->complaint % NW_NR_COMPLAINT_KINDS]);
+	if (finding->exited && finding->complaint != NW_COMPLAINT_EXITED)
+		nw_add(text, ", and it has exited");
 }
 
 static void add_end(struct nw_text *text, const struct nw_finding *finding)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A verdict that is not proven stays open while its incident lasts. If it has no culprit, the CPUs
- * are analysed once more, after a search for a sleeping holder. And when a lock's waiter gets
+ * are analysed again, after a search for a sleeping holder. And when a lock's waiter gets
  * through, whoever left its loop at that moment has handed the lock over.
  *
  * Only a printer runs this, with no lock. With a stand-in beside it, a verdict may be missed.
@@ -23,7 +23,10 @@
 /* By then every stuck CPU has had several more looks at its code. */
 #define RETRY_NS	(100 * NSEC_PER_MSEC)
 
-/* How much longer that waits for a search, whose worker may be stuck too. */
+/* A sleeping holder is missed while it is awake, so a lock gets several tries, ever more slowly. */
+#define LOCK_TRIES	4
+
+/* How much longer each waits for a search, whose worker may be stuck too. */
 #define SEARCH_NS	(10ULL * NSEC_PER_SEC)
 
 /**
@@ -34,6 +37,7 @@
  * @end_ns: when the incident ended, or zero
  * @lock: one to search the sleeping tasks for; zero once that has begun
  * @sleeper: the task that a search had found before
+ * @tries: how often it has been analysed again
  * @has_cpu: it knows the culprit's CPU
  * @folded: it got no report of its own
  */
@@ -44,6 +48,7 @@ struct open_verdict {
 	u64 end_ns;
 	u64 lock;
 	u32 sleeper;
+	u8 tries;
 	bool has_cpu;
 	bool folded;
 };
@@ -69,10 +74,16 @@ static bool may_be_handed_over(const struct nw_finding *finding)
 	       finding->length == 2 && finding->culprit;
 }
 
+static u64 unheld_lock(const struct nw_finding *finding)
+{
+	const struct nw_hop *last = nw_last_hop(finding);
+
+	return last->resource == NW_RESOURCE_LOCK ? last->address : 0;
+}
+
 void nw_reconsider_later(const struct nw_pending *pending, u64 id, const struct nw_finding *finding,
 			 bool folded)
 {
-	const struct nw_hop *last = nw_last_hop(finding);
 	bool retry = !finding->culprit && finding->doubt != NW_DOUBT_OVER &&
 		     finding->doubt < NW_DOUBT_CONSOLE;
 	struct open_verdict *open = with_id(0);
@@ -83,7 +94,7 @@ void nw_reconsider_later(const struct nw_pending *pending, u64 id, const struct 
 		.id = id,
 		.pending = pending,
 		.due_ns = retry ? nw_now() + (folded ? 0 : RETRY_NS) : 0,
-		.lock = retry && last->resource == NW_RESOURCE_LOCK ? last->address : 0,
+		.lock = retry ? unheld_lock(finding) : 0,
 		.sleeper = nw_found_sleeper(),
 		.has_cpu = finding->confidence,
 		.folded = folded,
@@ -125,9 +136,15 @@ static void analyse_again(struct nw_report_buffer *buf, struct open_verdict *ope
 	open->due_ns = 0;
 	open->lock = 0;
 	nw_analyse_pending(buf, open->pending);
-	if (!report->analysis.late && (report->finding.culprit ||
-				       (report->finding.confidence && !open->has_cpu)))
+	if (report->analysis.late)
+		return;
+	if (report->finding.culprit || (report->finding.confidence && !open->has_cpu)) {
 		revise(buf, open, report->incident);
+	} else if (unheld_lock(&report->finding) && ++open->tries < LOCK_TRIES) {
+		open->due_ns = nw_now() + (RETRY_NS << open->tries);
+		open->lock = unheld_lock(&report->finding);
+		open->sleeper = nw_found_sleeper();
+	}
 }
 
 /* A CPU that has had no pulse since may only have been paused. */

@@ -250,6 +250,7 @@ static noinline_for_stack void look_beyond_cpus(struct nw_analysis *analysis, st
 	else if (!last->dead && !is_holder(analysis, room, scratch, nw_found_sleeper()) && count &&
 		 complaints[0].age_ns < last->live.stuck_ns + RECENT_COMPLAINT_NS)
 		analysis->complaint = complaints[0];
+	analysis->exited = analysis->complaint.pid && nw_has_exited(analysis->complaint.pid);
 	nw_find_cause(&analysis->graph, analysis->subject, &analysis->cause);
 }
 

@@ -119,6 +119,7 @@ void nw_conclude(struct nw_finding *finding, const struct nw_analysis *analysis,
 	if (last->edge.first || nw_is_task(last)) {
 		finding->complaint = analysis->complaint.kind;
 		finding->complaint_tid = analysis->complaint.pid;
+		finding->exited = analysis->exited;
 	}
 	if (!cause.culprit) {
 		finding->doubt = doubt_of(&analysis->graph, last);

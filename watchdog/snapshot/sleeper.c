@@ -22,6 +22,23 @@ static void (*on_done)(void);
 static bool stopping;
 static u32 found_tid;
 
+static const struct task_struct *task_with(u32 tid)
+{
+	return pid_task(find_pid_ns(tid, &init_pid_ns), PIDTYPE_PID);
+}
+
+bool nw_has_exited(u32 tid)
+{
+	const struct task_struct *task;
+	bool exited;
+
+	rcu_read_lock();
+	task = task_with(tid);
+	exited = !task || READ_ONCE(task->exit_state);
+	rcu_read_unlock();
+	return exited;
+}
+
 bool nw_describe_sleeper(struct nw_stuck *to, struct nw_saved_words *words, u32 tid)
 {
 	struct nw_look *look = tid ? nw_get_look() : NULL;
@@ -32,7 +49,7 @@ bool nw_describe_sleeper(struct nw_stuck *to, struct nw_saved_words *words, u32 
 		return false;
 	*to = (struct nw_stuck) { .node.asleep = true, .tid = tid };
 	rcu_read_lock();
-	task = pid_task(find_pid_ns(tid, &init_pid_ns), PIDTYPE_PID);
+	task = task_with(tid);
 	found = task && nw_examine_sleeper(look, task, &to->stack);
 	if (found) {
 		to->node.cpu = task_cpu(task);

@@ -8,6 +8,9 @@
 /* Makes a node of the task with this id, if that is on no CPU. Any context. */
 bool nw_describe_sleeper(struct nw_stuck *to, struct nw_saved_words *words, u32 tid);
 
+/* Any context. */
+bool nw_has_exited(u32 tid);
+
 /*
  * Has a worker on this CPU look at every task for the holder of @lock, and then call @done. It does
  * nothing while another search runs. Not in an NMI.

@@ -41,6 +41,7 @@ struct nw_stuck {
  * @subject: the reported CPU
  * @cause: of @subject
  * @complaint: the kernel's, if it may bear on a lock that no CPU holds
+ * @exited: the task that it names is gone
  */
 struct nw_analysis {
 	u64 now;
@@ -49,6 +50,7 @@ struct nw_analysis {
 	struct nw_node *subject;
 	struct nw_cause cause;
 	struct nw_complaint complaint;
+	bool exited;
 };
 
 static inline const struct nw_stuck *nw_stuck_of(const struct nw_node *node)

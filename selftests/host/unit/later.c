@@ -64,16 +64,34 @@ static void report_without_a_tie(void)
 	report_all();
 }
 
-TEST(a_holder_that_a_later_look_finds_gets_a_verdict)
+/* Returns how many verdicts name CPU 1, whose tie shows only after @misses more analyses. */
+static int verdicts_after(int misses)
 {
 	report_without_a_tie();
-	ASSERT_EQ(count_lines("cause not found"), 1);
+	while (misses--)
+		drain_after(THRESH_NS);
 	this_cpu = 1;
 	outlook()->writes[0] = (struct nw_write) { LOCK(0), address_of(POLL), 4, NW_WRITE_UNLOCK };
 	outlook()->nr_writes = 1;
 	drain_after(THRESH_NS);
 	drain_after(THRESH_NS);
-	EXPECT_EQ(count_lines(LATER(0) "acme_poll on cpu 1, which holds the lock\n"), 1);
+	return count_lines(LATER(0) "acme_poll on cpu 1, which holds the lock\n");
+}
+
+TEST(a_holder_that_a_later_look_finds_gets_a_verdict)
+{
+	EXPECT_EQ(verdicts_after(0), 1);
+	EXPECT_EQ(count_lines("cause not found"), 1);
+}
+
+TEST(also_if_the_first_few_miss_it)
+{
+	EXPECT_EQ(verdicts_after(3), 1);
+}
+
+TEST(but_the_tries_come_to_an_end)
+{
+	EXPECT_EQ(verdicts_after(8), 0);
 }
 
 /* CPU 1 leaves its loop, and the waiter gets through this much later. */

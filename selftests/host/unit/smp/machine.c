@@ -225,6 +225,7 @@ void nw_count_verdict(const char *kind, const char *confidence, u64 culprit) { }
 /* Nor has it slabs, complaints or tasks that sleep. */
 bool nw_find_slab_object(u64 at, char *cache, size_t size, unsigned int *offset) { return false; }
 bool nw_describe_sleeper(struct nw_stuck *to, struct nw_saved_words *w, u32 tid) { return false; }
+bool nw_has_exited(u32 tid) { return false; }
 void nw_search_sleepers(u64 lock, void (*done)(void)) { done(); }
 bool nw_is_searching_sleepers(void) { return false; }
 u32 nw_found_sleeper(void) { return 0; }
