@@ -108,9 +108,8 @@ test_waiters_whose_counters_stop_in_wfe_are_waiters_and_keep_their_counters() {
 	sed -n "/$HEADLINE/,\$p" text >report
 	has "^nmiwatch: kind: waiting for a lock, in inject_wait_in_wfe $OURS" report
 	has '^ [(]reconstructed from its memory' report
-	has "^nmiwatch: waiting for a lock, in inject_wait_in_wfe $OURS: cpus 1,2$" report
-	same "$(grep -m 1 -o '^nmiwatch: possible holder: cpu [0-9]*' report)" \
-		'nmiwatch: possible holder: cpu 3'
+	has "^nmiwatch: waiting for one lock, in inject_wait_in_wfe $OURS: cpus 1,2 [(]lock " report
+	has "^nmiwatch: likely cause: inject_hold $OURS on cpu 3, which holds the lock" report
 	lacks 'likely cause: inject_wait' text
 	exits 0 nmiwatch explain log
 	lacks 'ause: *inject_wait' out

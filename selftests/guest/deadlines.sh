@@ -161,7 +161,9 @@ test_a_lock_that_is_handed_over_gets_its_verdict_then() {
 	need_nmi
 	need_injector 3
 	load watchdog_thresh=1
-	BUG_MS=2500 start 2 hold_unseen
+	BUG_MS=3000 start 2 hold_unseen
+	# Its loop polls, so it has to be clearly the older, or it might be waiting for the waiter.
+	pulses_grow_by 8 2
 	start 1 wait_for_object
 	await 'later verdict on cpu 1'
 	await '^nmiwatch: evidence: proven; cpu 1 waits for lock .* left its loop just as the wait ended'

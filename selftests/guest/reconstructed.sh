@@ -61,10 +61,10 @@ test_a_loop_over_several_callees_shows_each() {
 	its_stack_is " inject_retry_loop $SYSCALL"
 }
 
-test_a_leaf_without_a_frame_shows_as_its_caller() {
+test_a_leaf_without_a_frame_is_found_by_its_call() {
 	without_nmis
 	silence 1 leaf
-	its_stack_is " inject_leafs_caller inject_leaf $SYSCALL"
+	its_stack_is " inject_bare_leaf inject_leafs_caller inject_leaf $SYSCALL"
 }
 
 test_tail_calls_do_not_break_the_chain() {
@@ -145,7 +145,7 @@ unheard() {
 	kill $!
 	await 'cpu 1 recovered'
 	read_incident
-	has ' kind=silence .* samples=0 .* symptom=silent$' incident
+	has ' kind=silence .* samples=0 .* symptom=silent confidence=unknown$' incident
 }
 
 test_an_idle_cpu_gets_no_stack() {

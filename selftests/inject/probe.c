@@ -60,7 +60,7 @@ static void inject_slow_probe(const struct fault *fault)
 #endif
 
 #ifdef CONFIG_KPROBES
-#define CALLS_BEFORE_PAUSE 40
+#define CALLS_BEFORE_PAUSE 16
 
 struct pause {
 	struct kprobe probe;
@@ -83,13 +83,13 @@ static int inject_pause(struct kprobe *probe, struct pt_regs *regs)
 }
 
 /*
- * Stops CPU ARG, as a host can, while it writes down where it is stuck: on arm64 no other
- * part of a pulse calls the probed function. The stop counts as a second beginning.
+ * Stops CPU ARG, as a host can, while it writes down where it is stuck. The stop counts as a
+ * second beginning.
  */
 static void inject_pause_in_snapshot(const struct fault *fault)
 {
 	struct pause pause = {
-		.probe = { .symbol_name = "nmiwatch:nw_is_ram", .pre_handler = inject_pause },
+		.probe = { .symbol_name = "nmiwatch:nw_save_words", .pre_handler = inject_pause },
 		.fault = fault,
 	};
 

@@ -156,7 +156,8 @@ static void add_end(struct nw_text *text, const struct nw_finding *finding)
 		nw_add(text, "on cpu %d, %s", last->cpu,
 		       owner_words[owner->evidence % ARRAY_SIZE(owner_words)]);
 		if (owner->evidence)
-			nw_add(text, " (%u looks at its code)", owner->looks);
+			nw_add(text, " (%u look%s at its code)", owner->looks,
+			       owner->looks > 1 ? "s" : "");
 		if (last->from_memory)
 			nw_add(text, "; its stack is reconstructed, and would look the same if its host were not running it");
 	}

@@ -46,7 +46,9 @@ static void copy_stack(unsigned long *to, size_t size, unsigned long from)
 	memset((void *)to + len, 0, size - len);
 }
 
-void nw_save_words(struct nw_saved_words *saved, struct pt_regs *regs, unsigned long outer_regs)
+/* Out of line, so that a test can stop a CPU here. */
+noinline void nw_save_words(struct nw_saved_words *saved, struct pt_regs *regs,
+			    unsigned long outer_regs)
 {
 	memcpy(saved->own, regs, sizeof(*regs));
 	copy_stack(saved->own + sizeof(*regs) / sizeof(long), sizeof(saved->own) - sizeof(*regs),
