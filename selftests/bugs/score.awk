@@ -16,9 +16,12 @@ function bare(name) {
 }
 
 # Whether one of these names, which have commas between them, is right for that CPU. A bystander
-# answers for its own CPU, unless stop_machine() has taken that over.
+# answers for its own CPU, unless stop_machine() has taken that over. A CPU that has no part in the
+# bug can come to wait for either.
 function fits(names, cpu,    list, n, right) {
-	right = cpu != bystander_cpu ? answer : trait == "stops" ? answer "," bystander : bystander
+	right = cpu == bystander_cpu ? bystander : answer
+	if (cpu == bystander_cpu ? trait == "stops" : !index(ingredients, " " cpu ":"))
+		right = answer "," bystander
 	for (n = split(names, list, ","); n; n--)
 		if (index("," right ",", "," bare(list[n]) ","))
 			return 1
@@ -125,7 +128,7 @@ function is_complaint(text) {
 }
 
 FILENAME ~ /answer$/ {
-	judged = $2; trait = $3; answer = $4; bystander_cpu = $5; bystander = $6
+	judged = $2; trait = $3; answer = $4; bystander_cpu = $5; bystander = $6; ingredients = $0
 }
 
 FILENAME ~ /outcome$/ && $0 != "played" {

@@ -23,8 +23,9 @@
 /* By then every stuck CPU has had several more looks at its code. */
 #define RETRY_NS	(100 * NSEC_PER_MSEC)
 
-/* A sleeping holder is missed while it is awake, so a lock gets several tries, ever more slowly. */
+/* A sleeping holder is missed while it is awake, so the first few locks get several tries. */
 #define LOCK_TRIES	4
+#define MAX_RETRIED	4
 
 /* How much longer each waits for a search, whose worker may be stuck too. */
 #define SEARCH_NS	(10ULL * NSEC_PER_SEC)
@@ -140,7 +141,8 @@ static void analyse_again(struct nw_report_buffer *buf, struct open_verdict *ope
 		return;
 	if (report->finding.culprit || (report->finding.confidence && !open->has_cpu)) {
 		revise(buf, open, report->incident);
-	} else if (unheld_lock(&report->finding) && ++open->tries < LOCK_TRIES) {
+	} else if (unheld_lock(&report->finding) && open < open_verdicts + MAX_RETRIED &&
+		   ++open->tries < LOCK_TRIES) {
 		open->due_ns = nw_now() + (RETRY_NS << open->tries);
 		open->lock = unheld_lock(&report->finding);
 		open->sleeper = nw_found_sleeper();

@@ -90,7 +90,8 @@ static void say_shape(struct nw_text *text, const struct nw_profile *profile,
 	}
 
 	/* In a loop, that instruction is only slow. */
-	if (low == high && (profile->owner.evidence || !profile->owner.looks)) {
+	if (low == high && (profile->owner.evidence || !profile->owner.looks ||
+			    nw_waits_for_cpu(nw_diagnose(profile).symptom))) {
 		nw_add(text, "nmiwatch: it loops, and is slowest in ");
 	} else if (low == high) {
 		nw_add(text, "nmiwatch: there is no loop, and every sample is at one instruction of ");

@@ -14,6 +14,12 @@
 /* With fewer, a loop's other callees are too easily missed by chance. */
 #define WAY_IN_SAMPLES 8
 
+/* Code goes on under its interrupts if it has this many samples, and one among the last quarter. */
+#define GOES_ON_PERCENT 10
+#define GOES_ON_SAMPLES 3
+
+enum depth { IN_TASK, IN_SOFTIRQ, IN_HARDIRQ };
+
 static unsigned int own_frames(const struct nw_stack *stack)
 {
 	return nw_interrupted_frame(stack->frames, stack->nr_frames);
@@ -151,18 +157,49 @@ static u64 common_place(const struct nw_profile *profile, const struct nw_stack 
 	return 0;
 }
 
+/* On its way in and out, an interrupt shows only in the frames. */
+static enum depth depth_of(const struct nw_stack *stack)
+{
+	if (stack->context == NMIWATCH_CONTEXT_HARDIRQ)
+		return IN_HARDIRQ;
+	if (stack->context == NMIWATCH_CONTEXT_SOFTIRQ || own_frames(stack) < stack->nr_frames)
+		return IN_SOFTIRQ;
+	return IN_TASK;
+}
+
+/* Then its interrupts return, and are not what keeps it, however much of its time they take. */
+static bool goes_on_at(const struct nw_profile *profile, enum depth depth)
+{
+	u64 all = 0, votes = 0, latest = 0;
+
+	for (unsigned int i = 0; i < profile->nr_stacks; i++) {
+		const struct nw_profile_entry *entry = &profile->stacks[i];
+
+		all += votes_of(profile, entry);
+		if (depth_of(&entry->stack) != depth)
+			continue;
+		votes += votes_of(profile, entry);
+		latest = max_t(u64, latest, entry->latest);
+	}
+	return votes >= GOES_ON_SAMPLES && votes * 100 >= all * GOES_ON_PERCENT &&
+	       latest >= profile->samples - profile->samples / 4;
+}
+
 struct nw_diagnosis nw_diagnose(const struct nw_profile *profile)
 {
 	struct nw_diagnosis first[NW_SYMPTOMS] = {};
 	const struct nw_stack *stacks[NW_SYMPTOMS] = {};
 	enum nw_symptom most = NW_SYMPTOM_SILENT;
 	u64 counts[NW_SYMPTOMS] = {}, all = 0;
+	enum depth depth = IN_TASK;
 
+	while (depth < IN_HARDIRQ && !goes_on_at(profile, depth))
+		depth++;
 	for (unsigned int i = 0; i < profile->nr_stacks; i++) {
 		u32 votes = votes_of(profile, &profile->stacks[i]);
 		struct nw_diagnosis one;
 
-		if (!votes)
+		if (!votes || depth_of(&profile->stacks[i].stack) > depth)
 			continue;
 		one = nw_diagnose_stack(&profile->stacks[i].stack);
 		if (!stacks[one.symptom]) {

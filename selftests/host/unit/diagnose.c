@@ -124,6 +124,48 @@ TEST(a_stray_sample_long_after_a_loop_does_not_make_that_the_way_in)
 	EXPECT_STREQ(place_after("pppppppppppppppppppp....x"), "acme_poll");
 }
 
+/* The symptom of a hog: 'w' is a sample in a wait for a lock, and 'i' one in an interrupt of it. */
+static enum nw_symptom symptom_after(const char *course)
+{
+	struct nw_stack waiting = stack_of("_raw_spin_lock acme_xmit");
+	struct nw_stack interrupted = stack_of("acme_poll asm_common_interrupt !_raw_spin_lock");
+	struct nw_profile profile = {};
+
+	interrupted.context = NMIWATCH_CONTEXT_HARDIRQ;
+	for (; *course; course++) {
+		const struct nw_stack *stack = *course == 'w' ? &waiting : &interrupted;
+		struct nw_sample sample = { .nr_frames = stack->nr_frames, .context = stack->context };
+
+		memcpy(sample.frames, stack->frames, sizeof(stack->frames));
+		nw_profile_add(&profile, &sample);
+	}
+	return nw_diagnose(&profile).symptom;
+}
+
+TEST(a_waiter_stays_one_however_much_of_its_time_interrupts_take)
+{
+	EXPECT_EQ(symptom_after("wwiwwiwwiwwiwwiwwi"), NW_SYMPTOM_LOCK);
+	EXPECT_EQ(symptom_after("iiiiwiiiiwiiiiwiiiiwii"), NW_SYMPTOM_LOCK);
+}
+
+TEST(but_not_once_an_interrupt_does_not_return)
+{
+	EXPECT_EQ(symptom_after("wwwwwwwwiiiiiiiiiiii"), NW_SYMPTOM_HANDLER);
+	EXPECT_EQ(symptom_after("iiiiiiiw"), NW_SYMPTOM_HANDLER);
+}
+
+TEST(our_breakpoint_on_touches_is_no_part_of_a_stack_but_an_interrupt_there_is)
+{
+	struct nw_stack trapped = stack_of("exc_int3 asm_exc_int3 !arch_touch_nmi_watchdog acme_xmit");
+	struct nw_stack other = stack_of("exc_int3 asm_exc_int3 !acme_poll acme_xmit");
+	struct nw_stack interrupted =
+		stack_of("acme_poll asm_common_interrupt !arch_touch_nmi_watchdog acme_xmit");
+
+	EXPECT_EQ(nw_frames_in_probe(trapped.frames, trapped.nr_frames), 2);
+	EXPECT_EQ(nw_frames_in_probe(other.frames, other.nr_frames), 0);
+	EXPECT_EQ(nw_frames_in_probe(interrupted.frames, interrupted.nr_frames), 0);
+}
+
 static bool shows(const char *text, enum nw_symptom symptom, const char *place)
 {
 	struct nw_stack stack = stack_of(text);
