@@ -206,7 +206,10 @@ const struct nw_level *nw_find_owner(const struct nw_loops *loops, u64 now, stru
 	return level;
 }
 
-/* As an incident ends, its loop is left and the callers go on. That does not make it theirs. */
+/*
+ * As an incident ends, its loop is left and the callers go on. That does not make it theirs. Nor
+ * does an owner stop being one because a look at an interrupt has wiped out its history.
+ */
 bool nw_replaces_owner(struct nw_loops *loops, const struct nw_owner *before,
 		       const struct nw_owner *owner, u64 now)
 {
@@ -218,7 +221,11 @@ bool nw_replaces_owner(struct nw_loops *loops, const struct nw_owner *before,
 		on_stack |= loops->levels[i].level.parts[0].start == function;
 	if (function && !on_stack && now - loops->owner_seen_ns < tenure_ns / TENURE_PER_TAIL)
 		return false;
-	if (owner->functions[0] != function)
+	if (on_stack && !owner->evidence) {
+		loops->owner_seen_ns = now;
+		return false;
+	}
+	if (!on_stack)
 		loops->owner_since_ns = now;
 	loops->owner_seen_ns = now;
 	return true;

@@ -33,7 +33,7 @@ struct nw_tracked_level {
 /**
  * struct nw_loops - all zeros at an incident's start
  * @first_ns: the time of the first look
- * @owner_since_ns: of the first that found the present owner
+ * @owner_since_ns: of the first that found an owner on the present stack
  * @owner_seen_ns: and of the last
  * @looks: how many there have been
  * @count: how many of @levels are valid

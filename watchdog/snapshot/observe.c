@@ -43,6 +43,7 @@ struct observer {
  * @base: that
  * @loops: for each of its incidents
  * @depth: how many interrupts it was in at the latest look
+ * @strays: how many samples in a row have not had @place
  * @deeper_ns: since when all samples have been in more; zero if the last was not
  * @waiting_ns: the check's at the latest look
  * @place: the function that it was to stay in; others read the first start
@@ -52,6 +53,7 @@ struct own_observer {
 	struct observer base;
 	struct nw_loops loops[OWN_INCIDENTS];
 	unsigned int depth;
+	unsigned int strays;
 	u64 deeper_ns;
 	u64 waiting_ns;
 	struct nw_range place[2];
@@ -224,13 +226,14 @@ static const struct nw_incident *find_incidents(const struct nw_check *check,
 	return incidents[FOR_STALL] ?: incidents[FOR_HOG] ?: incidents[FOR_LOOP];
 }
 
-/* An interrupt of the moment is no part of a hog's loop. */
+/* An interrupt of the moment is no part of a hog's loop, and one stray may be a broken stack. */
 static bool is_due(struct own_observer *own, const struct nw_check *check,
 		   const struct nw_incident *incident, bool in_place)
 {
 	unsigned int depth = depth_of(check->sample);
 	bool fresh = !nw_owner_of(incident)->looks;
 
+	own->strays = in_place || fresh ? 0 : own->strays + 1;
 	if (depth <= (fresh ? 0 : own->depth))
 		own->deeper_ns = 0;
 	else
@@ -238,7 +241,7 @@ static bool is_due(struct own_observer *own, const struct nw_check *check,
 	if (incident != check->stall && own->deeper_ns &&
 	    check->now < own->deeper_ns + LEAST_GAP_NS)
 		return false;
-	if (check->now < own->base.rested_ns || check->sample->nr_frames < 2)
+	if (check->now < own->base.rested_ns || check->sample->nr_frames < 2 || own->strays == 1)
 		return false;
 	return fresh || !in_place || depth != own->depth || check->now >= own->base.next_ns ||
 	       own->waiting_ns != check->waiting_ns;

@@ -204,6 +204,31 @@ TEST_F(code, an_ordinary_loop_round_a_callee_that_is_stuck_is_not_the_owner)
 	EXPECT_TRUE(owner.polls_ram);
 }
 
+TEST_F(code, an_owner_outlasts_a_look_at_something_else)
+{
+	static const struct nw_level stray = { .parts[0] = { 0x1000, 0x10 } };
+	struct nw_loops loops = {};
+	struct nw_owner kept = {};
+
+	start(variant->build, "acme_retry_counted");
+	acme->delay = 150;
+	for (u64 now = 1; now <= LOOKS + 3; now++) {
+		do
+			run(WAY_IN + 1);
+		while (!is_running("acme_count"));
+		look = look_at_it(false);
+		if (now == LOOKS + 1)
+			nw_loops_add_look(&loops, &stray, 1, now);
+		else
+			nw_loops_add_look(&loops, look->levels, look->nr_levels, now);
+		nw_find_owner(&loops, now, &owner);
+		if (nw_replaces_owner(&loops, &kept, &owner, now))
+			kept = owner;
+	}
+	EXPECT_EQ(owner.evidence, NW_OWNER_NONE);
+	EXPECT_EQ(kept.functions[0], symbol("acme_retry_counted").start);
+}
+
 TEST_F(code, a_caller_that_has_counted_no_lap_clears_itself)
 {
 	start(variant->build, "acme_wait_for_any_of_each");
