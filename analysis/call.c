@@ -12,7 +12,7 @@
 #define VENEER_INSNS	3
 
 /* A driver's own functions lie this close to each other. */
-#define NEAR_CODE_BYTES	0x40000
+#define NEAR_CODE_BYTES	0x40000ULL
 
 struct nw_value nw_pop_return(struct nw_emulator *emulator, struct nw_paper *state)
 {

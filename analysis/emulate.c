@@ -3,7 +3,7 @@
 #include "emulate.h"
 
 /* An interrupt's stack has no known bounds, but what its code uses is near. */
-#define NEAR_STACK_BYTES	2048
+#define NEAR_STACK_BYTES	2048ULL
 
 /* No object is larger, so a larger number that is added to an unknown is no offset. */
 #define MAX_OFFSET		0x10000
@@ -74,7 +74,7 @@ static bool meets(u64 flags, u64 condition)
 
 static u64 compute(const struct nw_step *step, u64 a, u64 b)
 {
-	unsigned int shift = b % (step->size * 8);
+	unsigned int shift = b % (step->size * 8ULL);
 
 	switch (step->op) {
 	case NW_OP_ADD:

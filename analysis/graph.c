@@ -147,14 +147,14 @@ void nw_find_cause(const struct nw_graph *graph, const struct nw_node *node,
 	bool proven = true;
 
 	*cause = (struct nw_cause) {};
-	for (append(cause, node); node != end && !is_in_cycle(node, end); append(cause, node)) {
+	append(cause, node);
+	while (node->edge.to && !is_in_cycle(node, end)) {
 		edge = &node->edge;
 		proven &= nw_is_proof(edge->evidence);
-		node = edge->to;
-		if (edge->evidence == NW_EVIDENCE_INTERRUPTED) {
-			append(cause, node);
+		node = node->edge.to;
+		append(cause, node);
+		if (edge->evidence == NW_EVIDENCE_INTERRUPTED)
 			break;
-		}
 	}
 	cause->cycle = cause->length - 1;
 	/* That evidence also says that the node which it leads to waits for itself. */

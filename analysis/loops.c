@@ -24,7 +24,7 @@ static int progress(const struct nw_level *before, const struct nw_level *level)
 
 	if (level->step != before->step || level->known != before->known)
 		return 0;
-	return level->step > 0 ? delta : level->step ? -delta : 0;
+	return level->step ? (int)(level->step > 0 ? delta : -delta) : 0;
 }
 
 /* A loop can only have been begun again if its function has returned meanwhile. */
@@ -116,7 +116,8 @@ static bool stands_still(const struct nw_tracked_level *outer, const struct nw_t
 	/* But one with an end in sight may be just slow. */
 	if (inner->level.step && inner->level.to_go != ~0ULL)
 		return false;
-	return outer->level.counts_laps && inner->looks >= STEADY_LOOKS && inner->since_ns <= half_ns;
+	return outer->level.counts_laps && inner->looks >= STEADY_LOOKS &&
+	       inner->since_ns <= half_ns;
 }
 
 /* The innermost at or outside @index that is in a loop; negative if there is none. */
@@ -133,7 +134,7 @@ static int looping_from(const struct nw_loops *loops, int index)
  */
 static int first_candidate(const struct nw_loops *loops, u64 half_ns, bool *goes_round)
 {
-	int innermost = loops->count - 1;
+	int innermost = (int)loops->count - 1;
 
 	for (int i = 0; i < innermost; i++) {
 		const struct nw_tracked_level *tracked = &loops->levels[i];

@@ -13,7 +13,7 @@
 #define OBJECT_BYTES	4096
 
 /* And a word this close to a function may be a variable of its module. */
-#define MODULE_BYTES	0x400000
+#define MODULE_BYTES	0x400000ULL
 
 void nw_offer(struct nw_candidates *candidates, struct nw_tie tie)
 {

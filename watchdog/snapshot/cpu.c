@@ -21,11 +21,11 @@ struct snapshots {
 };
 
 /* A CPU's own, and where its buddy reads stacks, that one's. */
-static struct snapshots (__percpu *snapshots)[1 + NW_CAN_READ_STACKS];
+static struct snapshots __percpu *snapshots;
 
 static struct snapshots *snapshots_of(unsigned int cpu, bool remote)
 {
-	return *per_cpu_ptr(snapshots, cpu) + (NW_CAN_READ_STACKS && remote);
+	return per_cpu_ptr(snapshots, cpu) + (NW_CAN_READ_STACKS && remote);
 }
 
 /* Others read @to meanwhile, so what stays the same is never cleared. */
@@ -138,6 +138,7 @@ const struct nw_saved_words *nw_saved_words_of(unsigned int cpu, bool remote)
 
 int nw_snapshot_setup(void)
 {
-	snapshots = nw_alloc_percpu(struct snapshots[1 + NW_CAN_READ_STACKS]);
+	snapshots = nw_alloc_percpu_bytes((1 + NW_CAN_READ_STACKS) * sizeof(*snapshots),
+					  __alignof__(*snapshots));
 	return snapshots ? 0 : -ENOMEM;
 }

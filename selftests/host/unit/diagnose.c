@@ -134,8 +134,9 @@ static enum nw_symptom symptom_after(const char *course)
 	interrupted.context = NMIWATCH_CONTEXT_HARDIRQ;
 	for (; *course; course++) {
 		const struct nw_stack *stack = *course == 'w' ? &waiting : &interrupted;
-		struct nw_sample sample = { .nr_frames = stack->nr_frames, .context = stack->context };
+		struct nw_sample sample = { .nr_frames = stack->nr_frames };
 
+		sample.context = stack->context;
 		memcpy(sample.frames, stack->frames, sizeof(stack->frames));
 		nw_profile_add(&profile, &sample);
 	}
