@@ -176,13 +176,17 @@ test_a_self_deadlock_is_named_though_others_piled_up_first() {
 	wait_for cell_is 3 state stalled
 	report 1 2 3
 	has '^ inject_forget_irqsave\+' text
-	# With KASAN, the third in a lock's queue has its address in no register.
-	if grep -qm 1 ' kasan_check_range$' /proc/kallsyms; then
-		has '^nmiwatch: likely holder: cpu 3,' text
-		return
-	fi
 	blames 3 'in a self-deadlock: .* interrupted by inject_lock_in_handler'
 	has '^nmiwatch: waiting for one lock, .*: cpus 1-3' text
+}
+
+test_a_holder_is_found_under_two_nested_interrupts() {
+	! is_preempt_rt || skip 'softirqs have threads'
+	prepare 2
+	guilty=inject_forget_under_softirq
+	start 1 forget_under_softirq
+	report 1
+	blames 1 'in a self-deadlock: .* interrupted by inject_lock_in_handler'
 }
 
 test_three_locks_make_three_groups() {

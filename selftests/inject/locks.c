@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Bugs with spinning locks. ARG picks one of the three spinlocks, where it says nothing else. */
+#include <linux/interrupt.h>
 #include <linux/irq_work.h>
 #include <linux/sched.h>
 #include <linux/spinlock.h>
@@ -243,6 +244,31 @@ static noinline void inject_forget_irqsave(const struct fault *fault)
 	raw_spin_unlock(&inject_locks[0]);
 }
 
+static void inject_interrupt_softirq(struct tasklet_struct *tasklet)
+{
+	struct irq_work work = IRQ_WORK_INIT_HARD(inject_lock_in_handler);
+
+	inject_begun();
+	irq_work_queue(&work);
+	while (irq_work_is_busy(&work))
+		burn();
+}
+
+/* The same with a softirq between the two, and the lock's address only in a register. */
+static noinline void inject_forget_under_softirq(const struct fault *fault)
+{
+	static DECLARE_TASKLET(tasklet, inject_interrupt_softirq);
+	raw_spinlock_t *lock = lock_of(fault);
+
+	raw_spin_lock(lock);
+	strand(lock);
+	tasklet_schedule(&tasklet);
+	burn_until_over(fault);
+	unstrand(lock);
+	raw_spin_unlock(lock);
+	tasklet_kill(&tasklet);
+}
+
 static noinline void inject_lock_twice(const struct fault *fault)
 {
 	raw_spinlock_t *lock = lock_of(fault), *again = lock;
@@ -289,6 +315,7 @@ const struct bug lock_bugs[] = {
 	{ "ab", inject_ab },
 	{ "ba", inject_ba },
 	{ "forget_irqsave", inject_forget_irqsave },
+	{ "forget_under_softirq", inject_forget_under_softirq },
 	{ "lock_twice", inject_lock_twice },
 	{ "hold_read", inject_hold_read },
 	{ "wait_write", inject_wait_write },

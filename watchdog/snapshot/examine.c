@@ -6,11 +6,19 @@
 #include <linux/uaccess.h>
 
 #include "arch/inspect.h"
+#include "arch/unwind.h"
 #include "examine.h"
 #include "memory.h"
 #include "watchdog/incident/symbol.h"
 
 #define NR_LOOKS 4
+
+/* The frames of a stack or of a sample, which has room for what lies under a deep interrupt. */
+struct trace {
+	const u64 *frames;
+	unsigned int nr_frames;
+	bool cut;
+};
 
 static struct nw_look *looks;
 
@@ -86,10 +94,10 @@ static void begin(struct nw_look *look, const struct task_struct *task)
 }
 
 /* From frame @first, up to the next interrupt. Returns the index of that. */
-static unsigned int set_frames(struct nw_look *look, const struct nw_stack *stack,
-			       unsigned int first)
+static unsigned int set_frames(struct nw_look *look, const struct trace *stack, unsigned int first)
 {
-	unsigned int count = nw_interrupted_frame(stack->frames + first, stack->nr_frames - first);
+	unsigned int all = nw_interrupted_frame(stack->frames + first, stack->nr_frames - first);
+	unsigned int count = min_t(unsigned int, all, NW_MAX_CALLERS);
 	struct nw_context *context = &look->context;
 	const u64 *frames = stack->frames + first;
 
@@ -97,7 +105,7 @@ static unsigned int set_frames(struct nw_look *look, const struct nw_stack *stac
 		.pc = nmiwatch_frame_address(frames[0]),
 		.returned = nmiwatch_frame_kind(frames[0]) != NMIWATCH_FRAME_PC,
 		.interrupted = first,
-		.cut = stack->cut && first + count == stack->nr_frames,
+		.cut = count < all || (stack->cut && first + all == stack->nr_frames),
 		.nr_callers = count - 1,
 	};
 	for (unsigned int i = 1; i < count; i++) {
@@ -107,46 +115,69 @@ static unsigned int set_frames(struct nw_look *look, const struct nw_stack *stac
 		/* An exception that stands in for an instruction hides its callers. */
 		look->outlook.whole &= nmiwatch_frame_kind(frames[i]) != NMIWATCH_FRAME_PC;
 	}
-	return first + count;
+	return first + all;
 }
 
-/* Only the registers of the first code under an interrupt are at hand. */
-static noinline_for_stack void look_under_interrupt(struct nw_look *look,
-						    const struct nw_stack *stack,
-						    unsigned int first, unsigned long address)
+/* Returns where the next saved registers are, if @unwinds and there are any. */
+static noinline_for_stack unsigned long set_registers(struct nw_context *context,
+						      unsigned long address, bool unwinds)
 {
+	u64 frames[NW_STACK_DEPTH];
+	unsigned long next = 0;
 	struct pt_regs regs;
+
+	if (!address || copy_from_kernel_nofault(&regs, (void *)address, sizeof(regs)) ||
+	    instruction_pointer(&regs) != context->pc)
+		return 0;
+	context->known = nw_copy_registers(context->regs, &regs);
+	if (unwinds)
+		nw_arch_unwind(frames, ARRAY_SIZE(frames), &regs, &next);
+	return next;
+}
+
+/* Only the CPU itself can unwind from the registers at @address to those under a further one. */
+static void look_under_interrupts(struct nw_look *look, const struct trace *stack,
+				  unsigned long address, bool is_own)
+{
+	unsigned int first = nw_interrupted_frame(stack->frames, stack->nr_frames);
 
 	while (first < stack->nr_frames) {
 		first = set_frames(look, stack, first);
-		if (address && !copy_from_kernel_nofault(&regs, (void *)address, sizeof(regs)) &&
-		    instruction_pointer(&regs) == look->context.pc)
-			look->context.known = nw_copy_registers(look->context.regs, &regs);
+		address = set_registers(&look->context, address,
+					is_own && first < stack->nr_frames);
 		nw_look_at_context(look);
-		address = 0;
 	}
 }
 
 unsigned int nw_begin_look(struct nw_look *look, const struct task_struct *task,
 			   const struct nw_stack *stack)
 {
+	struct trace trace = { stack->frames, stack->nr_frames, stack->cut };
+
 	begin(look, task);
-	return set_frames(look, stack, 0);
+	return set_frames(look, &trace, 0);
 }
 
 void nw_finish_look(struct nw_look *look, const struct nw_stack *stack, unsigned long outer_regs)
 {
+	struct trace trace = { stack->frames, stack->nr_frames, stack->cut };
+
 	nw_look_at_context(look);
-	look_under_interrupt(look, stack, nw_interrupted_frame(stack->frames, stack->nr_frames),
-			     outer_regs);
+	look_under_interrupts(look, &trace, outer_regs, false);
 }
 
-void nw_examine_own(struct nw_look *look, const struct nw_stack *stack, const struct pt_regs *regs,
-		    unsigned long outer_regs)
+void nw_examine_own(struct nw_look *look, const struct nw_sample *sample,
+		    const struct pt_regs *regs, unsigned long outer_regs)
 {
-	nw_begin_look(look, current, stack);
+	struct trace trace = {
+		sample->frames, sample->nr_frames, sample->flags & NMIWATCH_SAMPLE_TRUNCATED
+	};
+
+	begin(look, current);
+	set_frames(look, &trace, 0);
 	look->context.known = nw_copy_registers(look->context.regs, regs);
-	nw_finish_look(look, stack, outer_regs);
+	nw_look_at_context(look);
+	look_under_interrupts(look, &trace, outer_regs, true);
 }
 
 static unsigned long switches_of(const struct task_struct *task)

@@ -17,10 +17,10 @@ struct nw_look *nw_get_look(void);
 void nw_put_look(struct nw_look *look);
 
 /* At the current task. @outer_regs are as in a pulse. */
-void nw_examine_own(struct nw_look *look, const struct nw_stack *stack, const struct pt_regs *regs,
-		    unsigned long outer_regs);
+void nw_examine_own(struct nw_look *look, const struct nw_sample *sample,
+		    const struct pt_regs *regs, unsigned long outer_regs);
 
-/* The same in two steps, between which the context can be set. Returns how many frames that has. */
+/* At another CPU. The context is set between these steps; the first returns its frames. */
 unsigned int nw_begin_look(struct nw_look *look, const struct task_struct *task,
 			   const struct nw_stack *stack);
 void nw_finish_look(struct nw_look *look, const struct nw_stack *stack, unsigned long outer_regs);

@@ -275,12 +275,10 @@ static noinline void look_at_own(struct own_observer *own, const struct nw_check
 {
 	struct nw_look *look = nw_get_look();
 	const struct nw_level *level = NULL;
-	struct nw_stack stack;
 
 	if (!look)
 		return;
-	nw_stack_of(&stack, check->sample);
-	nw_examine_own(look, &stack, check->pulse->regs, check->pulse->outer_regs);
+	nw_examine_own(look, check->sample, check->pulse->regs, check->pulse->outer_regs);
 	for (int i = OWN_INCIDENTS; i--;) {
 		if (incidents[i])
 			level = feed(&own->loops[i], incidents[i], look, check->now);

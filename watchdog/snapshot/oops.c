@@ -20,7 +20,6 @@ static noinline_for_stack void record(struct pt_regs *regs)
 {
 	unsigned long outer_regs = nw_take_sample(&sample, regs);
 	struct nw_look *look;
-	struct nw_stack stack;
 
 	oops_cpu = raw_smp_processor_id();
 	nw_save_words(&saved, regs, outer_regs);
@@ -28,8 +27,7 @@ static noinline_for_stack void record(struct pt_regs *regs)
 	look = sample.nr_frames ? nw_get_look() : NULL;
 	if (!look)
 		return;
-	nw_stack_of(&stack, &sample);
-	nw_examine_own(look, &stack, regs, outer_regs);
+	nw_examine_own(look, &sample, regs, outer_regs);
 	outlook = look->outlook;
 	nw_put_look(look);
 }
