@@ -174,7 +174,8 @@ static int play(unsigned int seed, int cpu, bool stops, long *after)
 	end = now_ms() + ENDING_MS;
 	while (count_incidents(*after, cpu).open && now_ms() < end)
 		usleep(POLL_MS * 1000);
-	usleep(LINGER_MS * 1000);
+	/* The verdict on a hand-over follows the end. */
+	usleep(2 * LINGER_MS * 1000);
 	count_incidents(*after, cpu);
 	read_log();
 	return error;
@@ -205,6 +206,8 @@ static void load_afresh(void)
 		 threshold_ms);
 	if (system(command))
 		errx(1, "cannot load nmiwatch");
+	/* Freeing its init sections calls every CPU from ours, which a bug would hold up. */
+	usleep(2 * LINGER_MS * 1000);
 }
 
 int main(int argc, char **argv)

@@ -44,8 +44,6 @@ function close_incident(    names, grave) {
 	if (incident["confidence"] == "unknown")
 		names = ""
 	grave = incident["kind"] ~ /^(lockup|hog)$/
-	if (grave)
-		has_incident[incident["cpu"]]
 	if (grave || in_module)
 		check(names, incident["cpu"], incident["kind"])
 	if (grave && incident["ended"] != 1)
@@ -77,11 +75,9 @@ function number_after(pattern, text) {
 }
 
 function our_line(text) {
-	# One can come on the bug before, whose CPU then has had no report here.
-	if (text ~ /^nmiwatch: later verdict on cpu/)
-		stale = !(number_after(" on cpu ", text) in has_incident)
-	else if (text ~ /^(NMI watchdog: .*|nmiwatch: [a-z ]*) on cpu [0-9]+$/)
-		stale = 0
+	# Before the first report, a later verdict is on the bug before.
+	if (text ~ /^(NMI watchdog: .*|nmiwatch: [a-z ]*) on cpu [0-9]+$/ && text !~ /later verdict/)
+		begun = 1
 	if (text ~ /^(NMI watchdog: .*|nmiwatch: (hog|early report|interrupt storm|long excused stall|later verdict)) on cpu [0-9]/) {
 		reported = number_after(" on cpu ", text)
 		size = 0
@@ -91,7 +87,7 @@ function our_line(text) {
 	}
 	if (counting && $0 ~ /^<2>/ && (size += length(text) + 1) > 8192)
 		remark("!the report on cpu " reported " is over 8 KB")
-	if (sub(/^nmiwatch: likely cause: /, "", text) && !stale)
+	if (sub(/^nmiwatch: likely cause: /, "", text) && begun)
 		check(names_in(text), reported, "report")
 }
 
