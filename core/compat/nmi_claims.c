@@ -19,9 +19,11 @@
  * Some virtual PMUs echo an overflow with a second NMI this soon. But a recording leaves a tenth of
  * all time that close to one. So such NMIs are echoes only if they are common: each that we let
  * through uses up some overflows that had none, and those can be saved up for a few in a row.
+ * Whatever arrives during the handler comes that soon too, so one after a slow handler uses fewer.
  */
 #define ECHO_NS		(100 * NSEC_PER_USEC)
 #define CLEAN_PER_NMI	64
+#define LEAST_PER_NMI	2U	/* more than its own overflow has saved */
 #define MAX_CLEAN	(8 * CLEAN_PER_NMI)
 
 /* Only its CPU's NMIs touch it. */
@@ -41,6 +43,7 @@ static struct {
 	unsigned int clean;	/* how many overflows without an echo are saved up */
 	unsigned int count;	/* of the PMU's interrupts, then */
 	u64 overflow_ns;
+	u64 handler_ns;		/* how long that overflow took */
 	u64 founded_until_ns;	/* the driver would claim NMIs until then without our counter too */
 } amd;
 
@@ -81,13 +84,14 @@ void nw_note_counter_stop(void)
 
 static bool is_echo(void)
 {
+	unsigned int cost = CLEAN_PER_NMI / (1 + amd.handler_ns / ECHO_NS);
 	bool common = amd.clean < CLEAN_PER_NMI;
 
-	amd.clean = common ? 0 : amd.clean - CLEAN_PER_NMI;
+	amd.clean -= min(amd.clean, max(cost, LEAST_PER_NMI));
 	return common;
 }
 
-static bool is_baseless(void *handler, int handled)
+static bool is_baseless(void *handler, s64 ns, int handled)
 {
 	unsigned int count = this_cpu_read(nw_irq_stat_perf);
 	bool real = count != amd.count, ours = amd.overflowed || (real && READ_ONCE(amd.reading));
@@ -98,6 +102,7 @@ static bool is_baseless(void *handler, int handled)
 	if (ours) {
 		amd.handler = handler;
 		amd.overflow_ns = now;
+		amd.handler_ns = ns;
 		amd.clean += amd.clean < MAX_CLEAN;
 	}
 	if (real && (!ours || handled > 1))
@@ -114,7 +119,7 @@ static void after_handler(void *ours, void *handler, s64 ns, int handled)
 	if (handled <= 0 || handler == ours)
 		return;
 	tally = own_tally();
-	if (is_amd && !smp_processor_id() && is_baseless(handler, handled))
+	if (is_amd && !smp_processor_id() && is_baseless(handler, ns, handled))
 		tally->claims.baseless += handled;
 	else if (tally->taken_in == tally->made_in)
 		tally->claims.later += handled;
