@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a CPU's hrtimer base says: when its next interrupt is due, and which timer runs. */
+/* What a CPU's hrtimer base says: when its interrupts come, and which timer runs. */
 #include "compat/next_timer.h"
 
 static DEFINE_PER_CPU(const struct hrtimer_cpu_base *, bases);
@@ -16,6 +16,17 @@ u64 nw_timer_overdue_ns(void)
 	if (!base || !base->hres_active)
 		return 0;
 	return max_t(s64, ktime_get_mono_fast_ns() - READ_ONCE(base->expires_next), 0);
+}
+
+unsigned int nw_timer_interrupt_count(void)
+{
+#ifdef CONFIG_HIGH_RES_TIMERS
+	const struct hrtimer_cpu_base *base = this_cpu_read(bases);
+
+	if (base)
+		return READ_ONCE(base->nr_events);
+#endif
+	return 0;
 }
 
 unsigned long nw_running_hrtimer(unsigned int cpu)

@@ -14,6 +14,9 @@ void nw_note_timer_base(const struct hrtimer *timer);
 /* For how long it has been overdue; zero if it is not, or while timers run. Any context. */
 u64 nw_timer_overdue_ns(void);
 
+/* How many this CPU has taken. Only high-resolution timers count theirs. Any context. */
+unsigned int nw_timer_interrupt_count(void);
+
 /* Any context. The address of the timer whose function @cpu runs, or zero. It may go at once. */
 unsigned long nw_running_hrtimer(unsigned int cpu);
 

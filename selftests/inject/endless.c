@@ -79,7 +79,7 @@ static void inject_tasklet_bursts(const struct fault *fault)
 
 static noinline void inject_tasklet_once(struct tasklet_struct *tasklet)
 {
-	u64 end_ns = ktime_get_mono_fast_ns() + 20 * NSEC_PER_MSEC;
+	u64 end_ns = ktime_get_mono_fast_ns() + 100 * NSEC_PER_MSEC;
 
 	while (ktime_get_mono_fast_ns() < end_ns)
 		burn();
@@ -90,7 +90,7 @@ static void feed(void *tasklet)
 	tasklet_schedule(tasklet);
 }
 
-/* No bug: CPU ARG, which may be this one, is given work faster than it can do it. */
+/* No bug: CPU ARG, which may be this one, is given work a little faster than it can do it. */
 static void inject_fed_tasklet(const struct fault *fault)
 {
 	struct tasklet_struct tasklet;
@@ -104,7 +104,7 @@ static void inject_fed_tasklet(const struct fault *fault)
 			local_bh_enable();
 		} else {
 			smp_call_function_single(fault->arg, feed, &tasklet, true);
-			usleep_range(100, 200);
+			msleep(60);
 		}
 		cond_resched();
 	}

@@ -16,6 +16,7 @@
 
 #include "arch/inspect.h"
 #include "callback.h"
+#include "compat/next_timer.h"
 #include "loop.h"
 #include "memory.h"
 #include "softirq.h"
@@ -40,6 +41,7 @@
 struct counts {
 	unsigned int runs[NR_SOFTIRQS];
 	unsigned int interrupts;
+	unsigned int timers;	/* of those */
 	unsigned int packets;
 };
 
@@ -72,6 +74,7 @@ static void read_counts(struct counts *counts, unsigned int cpu)
 	for (unsigned int vector = 0; vector < NR_SOFTIRQS; vector++)
 		counts->runs[vector] = kstat_softirqs_cpu(vector, cpu);
 	counts->interrupts = nw_interrupt_count();
+	counts->timers = nw_timer_interrupt_count();
 	counts->packets = 0;
 #ifdef CONFIG_NET
 	counts->packets = per_cpu(softnet_data, cpu).processed;
@@ -96,6 +99,8 @@ static bool is_fed(struct softirqs *own, const struct nw_check *check)
 	interrupts = now.interrupts - own->first.interrupts;
 	routine = div_u64(span_ns, TICK_NSEC) +
 		  OWN_PER_PERIOD * div64_u64(span_ns, check->limits.period_ns);
+	/* A vCPU that is held up misses ticks. Those must not be made up from other interrupts. */
+	routine = min_t(u64, routine, now.timers - own->first.timers);
 	interrupts -= min(interrupts, routine);
 	return runs <= RUNS_PER_FEED * (interrupts + (now.packets - own->first.packets));
 }
