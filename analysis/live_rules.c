@@ -178,7 +178,10 @@ static bool is_sure(const struct nw_node *node)
 	       (!owner->polls_ram && !owner->polls_unseen);
 }
 
-/* A CPU that polls is a culprit only if no other could be the one that it waits for. */
+/*
+ * A CPU that polls is a culprit only if no other could be the one that it waits for. One that was
+ * seen to be may since have been preempted.
+ */
 static void find_guilty(struct nw_graph *graph)
 {
 	unsigned int searches = 0;
@@ -189,7 +192,7 @@ static void find_guilty(struct nw_graph *graph)
 		/* Those that wait for it have been found since, and are no longer candidates. */
 		if (node->candidates.count && (node->awaited || searches++ < MAX_SEARCHES))
 			search_for_writer(graph, node);
-		if (node->candidates.count)
+		if (node->candidates.count || node->live.owner.is_victim)
 			continue;
 		/* The innermost calls on a stack that is read from memory may be long over. */
 		if (node->live.from_memory && !node->live.owner.evidence)

@@ -105,6 +105,16 @@ test_a_lock_that_was_left_locked_is_blamed_on_nobody() {
 	has ' confidence=unknown ' incident
 }
 
+test_a_poller_is_not_blamed_once_its_writer_has_gone_to_sleep() {
+	prepare 3
+	start 2 answer_late 1000
+	start 1 await_answer
+	wait_for grep -q ' kind=stall cpu=2 .* ended=1 ' $INCIDENTS
+	report 1
+	has '^nmiwatch: cause not found: cpu 1 polls memory' text
+	lacks 'likely cause: inject_await_answer' text
+}
+
 test_five_loops_round_one_slow_callee_have_five_signatures() {
 	need_nmi
 	need_injector

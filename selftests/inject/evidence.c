@@ -128,6 +128,38 @@ static void inject_leak(const struct fault *fault)
 	put_object(leaked);
 }
 
+static int answer;
+static bool asked;
+
+/* It is stuck until another CPU has polled for ARG milliseconds, and then sleeps. */
+static noinline void inject_answer_late(const struct fault *fault)
+{
+	struct fault stuck;
+
+	WRITE_ONCE(answer, 0);
+	WRITE_ONCE(asked, false);
+	local_irq_disable();
+	inject_begun();
+	while (!READ_ONCE(asked) && !fault_is_over(fault))
+		burn();
+	stuck = fault_within(fault, fault->arg);
+	burn_until_over(&stuck);
+	local_irq_enable();
+	while (!fault_is_over(fault))
+		msleep(20);
+	WRITE_ONCE(answer, 1);
+}
+
+static noinline void inject_await_answer(const struct fault *fault)
+{
+	local_irq_disable();
+	inject_begun();
+	WRITE_ONCE(asked, true);
+	while (!READ_ONCE(answer))
+		cpu_relax();
+	local_irq_enable();
+}
+
 /* Every sample is at the one slow instruction, or just after it. */
 static noinline void inject_slow_instruction(const struct fault *fault)
 {
@@ -180,6 +212,8 @@ const struct bug evidence_bugs[] = {
 	{ "hold_unseen", inject_hold_unseen },
 	{ "sleeper", inject_sleeper },
 	{ "leak", inject_leak },
+	{ "answer_late", inject_answer_late },
+	{ "await_answer", inject_await_answer },
 	{ "slow_instruction", inject_slow_instruction },
 	{ "slow_callee", inject_slow_callee },
 	{}

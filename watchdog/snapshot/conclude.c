@@ -63,7 +63,8 @@ static enum nw_doubt doubt_of(const struct nw_graph *graph, const struct nw_node
 	const struct nw_candidates *candidates = nw_candidates_of(last);
 
 	if (nw_is_running(last->diagnosis.symptom))
-		return candidates->count ? NW_DOUBT_POLLS : NW_DOUBT_STALE;
+		return candidates->count || last->live.owner.is_victim ? NW_DOUBT_POLLS :
+									 NW_DOUBT_STALE;
 	if (!nw_waits_for_cpu(last->diagnosis.symptom))
 		return doubt_by_symptom(last->diagnosis.symptom);
 	if (!(last->edge.first ?: last)->searched)

@@ -74,9 +74,9 @@ static struct remote_observer __percpu *remote_observers;
 static u64 wanted_until_ns;
 
 /*
- * The words that stuck CPUs are yet to write, by their hash. A stall that gets no report gets no
- * wait graph either, and this tells it that it was a victim. Anyone writes any, so one can be
- * lost or torn.
+ * The words that stuck CPUs are yet to write, by their hash. This tells a poller that it is a
+ * victim where no wait graph can: it gets no report, or its writer is no longer stuck by then.
+ * Anyone writes any, so one can be lost or torn.
  */
 static struct notice {
 	u64 address;
