@@ -49,6 +49,7 @@ static unsigned int asked_for_cpu;
 struct reprieve {
 	u64 since_ns;
 	bool for_scheduler;
+	bool has_helper;	/* another CPU was healthy then; printing the report can end that */
 };
 
 static DEFINE_PER_CPU(struct reprieve, reprieves);
@@ -93,9 +94,9 @@ static void eject_from_nmi(u64 now)
 	clear_bit_unlock(PRESSING, &due);
 }
 
-static bool is_being_served(unsigned int cpu, u64 now)
+static bool is_being_served(const struct reprieve *reprieve)
 {
-	return test_bit(PRESSING, &due) || (READ_ONCE(due) && nw_other_is_healthy(cpu, now));
+	return test_bit(PRESSING, &due) || (READ_ONCE(due) && READ_ONCE(reprieve->has_helper));
 }
 
 enum nw_verdict nw_actions_ask(const struct nw_incident *incident, const struct nw_limits *limits,
@@ -111,6 +112,7 @@ enum nw_verdict nw_actions_ask(const struct nw_incident *incident, const struct 
 		bool eject = nw_has_bpf_scheduler();
 
 		WRITE_ONCE(reprieve->for_scheduler, eject && sysrq_mask());
+		WRITE_ONCE(reprieve->has_helper, nw_other_is_healthy(incident->cpu, now));
 		WRITE_ONCE(reprieve->since_ns, now);
 		ask(incident, eject, now);
 	}
@@ -118,7 +120,7 @@ enum nw_verdict nw_actions_ask(const struct nw_incident *incident, const struct 
 		eject_from_nmi(now);
 	if (now >= READ_ONCE(reprieve->since_ns) + max(limits->thresh_ns, MIN_REPRIEVE_NS))
 		return verdict;
-	if (READ_ONCE(reprieve->for_scheduler) || is_being_served(incident->cpu, now))
+	if (READ_ONCE(reprieve->for_scheduler) || is_being_served(reprieve))
 		return NW_VERDICT_LOCKUP;
 	return verdict;
 }
