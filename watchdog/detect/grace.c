@@ -22,11 +22,16 @@ static void after_oops(struct irq_work *work)
 
 static struct irq_work aftermath = IRQ_WORK_INIT_HARD(after_oops);
 
+bool nw_in_own_work(void)
+{
+	return this_cpu_read(printing) || nw_in_thread();
+}
+
 bool nw_grace_applies(void)
 {
 	/* A panic raises the level too, and tells its notifiers only after much printing. */
 	return READ_ONCE(oops_in_progress) > READ_ONCE(resting_level) ||
-	       nw_system_in_transition() || this_cpu_read(printing) || nw_in_thread();
+	       nw_system_in_transition() || nw_in_own_work();
 }
 
 void nw_grace_for_oops(void)

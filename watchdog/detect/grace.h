@@ -5,8 +5,9 @@
 
 #include <linux/sched.h>
 
-/* For this CPU, in a pulse. */
+/* Both are for this CPU, in a pulse. Our own work is our thread, and our printing elsewhere. */
 bool nw_grace_applies(void);
+bool nw_in_own_work(void);
 
 /* From an oops, which is under way until its CPU takes interrupts again. */
 void nw_grace_for_oops(void);

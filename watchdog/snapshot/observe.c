@@ -241,6 +241,9 @@ static bool is_due(struct own_observer *own, const struct nw_check *check,
 	if (incident != check->stall && own->deeper_ns &&
 	    check->now < own->deeper_ns + LEAST_GAP_NS)
 		return false;
+	/* A look at the printer would hold up the report. */
+	if (nw_in_own_work() && incident->length.ns < check->limits.thresh_ns / 2)
+		return false;
 	if (check->now < own->base.rested_ns || check->sample->nr_frames < 2 || own->strays == 1)
 		return false;
 	return fresh || !in_place || depth != own->depth || check->now >= own->base.next_ns ||
