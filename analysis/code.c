@@ -47,6 +47,7 @@ static bool fill_window(struct nw_code *code, u64 address)
 const struct nw_step *nw_fetch(struct nw_code *code, struct nw_insn *insn, u64 address)
 {
 	bool at_hand = code->nr_bytes && address - code->window <= code->nr_bytes - NW_INSN_BYTES;
+	struct nw_step *last;
 
 	if (code->budget && (at_hand || fill_window(code, address))) {
 		code->budget--;
@@ -58,7 +59,11 @@ const struct nw_step *nw_fetch(struct nw_code *code, struct nw_insn *insn, u64 a
 	}
 	if (!insn->nr_steps || insn->steps[insn->nr_steps - 1].op < NW_OP_BRANCH)
 		return NULL;
-	return &insn->steps[insn->nr_steps - 1];
+	last = &insn->steps[insn->nr_steps - 1];
+	if (last->op == NW_OP_CALL && last->b == NW_REG_NONE &&
+	    last->constant == code->ops->no_return)
+		last->op = NW_OP_TRAP;
+	return last;
 }
 
 bool nw_read_number(const struct nw_code_ops *ops, u64 *number, u64 address, unsigned int size)

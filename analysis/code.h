@@ -43,6 +43,7 @@ struct nw_function {
  * @may_lock: a quick test that is true at least for the functions that take or drop a lock
  * @strip: takes the signature off a return address
  * @jiffies: the address of that clock
+ * @no_return: that of the stack protector's panic, or zero. What follows its call is unrelated.
  */
 struct nw_code_ops {
 	const struct nw_isa *isa;
@@ -51,6 +52,7 @@ struct nw_code_ops {
 	bool (*may_lock)(u64 address);
 	u64 (*strip)(u64 address);
 	u64 jiffies;
+	u64 no_return;
 };
 
 /**

@@ -128,4 +128,7 @@ static inline void nw_hrtimer_setup(struct hrtimer *timer,
 /* In older kernels, SysRq-S may take locks and wake a thread. */
 #define NW_SYSRQ_EJECTS_IN_NMI (LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0))
 
+/* Before 6.5 no header has it, as only the compiler calls it. */
+void __stack_chk_fail(void);
+
 #endif

@@ -70,6 +70,9 @@ static const struct nw_code_ops ops = {
 	.may_lock = may_lock,
 	.strip = nw_strip_return_address,
 	.jiffies = (u64)&jiffies,
+#ifdef CONFIG_STACKPROTECTOR
+	.no_return = (u64)__stack_chk_fail,
+#endif
 };
 
 struct nw_look *nw_get_look(void)
