@@ -122,7 +122,8 @@ test_a_waiter_is_not_blamed_while_the_holders_vcpu_may_be_stopped() {
 	blamed="$HEADLINE 1|also locked up.* cpus 1"
 	await "$blamed"
 	at_least "$(ms_between ' wait starts' "$blamed" <log)" 10000 'the delay'
-	has "$HEADLINE 2" text
+	# A silence counts only while its buddy looks on time, so the holder's can come second.
+	await "$HEADLINE 2|also locked up.* cpus 2"
 	has 'cpu 2 not responding.* or its host is not running it' text
 	has 'reconstructed from its memory' text
 }
