@@ -10,6 +10,7 @@
 static const struct command *const commands[] = {
 	&cmd_status,
 	&cmd_selftest,
+	&cmd_why,
 	&cmd_incidents,
 	&cmd_explain,
 	&cmd_record,
@@ -26,6 +27,7 @@ static const char examples[] =
 	"\nExamples:\n"
 	"  nmiwatch status                           is this machine watched?\n"
 	"  nmiwatch takeover --dry-run               what would taking over change?\n"
+	"  nmiwatch why                              what is stuck now, and behind whom?\n"
 	"  journalctl -k -b -1 | nmiwatch explain    why did the last boot lock up?\n"
 	"  nmiwatch record -d 10 -o profile.svg      a flame graph of ten seconds\n";
 

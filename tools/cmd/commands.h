@@ -21,5 +21,6 @@ extern const struct command cmd_stat;
 extern const struct command cmd_status;
 extern const struct command cmd_takeover;
 extern const struct command cmd_top;
+extern const struct command cmd_why;
 
 #endif

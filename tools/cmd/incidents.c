@@ -95,9 +95,10 @@ static int parse_and_run(int argc, char **argv)
 
 const struct command cmd_incidents = {
 	.name = "incidents",
-	.summary = "the latest stalls and lockups, grouped by their bug",
+	.summary = "the latest stalls, lockups and hangs, grouped by their bug",
 	.description =
-		"Shows the latest stalls, storms, hogs and lockups, grouped by their bug.\n",
+		"Shows the latest stalls, storms, hogs, lockups and hung tasks, grouped by\n"
+		"their bug.\n",
 	.options = options,
 	.epilogue =
 		"Examples:\n"

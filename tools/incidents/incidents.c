@@ -19,7 +19,8 @@ static const char *field(char *const *fields, const char *key)
 	const char *value = fields_find(fields, key);
 
 	if (!value)
-		die(INCIDENTS_PATH " has no '%s'; the module is older than this command", key);
+		die("the module's '%s' line has no '%s'; it is older than this command", *fields,
+		    key);
 	return value;
 }
 
@@ -43,12 +44,27 @@ static void parse_suspects(struct incident *incident, const char *list)
 	}
 }
 
+bool incident_has_cause(const struct incident *incident)
+{
+	return strcmp(incident->confidence, "unknown") != 0;
+}
+
 static char *signature_of(const struct incident *incident)
 {
-	if (incident->culprit_cpu >= 0 && !incident->culprit && incident->nr_suspects)
+	if (incident_has_cause(incident) && !incident->culprit && incident->nr_suspects)
 		return signature_of_suspects((const char *const *)incident->suspects,
 					     incident->nr_suspects);
 	return signature(incident->symptom, incident->function, incident->culprit);
+}
+
+/* Files of --seen hold this, so it keeps its form. */
+static char *verdict_of(const struct incident *incident)
+{
+	bool by_task = incident->cpu < 0 && incident->culprit_cpu < 0;
+
+	return xasprintf("%s %" PRId64 " %s", incident->confidence,
+			 by_task ? incident->culprit_pid : incident->culprit_cpu,
+			 incident->signature);
 }
 
 static struct incident parse_incident(char *const *fields)
@@ -56,7 +72,7 @@ static struct incident parse_incident(char *const *fields)
 	const char *fraction = strchr(field(fields, "time"), '.');
 	struct incident incident = {
 		.id = number(fields, "id"),
-		.cpu = number(fields, "cpu"),
+		.cpu = optional_number(fields, "cpu"),
 		.pid = number(fields, "pid"),
 		.time_us = number(fields, "time") * 1000000 +
 			   (fraction ? strtoull(fraction + 1, NULL, 10) : 0),
@@ -75,6 +91,8 @@ static struct incident parse_incident(char *const *fields)
 		.confidence = fields_find(fields, "confidence"),
 		.culprit_cpu = optional_number(fields, "culprit_cpu"),
 		.culprit_pid = optional_number(fields, "culprit_pid"),
+		.cut = optional_number(fields, "cut") > 0,
+		.cycle = optional_number(fields, "cycle"),
 		.lock.address = fields_find(fields, "lock"),
 		.lock.symbol = fields_find(fields, "lock_in"),
 		.lock.cache = fields_find(fields, "lock_cache"),
@@ -87,8 +105,7 @@ static struct incident parse_incident(char *const *fields)
 		incident.confidence = incident.culprit ? "likely" : "unknown";
 	parse_suspects(&incident, suspects);
 	incident.signature = signature_of(&incident);
-	incident.verdict = xasprintf("%s %" PRId64 " %s", incident.confidence, incident.culprit_cpu,
-				     incident.signature);
+	incident.verdict = verdict_of(&incident);
 	return incident;
 }
 
@@ -98,9 +115,21 @@ static void add_step(struct incident *incident, char *const *fields)
 	incident->steps[incident->nr_steps++] = (struct incident_step) {
 		.cpu = optional_number(fields, "cpu"),
 		.pid = optional_number(fields, "pid"),
+		.comm = fields_find(fields, "comm"),
 		.function = fields_find(fields, "function"),
+		.function_module = fields_find(fields, "function_module"),
 		.waits_for = fields_find(fields, "waits_for"),
 		.evidence = fields_find(fields, "evidence"),
+	};
+}
+
+static void add_task(struct incident *incident, char *const *fields)
+{
+	incident->also = grow(incident->also, incident->nr_also, sizeof(*incident->also));
+	incident->also[incident->nr_also++] = (struct incident_task) {
+		.pid = number(fields, "pid"),
+		.length_us = number(fields, "length_us"),
+		.comm = field(fields, "comm"),
 	};
 }
 
@@ -137,6 +166,10 @@ static struct incident_stack *parse_line(struct incidents *all, struct incident_
 		return &last->culprit_stack;
 	} else if (!strcmp(line, "step") && last) {
 		add_step(last, fields);
+	} else if (!strcmp(line, "also") && last) {
+		add_task(last, fields);
+	} else if (!strcmp(line, "skipped")) {
+		all->skipped_tasks = number(fields, "tasks");
 	} else if (!strcmp(line, "counter") && last) {
 		last->counters = grow(last->counters, last->nr_counters, sizeof(*last->counters));
 		last->counters[last->nr_counters++] = (struct incident_counter) {
@@ -205,6 +238,7 @@ void incidents_free(struct incidents *incidents)
 			free(incident->suspects[j]);
 		free(incident->suspects);
 		free(incident->steps);
+		free(incident->also);
 		free(incident->signature);
 		free(incident->verdict);
 	}

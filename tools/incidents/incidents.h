@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reads /proc/nmiwatch/incidents. */
+/* Reads /proc/nmiwatch/incidents, and parses /proc/nmiwatch/why, which has its format. */
 #ifndef INCIDENTS_INCIDENTS_H
 #define INCIDENTS_INCIDENTS_H
 
@@ -29,10 +29,16 @@ struct incident_counter {
 /* One step on the way to the culprit. What is not known is negative or NULL. */
 struct incident_step {
 	int64_t cpu, pid;
-	const char *function, *waits_for, *evidence;
+	const char *comm, *function, *function_module, *waits_for, *evidence;
 };
 
-/* The word that the CPU waits for, if @address is not NULL. What is not known is as above. */
+/* Another task that waits for the same thing as the incident's, with the same stack. */
+struct incident_task {
+	uint64_t pid, length_us;
+	const char *comm;
+};
+
+/* The word that is waited for, if @address is not NULL. What is not known is as above. */
 struct incident_lock {
 	const char *address, *symbol, *cache;
 	int64_t offset;
@@ -41,9 +47,12 @@ struct incident_lock {
 /*
  * The fields are the file's, and its strings are printable ASCII. Those from @function on may be
  * unknown: negative, NULL or empty. @verdict is one line that changes when the verdict does.
+ * @cpu is negative for a task that is on none. If the chain is @cut, steps are missing before its
+ * last. @cycle is the index of the step that the last waits for, or negative.
  */
 struct incident {
-	uint64_t id, cpu, pid;
+	uint64_t id, pid;
+	int64_t cpu;
 	uint64_t time_us, length_us, uncertainty_us, samples;
 	bool ended, excused;
 	char *signature, *verdict;
@@ -58,16 +67,23 @@ struct incident {
 	size_t nr_suspects, nr_steps;
 	char **suspects;
 	struct incident_step *steps;
+	bool cut;
+	int64_t cycle;
 	struct incident_lock lock;
+	size_t nr_also;
+	struct incident_task *also;
 };
 
 /* @list is oldest first, and its strings point into @text. */
 struct incidents {
-	uint64_t dropped_lockups, dropped_stalls;
+	uint64_t dropped_lockups, dropped_stalls, skipped_tasks;
 	size_t count;
 	struct incident *list;
 	char *text;
 };
+
+/* Whether the verdict blames anybody. Otherwise its suspects are only what is left open. */
+bool incident_has_cause(const struct incident *incident);
 
 /* Returns false if the module is not loaded. */
 bool incidents_read(struct incidents *incidents);

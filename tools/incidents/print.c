@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "json.h"
 #include "lib/alloc.h"
 #include "lib/cpulist.h"
 #include "lib/json_put.h"
@@ -17,6 +18,7 @@
 struct group {
 	const struct incident *worst, *latest;
 	uint64_t count, total_us;
+	bool has_cpus;
 	struct cpulist cpus;
 };
 
@@ -39,135 +41,16 @@ static void print_time(uint64_t time_us)
 static void print_summary(const struct incident *incident)
 {
 	print_time(incident->time_us);
-	printf(" %s on cpu %" PRIu64 ", %s", incident->kind, incident->cpu,
-	       incident->excused ? "excused, " : "");
+	printf(" %s", incident->kind);
+	if (incident->cpu >= 0)
+		printf(" on cpu %" PRId64, incident->cpu);
+	printf(", %s", incident->excused ? "excused, " : "");
 	if (incident->ended)
 		printf("%.1f to %.1f ms", ms(incident->length_us),
 		       ms(incident->length_us + incident->uncertainty_us));
 	else
 		printf("%.1f ms and going on", ms(incident->length_us));
 	printf(", pid %" PRIu64 " (%s)", incident->pid, incident->comm);
-}
-
-static void put_counters(json_object *object, const struct incident *incident)
-{
-	json_object *array = put_array(object, "counters");
-
-	for (size_t i = 0; i < incident->nr_counters; i++) {
-		const struct incident_counter *counter = &incident->counters[i];
-		json_object *entry = json_object_new_object();
-
-		put_text(entry, "name", counter->name);
-		put_number(entry, "span_us", counter->span_us);
-		json_object_object_add(entry, "count", counter->counted ?
-				       json_object_new_uint64(counter->count) : NULL);
-		json_object_array_add(array, entry);
-	}
-}
-
-/* As explain has it, from "NAME+OFFSET/SIZE [MODULE]" or an address. */
-static json_object *frame_json(const char *line)
-{
-	const char *offset = strchr(line, '+'), *module = strstr(line, " [");
-	json_object *object = json_object_new_object();
-
-	put(object, "function", json_object_new_string_len(line, (int)strcspn(line, "+ ")));
-	if (module)
-		put(object, "module",
-		    json_object_new_string_len(module + 2, (int)strcspn(module + 2, " ]")));
-	if (offset)
-		put_number(object, "offset", strtoull(offset + 1, NULL, 16));
-	return object;
-}
-
-static json_object *culprit_stack_json(const struct incident_stack *stack)
-{
-	json_object *array = stack->depth ? json_object_new_array() : NULL;
-
-	for (size_t i = 0; i < stack->depth; i++) {
-		if (!strchr("<(", *stack->lines[i]))
-			json_object_array_add(array, frame_json(stack->lines[i]));
-	}
-	return array;
-}
-
-static json_object *step_json(const struct incident_step *step)
-{
-	json_object *object = json_object_new_object();
-
-	put_optional(object, "cpu", step->cpu);
-	put_optional(object, "pid", step->pid);
-	put_text(object, "function", step->function);
-	put_text(object, "waits_for", step->waits_for);
-	put_text(object, "evidence", step->evidence);
-	return object;
-}
-
-/* The address is a string, since many readers of JSON round a number of 64 bits. */
-static json_object *lock_json(const struct incident_lock *lock)
-{
-	json_object *object = json_object_new_object();
-
-	put_text(object, "address", lock->address);
-	put_text(object, "symbol", lock->symbol);
-	put_text(object, "cache", lock->cache);
-	put_optional(object, "offset", lock->offset);
-	return object;
-}
-
-static void put_verdict(json_object *object, const struct incident *incident)
-{
-	json_object *array;
-
-	put_text(object, "confidence", incident->confidence);
-	put_text(object, "evidence", incident->evidence);
-	put_optional(object, "culprit_cpu", incident->culprit_cpu);
-	put_optional(object, "culprit_pid", incident->culprit_pid);
-	put(object, "culprit_stack", culprit_stack_json(&incident->culprit_stack));
-	array = put_array(object, "suspects");
-	for (size_t i = 0; i < incident->nr_suspects; i++)
-		json_object_array_add(array, json_object_new_string(incident->suspects[i]));
-	array = put_array(object, "chain");
-	for (size_t i = 0; i < incident->nr_steps; i++)
-		json_object_array_add(array, step_json(&incident->steps[i]));
-	put(object, "lock", incident->lock.address ? lock_json(&incident->lock) : NULL);
-}
-
-static json_object *incident_json(const struct incident *incident)
-{
-	json_object *object = json_object_new_object(), *stacks;
-
-	put_number(object, "id", incident->id);
-	put_text(object, "signature", incident->signature);
-	put_text(object, "kind", incident->kind);
-	put_number(object, "cpu", incident->cpu);
-	put_number(object, "pid", incident->pid);
-	put_text(object, "comm", incident->comm);
-	put_number(object, "time_us", incident->time_us);
-	put_number(object, "length_us", incident->length_us);
-	put_number(object, "uncertainty_us", incident->uncertainty_us);
-	json_object_object_add(object, "ended", json_object_new_boolean(incident->ended));
-	json_object_object_add(object, "excused", json_object_new_boolean(incident->excused));
-	put_text(object, "symptom", incident->symptom);
-	put_text(object, "function", incident->function);
-	put_text(object, "function_module", incident->function_module);
-	put_text(object, "culprit", incident->culprit);
-	put_text(object, "culprit_module", incident->culprit_module);
-	put_verdict(object, incident);
-	put_number(object, "samples", incident->samples);
-	put_counters(object, incident);
-	stacks = put_array(object, "stacks");
-	for (size_t i = 0; i < incident->nr_stacks; i++) {
-		const struct incident_stack *stack = &incident->stacks[i];
-		json_object *entry = json_object_new_object(), *frames;
-
-		put_number(entry, "samples", stack->samples);
-		frames = put_array(entry, "frames");
-		for (size_t j = 0; j < stack->depth; j++)
-			json_object_array_add(frames, json_object_new_string(stack->lines[j]));
-		json_object_array_add(stacks, entry);
-	}
-	return object;
 }
 
 void incident_print(const struct incident *incident, bool revised, bool json)
@@ -206,7 +89,9 @@ static size_t find_groups(struct group *groups, const struct incident **chosen, 
 		group->latest = incident;
 		group->count++;
 		group->total_us += incident->length_us;
-		cpulist_add(&group->cpus, incident->cpu % MAX_CPUS);
+		group->has_cpus |= incident->cpu >= 0;
+		if (incident->cpu >= 0)
+			cpulist_add(&group->cpus, incident->cpu % MAX_CPUS);
 	}
 	qsort(groups, nr_groups, sizeof(*groups), compare_totals);
 	return nr_groups;
@@ -229,7 +114,7 @@ static void print_evidence(const struct incident *incident)
 /* A holder that sleeps, or has died, may have last run on the very CPU that now waits for it. */
 static bool is_own_culprit(const struct incident *incident)
 {
-	return incident->culprit_cpu == (int64_t)incident->cpu &&
+	return incident->culprit_cpu == incident->cpu &&
 	       (incident->culprit_pid < 0 || incident->culprit_pid == (int64_t)incident->pid);
 }
 
@@ -250,9 +135,12 @@ static void print_group(const struct group *group)
 {
 	const struct incident *worst = group->worst;
 
-	printf("%s: count %" PRIu64 ", worst %.1f ms, total %.1f ms, cpu ", worst->signature,
+	printf("%s: count %" PRIu64 ", worst %.1f ms, total %.1f ms", worst->signature,
 	       group->count, ms(worst->length_us), ms(group->total_us));
-	cpulist_print(stdout, &group->cpus);
+	if (group->has_cpus) {
+		fputs(", cpu ", stdout);
+		cpulist_print(stdout, &group->cpus);
+	}
 	fputs("\n  latest: ", stdout);
 	print_summary(group->latest);
 	fputs("\n  worst:  ", stdout);

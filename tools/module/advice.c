@@ -127,14 +127,20 @@ static const char *modprobe_rules(void)
 	return NULL;
 }
 
-static const char *privilege(void)
+bool lacks_capability(unsigned int capability)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
 
+	return !syscall(SYS_capget, &header, sets) &&
+	       !(sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability));
+}
+
+static const char *privilege(void)
+{
 	if (geteuid())
 		return "Load it as root, with: modprobe nmiwatch";
-	if (!syscall(SYS_capget, &header, sets) && !(sets->effective & CAP_TO_MASK(CAP_SYS_MODULE)))
+	if (lacks_capability(CAP_SYS_MODULE))
 		return xstrdup("Loading it takes CAP_SYS_MODULE, which this process lacks. From a container, load it on the host.");
 	return NULL;
 }

@@ -3,6 +3,11 @@
 #ifndef MODULE_ADVICE_H
 #define MODULE_ADVICE_H
 
+#include <stdbool.h>
+
+/* Whether this process is known to lack it. */
+bool lacks_capability(unsigned int capability);
+
 /* What keeps the module out, and what to do about it; or else how to load it. */
 const char *load_advice(void);
 

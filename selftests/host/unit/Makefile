@@ -11,7 +11,7 @@ headers := $(wildcard *.h include/linux/*.h include/linux/*/*.h smp/*.h \
 smp_tests := $(addprefix $(O)/,collecting later many_cpus posting)
 scene_tests := $(addprefix $(O)/,diagnose report ties verdicts)
 module_tests := $(addprefix $(O)/,calibrate complaints detect schedules) $(scene_tests) $(smp_tests)
-command_tests := $(addprefix $(O)/,profile views names event incidents metrics)
+command_tests := $(addprefix $(O)/,profile views names event incidents why metrics)
 code_tests := $(addprefix $(O)/,decode look random_code)
 tests := $(module_tests) $(code_tests) $(command_tests)
 tools = $(patsubst %,$(top)/tools/%.c,$1)
@@ -90,10 +90,12 @@ $(O)/names: LDLIBS += -ldw -lelf -liberty
 $(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
 	$(addprefix perf/,open parse pmu watchpoint))
 $(O)/event: CPPFLAGS += -DPMU_DIR='"$(CURDIR)/pmus"' -DKALLSYMS='"$(CURDIR)/kallsyms"'
-$(O)/incidents: $(call tools,$(addprefix incidents/,incidents print profile seen show) \
+$(O)/incidents: $(call tools,$(addprefix incidents/,incidents json print profile seen show) \
 	$(addprefix lib/,atomic_file cpulist fields line signature) \
 	profile/counts profile/profile)
-$(O)/incidents: LDLIBS += -ljson-c
+$(O)/why: $(call tools,incidents/incidents incidents/json why/forest why/print \
+	$(addprefix lib/,fields signature waits))
+$(O)/incidents $(O)/why: LDLIBS += -ljson-c
 $(O)/metrics: $(call tools,lib/fields lib/line module/status status/causes status/prometheus)
 
 $(tests): $(O)/%: %.c $(headers)

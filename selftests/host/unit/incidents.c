@@ -8,6 +8,7 @@
 #include "lib/alloc.h"
 #include "module/advice.h"
 #include "module/status.h"
+#include "output.h"
 #include "profile/output.h"
 
 /* Last, because it defines some of the same macros. */
@@ -27,27 +28,13 @@ static const char proven[] =
 	STACK;
 static const char unknown[] = WAITER " confidence=unknown suspects=acme_b,acme_a\n" STACK;
 
-static char output[8192];
-static FILE *terminal;
+#define SLEEPER \
+	"incident id=8 kind=hung pid=88 comm=a\\x20b time=100.000005 length_us=2000000 uncertainty_us=0 ended=0 samples=1 excused=0 symptom=sleep function=acme_read"
 
 /* There is no module, and no profile is written. */
 void need_watchdog(void) { }
 const char *load_advice(void) { return ""; }
 bool output_write(const char *path, const struct profile *profile) { return true; }
-
-static void begin_output(void)
-{
-	terminal = stdout;
-	*output = '\0';
-	stdout = fmemopen(output, sizeof(output), "w");
-}
-
-static char *end_output(void)
-{
-	fclose(stdout);
-	stdout = terminal;
-	return output;
-}
 
 /* Of the first incident in @file. */
 static char *printed(const char *file, bool json)
@@ -80,15 +67,6 @@ static char *news(struct incidents_request *request, const char *file)
 	return end_output();
 }
 
-static bool output_has(const char *words)
-{
-	if (!strstr(output, words))
-		printf("# %s\n", output);
-	return strstr(output, words);
-}
-
-#define EXPECT_HAS(words) EXPECT_TRUE(output_has(words))
-
 TEST(the_json_has_the_whole_verdict)
 {
 	printed(proven, true);
@@ -117,13 +95,17 @@ TEST(the_frames_under_a_newer_modules_line_go_to_no_stack)
 	EXPECT_FALSE(strstr(output, "later"));
 }
 
-TEST(suspects_make_the_signature_only_if_their_cpu_is_known)
+TEST(suspects_make_the_signature_only_if_they_are_accused)
 {
 	printed(WAITER " confidence=likely culprit_cpu=3 suspects=b.cold,a.isra.0,b\n", true);
 	EXPECT_HAS("\"signature\":\"a|b\",");
 	EXPECT_HAS("\"suspects\":[\"b.cold\",\"a.isra.0\",\"b\"],");
 	printed(unknown, true);
 	EXPECT_HAS("\"signature\":\"lock:acme_xmit\",");
+	printed(SLEEPER " confidence=likely culprit_pid=7 suspects=b,a\n", true);
+	EXPECT_HAS("\"signature\":\"a|b\",");
+	printed(SLEEPER " confidence=unknown culprit_pid=7 suspects=b,a\n", true);
+	EXPECT_HAS("\"signature\":\"sleep:acme_read\",");
 }
 
 TEST(the_text_has_the_evidence_and_another_culprits_stack)
@@ -135,6 +117,20 @@ TEST(the_text_has_the_evidence_and_another_culprits_stack)
 	EXPECT_HAS("asleep");
 	printed(WAITER " culprit_cpu=1 culprit_pid=244\nculprit_stack\n itself+0x1/0x2\n", false);
 	EXPECT_FALSE(strstr(output, "itself"));
+}
+
+TEST(a_hung_task_has_no_cpu)
+{
+	static const char hung[] = SLEEPER HOLDER " confidence=proven culprit_pid=7 cut=1 cycle=0\n"
+				   "culprit_stack\n acme_reset+0x5f/0x70 [acme]\n";
+
+	printed(hung, true);
+	EXPECT_HAS("\"kind\":\"hung\",\"cpu\":null,\"pid\":88,\"comm\":\"a\\\\x20b\",");
+	EXPECT_HAS("\"cut\":true,\"cycle\":0,");
+	printed(hung, false);
+	EXPECT_HAS(" hung, 2000.0 ms and going on, pid 88 (a\\x20b)\n");
+	EXPECT_HAS("\n  culprit's stack, pid 7:\n");
+	EXPECT_FALSE(strstr(output, "cpu"));
 }
 
 FIXTURE(follow) {
@@ -164,6 +160,14 @@ TEST_F(follow, a_later_verdict_gets_one_more_line_but_no_more_weight)
 	EXPECT_HAS("pid 244 (sh), later verdict (proven): acme_reset\n");
 	EXPECT_EQ(0, self->request.profile.nr_stacks);
 	EXPECT_STREQ("", news(&self->request, proven));
+}
+
+TEST_F(follow, a_hung_task_gets_another_line_when_another_task_is_blamed)
+{
+	news(&self->request, SLEEPER HOLDER " confidence=likely culprit_pid=7\n");
+	EXPECT_STREQ("", news(&self->request, SLEEPER HOLDER " confidence=likely culprit_pid=7\n"));
+	news(&self->request, SLEEPER HOLDER " confidence=likely culprit_pid=9\n");
+	EXPECT_HAS("later verdict (likely): acme_reset\n");
 }
 
 TEST_F(follow, what_an_older_release_has_seen_is_not_shown_again)
