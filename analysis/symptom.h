@@ -21,6 +21,8 @@ enum nw_symptom {
 	NW_SYMPTOM_CALLBACK,
 	NW_SYMPTOM_POLL,
 	NW_SYMPTOM_CONSOLE,
+	/* It is a task that is on no CPU. */
+	NW_SYMPTOM_SLEEP,
 	/* Only in a saved log: its stack is idle, in user space, or missing. */
 	NW_SYMPTOM_IDLE,
 	NW_SYMPTOM_USER,
@@ -78,6 +80,7 @@ static inline const char *nw_symptom_name(enum nw_symptom symptom)
 		[NW_SYMPTOM_CALLBACK] = "callback",
 		[NW_SYMPTOM_POLL] = "poll",
 		[NW_SYMPTOM_CONSOLE] = "console",
+		[NW_SYMPTOM_SLEEP] = "sleep",
 	};
 
 	return names[symptom] ?: "silent";
