@@ -26,10 +26,13 @@
 #include "locks.h"
 #include "many.h"
 #include "masked.h"
+#include "mutexes.h"
+#include "nap.h"
 #include "paravirt.h"
 #include "probe.h"
 #include "shapes.h"
 #include "storm.h"
+#include "threads.h"
 #include "work.h"
 #include "writes.h"
 
@@ -50,8 +53,8 @@ MODULE_PARM_DESC(idle_driver, "Give s2idle a way to freeze the tick");
 static atomic_t running;
 static const struct bug *const lists[] = {
 	console_bugs, endless_bugs, evidence_bugs, excused_bugs, hardware_bugs, lock_bugs,
-	many_bugs, masked_bugs, paravirt_bugs, probe_bugs, shape_bugs, storm_bugs, work_bugs,
-	write_bugs
+	many_bugs, masked_bugs, mutex_bugs, paravirt_bugs, probe_bugs, shape_bugs, storm_bugs,
+	thread_bugs, work_bugs, write_bugs
 };
 
 static struct dentry *control;
@@ -92,6 +95,8 @@ static ssize_t inject_write(struct file *file, const char __user *from, size_t l
 		inject_release();
 		inject_rescue();
 		inject_hear_again();
+		inject_adopt_leak();
+		inject_end_naps();
 		return len;
 	}
 	if (sscanf(text, "%31s %u %u", name, &ms, &fault.arg) < 2)
@@ -161,10 +166,11 @@ static void __exit inject_exit(void)
 	if (idle_driver)
 		inject_idle_driver(false);
 	debugfs_remove(control);
+	inject_forget_leak();
 }
 
 module_init(inject_init);
 module_exit(inject_exit);
 
-MODULE_DESCRIPTION("Locks up CPUs, to test nmiwatch");
+MODULE_DESCRIPTION("Locks up CPUs and hangs tasks, to test nmiwatch");
 MODULE_LICENSE("GPL");
