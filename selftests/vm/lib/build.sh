@@ -3,8 +3,8 @@
 # Builds the checkout for a machine, in the cache, and packs the guest's root.
 
 guest_packages="binutils busybox-static kexec-tools linux-perf ncurses-base trace-cmd stress-ng"
-guest_packages+=" $tool_packages"
-guest_programs='kexec objdump perf trace-cmd stress-ng vmcore-dmesg'
+guest_packages+=" dmsetup $tool_packages"
+guest_programs='dmsetup kexec objdump perf trace-cmd stress-ng vmcore-dmesg'
 
 unpack_userland() {
 	local -a names
