@@ -14,6 +14,8 @@ guest() {
 	need_host_packages
 	"$triplet-gcc" -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -fno-omit-frame-pointer \
 		-I "$top/include/uapi" -o "$tmp/meter" "$bench/meter.c"
+	"$triplet-gcc" -O2 -Wall -Wextra -Werror -o "$tmp/latecomer" "$bench/latecomer.c"
 	"$vm/run" -m "$1" -c "$2" --icount="$3" -a "slow=$((1 << $3))" -a nowatchdog -t 1800 \
-		-f "$tmp/meter" -f "$bench/lib.guest" "${@:5}" "$bench/$4.guest"
+		-f "$tmp/meter" -f "$tmp/latecomer" -f "$bench/lib.guest" \
+		-f "$top/selftests/inject/bugs.sh" "${@:5}" "$bench/$4.guest"
 }
