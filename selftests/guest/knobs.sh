@@ -19,13 +19,15 @@ knobs_are() {
 test_defaults_are_as_documented() {
 	load
 	knobs_are nmi_watchdog=1 watchdog_thresh=10 watchdog_thresh_ms=10000 hardlockup_panic=0 \
-		panic_thresh_ms=0 hardlockup_all_cpu_backtrace=0 source=auto max_stack=64 shadow=0
+		panic_thresh_ms=0 hardlockup_all_cpu_backtrace=0 source=auto max_stack=64 shadow=0 \
+		hung_thresh_ms=60000
 }
 
 test_a_knob_can_be_set_in_each_of_its_places() {
 	set -- nmi_watchdog=0 watchdog_thresh=60 watchdog_thresh_ms=20 watchdog_cpumask=0 \
 		hardlockup_panic=1 panic_thresh_ms=30000 hardlockup_all_cpu_backtrace=1 \
-		hardlockup_sys_info=mem,blocked_tasks source=timer max_stack=127 shadow=1
+		hardlockup_sys_info=mem,blocked_tasks source=timer max_stack=127 shadow=1 \
+		hung_thresh_ms=3600000
 	for dir in $KNOBS $PARAMETERS; do
 		load
 		for setting; do
@@ -47,7 +49,8 @@ test_a_bad_value_gets_einval_and_changes_nothing() {
 		watchdog_thresh_ms=4294967396 watchdog_cpumask=x watchdog_cpumask=1-0 \
 		watchdog_cpumask=0,99999 hardlockup_panic=yes panic_thresh_ms=-5 source=pmu \
 		hardlockup_all_cpu_backtrace=2 max_stack=0 max_stack=128 shadow=2 \
-		hardlockup_sys_info=mem,all; do
+		hardlockup_sys_info=mem,all hung_thresh_ms=99 hung_thresh_ms=3600001 \
+		hung_thresh_ms=-1; do
 		for dir in $KNOBS $PARAMETERS; do
 			! echo "${setting#*=}" 2>out >"$dir/${setting%%=*}" || fail "took $setting"
 			has 'Invalid argument' out

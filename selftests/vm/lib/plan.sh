@@ -5,7 +5,7 @@
 host_parts='system builds readers package unit lint fuzz monitors'
 
 # The scripts in boot/ that have tests for a machine with the module.
-boot_parts='all_stuck console false_alarms foreign_nmis harness panic profiling scale takeover'
+boot_parts='all_stuck console false_alarms foreign_nmis harness panic profiling scale takeover why'
 
 machine_jobs() {
 	local part
