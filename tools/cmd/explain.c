@@ -43,8 +43,8 @@ const struct command cmd_explain = {
 	.summary = "a saved log in, the cause out",
 	.operands = "[FILE]...",
 	.description =
-		"Reads kernel logs, or standard input, and says for each lockup or stall what\n"
-		"happened, which CPUs are victims, the likely culprit, and what to try next.\n",
+		"Reads kernel logs, or standard input, and says for each lockup, stall or hung\n"
+		"task what happened, who waits, the likely culprit, and what to try next.\n",
 	.options = options,
 	.epilogue =
 		"Exits with 1 if the logs have no incident.\n\n"

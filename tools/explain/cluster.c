@@ -40,6 +40,7 @@ static void incident_free(struct incident *incident)
 {
 	own_verdict_clear(&incident->report.verdict);
 	free(incident->report.flood);
+	free(incident->report.hang);
 	for (size_t i = 0; i < incident->report.nr_details; i++)
 		free(incident->report.details[i]);
 	free(incident);
@@ -131,12 +132,17 @@ void cluster_turn_to(struct cluster *cluster, struct dump *dump, const struct or
 	cluster->current = dump;
 }
 
+bool cluster_has_room(const struct cluster *cluster)
+{
+	return cluster->nr_dumps < MAX_DUMPS && cluster->frames < MAX_FRAMES;
+}
+
 struct dump *cluster_open_dump(struct cluster *cluster, enum dump_kind kind,
 			       const struct event *event)
 {
 	struct dump *dump = xcalloc(1, sizeof(*dump));
 
-	if (cluster->nr_dumps == MAX_DUMPS || cluster->frames >= MAX_FRAMES)
+	if (!cluster_has_room(cluster))
 		end_cluster(cluster, KEPT_OOPSES);
 	dump->kind = kind;
 	dump->cpu = event->cpu;
@@ -153,7 +159,7 @@ static bool is_over(const struct cluster *cluster, const struct origin *at)
 	for (size_t i = 0; i < cluster->nr_incidents; i++) {
 		const struct incident *incident = cluster->incidents[i];
 
-		if (may_be_revised(incident) && !incident->ended_before &&
+		if ((may_be_revised(incident) || is_hang(incident)) && !incident->ended_before &&
 		    within(&incident->at, at, LATER_GAP_S))
 			return false;
 	}

@@ -16,7 +16,9 @@
 /* A backtrace is waited for 10 s, and a slow console adds to that. */
 #define BACKTRACE_GAP_S	30
 #define LINE_GAP_S	10
-/* How long after its report an incident that goes on is kept for a later verdict. */
+/* The lines of one of nmiwatch's reports are no further apart, even on a slow console. */
+#define REPORT_S	30
+/* How long after its report an incident is kept for a later verdict, or a hang for its end. */
 #define LATER_GAP_S	600
 
 struct cluster;
@@ -74,6 +76,9 @@ struct incident *cluster_open(struct cluster *cluster, enum nw_log_kind kind,
 			      const struct event *event);
 struct dump *cluster_open_dump(struct cluster *cluster, enum dump_kind kind,
 			       const struct event *event);
+
+/* Whether a new dump would not. */
+bool cluster_has_room(const struct cluster *cluster);
 
 /* The dump that a line from @at belongs to, if any. Each caller id has its own. */
 struct dump *cluster_current_dump(struct cluster *cluster, const struct origin *at);

@@ -14,7 +14,7 @@ enum dump_kind {
 	/* Of the task on a CPU. Unless that CPU printed it, it shows where the task last slept. */
 	DUMP_TASK,
 	DUMP_OOPS,
-	/* Of the CPU that nmiwatch takes for a lock's holder. */
+	/* Of the CPU that nmiwatch takes for a lock's holder, or of anybody in a hang. */
 	DUMP_HOLDER,
 };
 

@@ -5,6 +5,7 @@
 
 #include "analysis/graph.h"
 #include "dump.h"
+#include "hang.h"
 #include "lib/cpulist.h"
 #include "own_verdict.h"
 
@@ -22,6 +23,7 @@
  * @holder: the likely holder's dump
  * @holder_off_cpu: that is a task which sleeps or has died
  * @waiters: the CPUs that it lists as waiting
+ * @hang: NULL unless it is about a hung task
  * @details: its other lines
  * @nr_details: of @details
  */
@@ -35,13 +37,14 @@ struct own_report {
 	const struct dump *holder;
 	bool holder_off_cpu;
 	struct cpulist waiters;
+	struct hang *hang;
 	char *details[MAX_DETAILS];
 	size_t nr_details;
 };
 
 /**
- * struct incident - one CPU's lockup or stall
- * @kind: which detector's
+ * struct incident - one CPU's lockup or stall, or a hung task
+ * @kind: which detector's; a hang is NW_LOG_STALL, as it is no cause of a CPU's incident
  * @at: of its headline
  * @cpu: which CPU's
  * @ms: the longest that it is said to have lasted
@@ -66,6 +69,11 @@ struct incident {
 	struct dump *dump;
 	struct own_report report;
 };
+
+static inline bool is_hang(const struct incident *incident)
+{
+	return incident->report.hang;
+}
 
 /* A release that prints no evidence line has no later verdicts either. */
 static inline bool may_be_revised(const struct incident *incident)

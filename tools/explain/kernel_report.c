@@ -43,7 +43,7 @@ static void add_task(struct cluster *cluster, const struct event *event)
 {
 	struct dump *dump = cluster_current_dump(cluster, &event->at);
 
-	if (!dump || dump->cpu != UNKNOWN)
+	if (!dump || dump->cpu != UNKNOWN || dump->kind == DUMP_HOLDER)
 		dump = find_waiting(cluster, event);
 	if (!dump) {
 		/* Without its "CPU:" line, a dump may have taken the start of this one. */

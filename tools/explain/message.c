@@ -138,6 +138,9 @@ static bool goes_on(const struct reader *reader, const char *text, bool may_be_p
 		return false;
 	if (*text == '[' && *event->frame.name && !*event->frame.module && !*reader->rest)
 		return true;
+	/* These lines nearly always end with their place. */
+	if ((event->type == EV_KIND || event->type == EV_BLOCK) && !strstr(event->text, ", in "))
+		return reader->prefixed;
 	return reader->prefixed && !may_be_prefix &&
 	       (is_own(event) || event->type == EV_TASK || event->type == EV_SOFT ||
 		event->type == EV_RCU || event->type == EV_RCU_SELF);
@@ -255,8 +258,8 @@ const char *messages_read(FILE *file, const char *name, struct order *order)
 	struct reader reader = { .order = order, .file = name };
 	const char *error = lines_read(file, take_line, &reader);
 
-	/* What is still held lacks its newline. A kind line may then end within a name. */
-	if (reader.event.type != EV_KIND)
+	/* What is still held lacks its newline. These lines may then end within a name. */
+	if (reader.event.type != EV_KIND && reader.event.type != EV_BLOCK)
 		release(&reader);
 	return error;
 }

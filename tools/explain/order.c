@@ -36,7 +36,7 @@ struct order *order_new(event_fn *take, void *context)
 static bool is_headline(enum event_type type)
 {
 	return type == EV_HARD || type == EV_SOFT || type == EV_RCU || type == EV_RCU_SELF ||
-	       type == EV_HOG || type == EV_STORM || type == EV_EXCUSED;
+	       type == EV_HOG || type == EV_STORM || type == EV_EXCUSED || type == EV_HUNG;
 }
 
 /* Whether a report has @b right after @a, and hardly ever right before it. */
@@ -50,6 +50,7 @@ static bool leads_to(enum event_type a, enum event_type b)
 	case EV_HOG_FOR:
 	case EV_STORM_FOR:
 	case EV_EXCUSED_FOR:
+	case EV_HUNG_FOR:
 		return is_headline(a);
 	case EV_PC:
 		return a == EV_TASK;

@@ -33,10 +33,11 @@ static const char *name_of(const struct frame *frame)
 static char *signature_of(const struct verdict *verdict)
 {
 	const struct suspects *suspects = &verdict->suspects;
+	bool blames = verdict->culprit_cpu != UNKNOWN || verdict->confidence != CONFIDENCE_UNKNOWN;
 	const char *names[MAX_SUSPECTS];
 
 	/* A lone suspect is from a trace that is cut short, and would pass for the culprit. */
-	if (verdict->culprit || verdict->culprit_cpu == UNKNOWN || suspects->count < 2)
+	if (verdict->culprit || !blames || suspects->count < 2)
 		return signature(nw_symptom_name(verdict->symptom), name_of(verdict->place),
 				 name_of(verdict->culprit));
 	for (size_t i = 0; i < suspects->count; i++)
@@ -131,7 +132,7 @@ static void print_headline(FILE *to, const struct incident *incident)
 	};
 	char *file = escape(incident->at.file, "");
 
-	fputs(kinds[incident->kind], to);
+	fputs(is_hang(incident) ? "Hung task" : kinds[incident->kind], to);
 	if (incident->cpu != UNKNOWN)
 		fprintf(to, " on cpu %d", incident->cpu);
 	if (incident->ms != UNKNOWN)
@@ -166,7 +167,8 @@ static void print_text(struct printer *printer, const struct verdict *verdict,
 		fputc('\n', to);
 	print_headline(to, incident);
 	if (dump->pid != UNKNOWN) {
-		char *task = xasprintf("%s, pid %d", dump->comm, dump->pid);
+		char *task = xasprintf("%s%spid %d", dump->comm, *dump->comm ? ", " : "",
+				       dump->pid);
 
 		print_field(to, "task:", task);
 		free(task);
@@ -186,7 +188,7 @@ static void print_text(struct printer *printer, const struct verdict *verdict,
 	for (size_t i = 0; i < incident->report.nr_details; i++)
 		print_field(to, i ? "" : "report:", incident->report.details[i]);
 	print_stack(printer, "stack:", &dump->stack);
-	if (verdict->culprit_dump)
+	if (verdict->culprit_dump && verdict->culprit_dump != dump)
 		print_stack(printer, "culprit's:", &verdict->culprit_dump->stack);
 }
 
@@ -288,7 +290,7 @@ static void print_json(struct printer *printer, const struct verdict *verdict,
 	const struct dump *dump = incident->dump;
 	struct json_object *object = json_object_new_object();
 
-	add(object, "kind", new_text(kinds[incident->kind]));
+	add(object, "kind", new_text(is_hang(incident) ? "hung" : kinds[incident->kind]));
 	add(object, "cpu", new_number(incident->cpu));
 	add(object, "function", new_text(name_of(verdict->function)));
 	add(object, "role", new_text(roles[verdict->role]));
@@ -342,7 +344,8 @@ void print_end(struct printer *printer)
 	if (printer->json)
 		fputs(printer->count ? "\n]}\n" : "{\"incidents\": []}\n", printer->to);
 	else if (!printer->count)
-		fputs("No incident in this log: it reports no hard lockup, soft lockup or stall.\n"
+		fputs("No incident in this log: it reports no hard lockup, soft lockup or stall,\n"
+		      "and nmiwatch reports no hung task in it.\n"
 		      "If the machine hung, its report may not have reached the disk. Look in\n"
 		      "/sys/fs/pstore, or capture the next with a serial console or netconsole.\n",
 		      printer->to);

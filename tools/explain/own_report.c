@@ -5,12 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hang_report.h"
 #include "lib/alloc.h"
 #include "lib/text.h"
 #include "own_report.h"
-
-/* A report's lines are no further apart than this, even on a slow console. */
-#define REPORT_S 30
 
 static const struct {
 	const char *words;
@@ -137,8 +135,8 @@ static void add_progress(struct cluster *cluster, enum nw_log_kind kind, const s
 		incident->ended_before = cluster->nr_incidents;
 }
 
-/* The report that a line without a CPU's number belongs to. */
-static struct own_report *find_report(struct cluster *cluster, const struct origin *at)
+/* The incident whose report a line without a CPU's number belongs to. */
+static struct incident *find_reported(struct cluster *cluster, const struct origin *at)
 {
 	for (size_t i = cluster->nr_incidents; i--;) {
 		struct incident *incident = cluster->incidents[i];
@@ -146,7 +144,7 @@ static struct own_report *find_report(struct cluster *cluster, const struct orig
 		if (!incident->report.present || !incident->dump->turn ||
 		    (at->caller && incident->at.caller && incident->at.caller != at->caller))
 			continue;
-		return within(&incident->at, at, REPORT_S) ? &incident->report : NULL;
+		return within(&incident->at, at, REPORT_S) ? incident : NULL;
 	}
 	return NULL;
 }
@@ -199,7 +197,8 @@ static struct own_report *find_revised(struct cluster *cluster, const struct eve
 
 static void begin_later(struct cluster *cluster, const struct event *event)
 {
-	struct own_report *report = find_revised(cluster, event);
+	struct own_report *report = event->cpu == UNKNOWN ?
+		&hang_report_find(cluster, event)->report : find_revised(cluster, event);
 
 	cluster->later = (struct later_verdict) { .due = 2, .at = event->at, .report = report };
 }
@@ -245,7 +244,8 @@ static bool is_wanted_holder(const struct own_report *report, int cpu)
 static void add_holder(struct cluster *cluster, const struct event *event)
 {
 	struct dump *dump = cluster_open_dump(cluster, DUMP_HOLDER, event);
-	struct own_report *report = find_report(cluster, &event->at);
+	struct incident *incident = find_reported(cluster, &event->at);
+	struct own_report *report = incident ? &incident->report : NULL;
 	const char *digits = strstr(event->text, ", pid ");
 
 	dump->contested = false;
@@ -265,7 +265,8 @@ static void add_holder(struct cluster *cluster, const struct event *event)
 
 static void add_line(struct cluster *cluster, const struct event *event)
 {
-	struct own_report *report = find_report(cluster, &event->at);
+	struct incident *incident = find_reported(cluster, &event->at);
+	struct own_report *report = incident ? &incident->report : NULL;
 	struct dump *dump = cluster_current_dump(cluster, &event->at);
 
 	/* The frames after any such line are not the reported CPU's. */
@@ -274,7 +275,9 @@ static void add_line(struct cluster *cluster, const struct event *event)
 	if (add_to_later(&cluster->later, event) || !report || event->type == EV_OWN_OTHER)
 		return;
 
-	if (event->type == EV_KIND)
+	if (event->type == EV_KIND && report->hang)
+		report->hang->waits_for = parse_wait(event->text, &report->place);
+	else if (event->type == EV_KIND)
 		parse_kind(report, event->text);
 	else if (is_cause_line(event) || event->type == EV_EVIDENCE)
 		own_verdict_add(&report->verdict, event);
@@ -285,7 +288,9 @@ static void add_line(struct cluster *cluster, const struct event *event)
 
 	if (event->type == EV_WAITERS)
 		add_waiters(report, event->text);
-	if (event->type == EV_HOLDER && is_wanted_holder(report, event->cpu))
+	if ((event->type == EV_BLOCK || event->type == EV_VICTIMS) && report->hang)
+		hang_report_add_block(cluster, incident, event);
+	else if (event->type == EV_HOLDER && is_wanted_holder(report, event->cpu))
 		add_holder(cluster, event);
 }
 
@@ -326,6 +331,11 @@ void own_report_add(struct cluster *cluster, const struct event *event)
 		break;
 	case EV_STALL_ENDED:
 		add_progress(cluster, NW_LOG_STALL, event);
+		break;
+	case EV_HUNG:
+	case EV_HUNG_FOR:
+	case EV_HUNG_ENDED:
+		hang_report_add(cluster, event);
 		break;
 	case EV_LATER:
 		begin_later(cluster, event);

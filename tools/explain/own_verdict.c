@@ -51,8 +51,17 @@ static int find_via(const char *why)
 	return cpu < MAX_CPUS ? (int)cpu : UNKNOWN;
 }
 
+/* What follows "COMM), ". */
+static const char *skip_comm(const char *text)
+{
+	const char *end = strstr(text, "),");
+
+	return end ? skip_blanks(end + strlen("),")) : "";
+}
+
 static void add_cause(struct own_verdict *verdict, const struct event *event)
 {
+	bool blames = event->type != EV_NO_CAUSE;
 	const char *why = event->text;
 
 	if (event->type == EV_CAUSE) {
@@ -62,13 +71,16 @@ static void add_cause(struct own_verdict *verdict, const struct event *event)
 		why = strchr(add_suspects(verdict, event->text, "or"), ',');
 		why = why ? skip_blanks(why + 1) : "";
 	}
+	if (blames && event->pid != UNKNOWN)
+		why = skip_comm(event->text);
 	verdict->decided = true;
 	verdict->cpu = event->cpu;
+	verdict->pid = event->pid;
 	verdict->via_cpu = find_via(why);
 	verdict->why = xstrdup(why);
 	verdict->off_cpu = own_verdict_says(verdict, "which went to sleep") ||
 			   own_verdict_says(verdict, "which oopsed");
-	verdict->confidence = names_a_cpu(verdict) ? CONFIDENCE_LIKELY : CONFIDENCE_UNKNOWN;
+	verdict->confidence = blames ? CONFIDENCE_LIKELY : CONFIDENCE_UNKNOWN;
 }
 
 /* "WORD; TEXT", where the text of an unknown cause may begin with "suspects: A, B; ". */
@@ -78,7 +90,7 @@ static void add_evidence(struct own_verdict *verdict, const char *line)
 	const char *suspects = after(text, "suspects:");
 
 	verdict->evidence = xstrdup(text);
-	if (!names_a_cpu(verdict))
+	if (verdict->confidence == CONFIDENCE_UNKNOWN)
 		add_suspects(verdict, suspects, ",");
 	else if (after(line, confidences[CONFIDENCE_PROVEN]))
 		verdict->confidence = CONFIDENCE_PROVEN;

@@ -14,10 +14,11 @@ enum confidence { CONFIDENCE_UNKNOWN, CONFIDENCE_LIKELY, CONFIDENCE_PROVEN };
  * @decided: there is one
  * @cause: the function it names, if just one
  * @cpu: where the culprit runs, or UNKNOWN
+ * @pid: the task that the line names in place of a CPU, or UNKNOWN
  * @off_cpu: the culprit is a task that sleeps or has died, and @cpu is only where it last ran
  * @via_cpu: the next on the way to @cpu, or UNKNOWN if that is @cpu itself
  * @why: the rest of the cause line
- * @confidence: from the evidence line; without one, likely if there is a @cpu
+ * @confidence: from the evidence line; without one, likely if anybody is blamed
  * @evidence: the rest of that line, or NULL
  * @suspects: the functions that either line leaves open
  * @nr_suspects: of @suspects
@@ -25,7 +26,7 @@ enum confidence { CONFIDENCE_UNKNOWN, CONFIDENCE_LIKELY, CONFIDENCE_PROVEN };
 struct own_verdict {
 	bool decided;
 	struct frame cause;
-	int cpu, via_cpu;
+	int cpu, pid, via_cpu;
 	bool off_cpu;
 	char *why;
 	enum confidence confidence;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "lib/message.h"
+#include "lib/waits.h"
 #include "sentences.h"
 
 #define NOT_IN_LOG "the culprit is not in this log"
@@ -58,6 +59,7 @@ static void say_doing(FILE *to, const struct verdict *verdict)
 		[NW_SYMPTOM_CALLBACK] = "waiting for a callback to end",
 		[NW_SYMPTOM_POLL] = "waiting for another CPU to write",
 		[NW_SYMPTOM_CONSOLE] = "draining the console",
+		[NW_SYMPTOM_SLEEP] = "asleep",
 	};
 	const struct incident *incident = verdict->incident;
 
@@ -66,7 +68,10 @@ static void say_doing(FILE *to, const struct verdict *verdict)
 			incident->reader);
 		return;
 	}
-	fputs(words[verdict->symptom], to);
+	if (is_hang(incident) && incident->report.hang->waits_for)
+		fprintf(to, "waiting for %s", wait_words(incident->report.hang->waits_for));
+	else
+		fputs(words[verdict->symptom], to);
 	say_function(to, ", handler ", &incident->report.handler);
 	say_function(to, ", in ", verdict->symptom == NW_SYMPTOM_CONSOLE ? verdict->function :
 		     verdict->place ?: verdict->function);
@@ -154,6 +159,10 @@ static void say_cause(FILE *to, const struct verdict *verdict)
 		fputs(NOT_IN_LOG "; several CPUs stopped at once in unrelated code", to);
 	} else if (verdict->evidence == NW_EVIDENCE_INTERRUPTED) {
 		say_self_deadlock(to, verdict);
+	} else if (verdict->culprit_cpu == UNKNOWN && is_hang(verdict->incident)) {
+		say_blamed(to, "", verdict);
+		fprintf(to, " in pid %d", verdict->culprit_pid);
+		say_guilt(to, verdict);
 	} else {
 		say_cpu(to, say_blamed(to, "", verdict) ? " on " : "", verdict->culprit_cpu);
 		say_guilt(to, verdict);
@@ -239,11 +248,39 @@ static void say_where_to_look(FILE *to, const struct verdict *verdict)
 		fputs(" This rests on single stacks; nmiwatch would profile the whole lockup.", to);
 }
 
+static void say_advice_on_hang(FILE *to, const struct verdict *verdict)
+{
+	const struct step *last = &verdict->chain[verdict->nr_steps - 1];
+	const struct own_verdict *own = &verdict->incident->report.verdict;
+	const char *waits_for = last->waits_for ?: "";
+
+	if (own_verdict_says(own, "in a deadlock")) {
+		fputs("Break the cycle: take the locks in one order, and hold none while waiting for code that needs it. A kernel with CONFIG_PROVE_LOCKING names the locks.",
+		      to);
+	} else if (!strcmp(waits_for, "freeze")) {
+		fputs("Find what froze the filesystem, such as a backup or a snapshot, and thaw it with fsfreeze -u.",
+		      to);
+	} else if (!strcmp(waits_for, "io")) {
+		fputs("Find the device or server that does not complete its requests. Look for its errors earlier in the log, and for a suspended device in dmsetup info.",
+		      to);
+	} else if (verdict->cause != NW_CAUSE_UNKNOWN) {
+		say_where_to_look(to, verdict);
+	} else if (verdict->culprit_pid != UNKNOWN || own_verdict_says(own, "its owner has")) {
+		fputs("Look for a path that returns without releasing the lock, often after an error. A kernel with CONFIG_PROVE_LOCKING names the function that took it.",
+		      to);
+	} else {
+		fputs("Find the code that should end this wait. While it lasts, nmiwatch why shows what else is blocked.",
+		      to);
+	}
+}
+
 static void say_advice(FILE *to, const struct verdict *verdict)
 {
 	const struct own_verdict *own = &verdict->incident->report.verdict;
 
-	if (verdict->cause == NW_CAUSE_UNKNOWN) {
+	if (is_hang(verdict->incident)) {
+		say_advice_on_hang(to, verdict);
+	} else if (verdict->cause == NW_CAUSE_UNKNOWN) {
 		say_what_to_collect(to, verdict);
 	} else if (verdict->cause == NW_CAUSE_PAUSE) {
 		fprintf(to, "Look for what stopped the whole machine: a host that paused or starved this guest, firmware, or a jump of the clock.");

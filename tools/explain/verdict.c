@@ -222,8 +222,12 @@ static struct log_graph *build_graph(const struct cluster *cluster)
 
 	nw_graph_init(&log->graph, compare_functions);
 	for (size_t i = 0; i < cluster->nr_incidents; i++) {
-		if (cluster->incidents[i]->reports)
-			add_incident(log, cluster->incidents[i]);
+		const struct incident *incident = cluster->incidents[i];
+
+		if (incident->reports && is_hang(incident))
+			new_node(log, incident->dump)->verdict.incident = incident;
+		else if (incident->reports)
+			add_incident(log, incident);
 	}
 	for (size_t i = 0; i < cluster->nr_dumps; i++) {
 		const struct dump *dump = cluster->dumps[i];
@@ -364,6 +368,58 @@ static void read_verdict(const struct nw_graph *graph, const struct nw_node *nod
 		follow_edges(verdict, node, cause.culprit);
 }
 
+static void add_block_step(struct verdict *verdict, const struct block *block)
+{
+	add_step(verdict, block->cpu, block->pid, named(&block->function))->waits_for =
+		block->waits_for;
+}
+
+/* The blocks lead from the cause to the headline's task, which may be one of them. */
+static void follow_blocks(struct verdict *verdict)
+{
+	const struct hang *hang = verdict->incident->report.hang;
+	int pid = verdict->incident->dump->pid;
+	const struct block *block = hang_find_block(hang, UNKNOWN, pid) ?:
+				    hang->blocks + hang->nr_blocks;
+
+	add_step(verdict, UNKNOWN, pid, verdict->place)->waits_for = hang->waits_for;
+	while (block > hang->blocks && verdict->nr_steps < MAX_STEPS) {
+		if (!(--block)->on_chain)
+			continue;
+		verdict->chain[verdict->nr_steps - 1].evidence = evidence_name(NW_EVIDENCE_REPORT);
+		add_block_step(verdict, block);
+	}
+}
+
+/* A hang is in no graph: only its own report speaks of it. */
+static void read_hang(struct verdict *verdict)
+{
+	const struct incident *incident = verdict->incident;
+	const struct own_verdict *own = &incident->report.verdict;
+	const struct block *block = NULL;
+	bool blames = own->confidence != CONFIDENCE_UNKNOWN;
+
+	verdict->symptom = NW_SYMPTOM_SLEEP;
+	verdict->place = named(&incident->report.place);
+	verdict->function = verdict->place;
+	verdict->cause = blames ? NW_CAUSE_CODE : NW_CAUSE_UNKNOWN;
+	verdict->confidence = own->confidence;
+	verdict->culprit = named(&own->cause);
+	verdict->culprit_cpu = own->decided ? own->cpu : UNKNOWN;
+	verdict->culprit_pid = own->decided ? own->pid : UNKNOWN;
+	if (blames)
+		block = hang_find_block(incident->report.hang, own->cpu, own->pid);
+	if (block)
+		verdict->culprit_pid = block->pid;
+	if (block && block->dump && block->dump->stack.count)
+		verdict->culprit_dump = block->dump;
+	verdict->role = blames && verdict->culprit_pid == incident->dump->pid ? ROLE_CULPRIT :
+			ROLE_VICTIM;
+	for (size_t i = 0; i < own->nr_suspects; i++)
+		verdict->suspects.frames[verdict->suspects.count++] = &own->suspects[i];
+	follow_blocks(verdict);
+}
+
 static void list_victims(const struct cluster *cluster, struct cpulist *victims)
 {
 	for (size_t i = 0; i < cluster->nr_dumps; i++) {
@@ -388,7 +444,10 @@ void find_verdicts(struct cluster *cluster, verdict_fn *take, void *context)
 
 		if (!incident)
 			continue;
-		read_verdict(&log->graph, &log->nodes[i].node, verdict);
+		if (is_hang(incident))
+			read_hang(verdict);
+		else
+			read_verdict(&log->graph, &log->nodes[i].node, verdict);
 		verdict->victims = incident->report.present ? &incident->report.waiters : &victims;
 		take(context, verdict);
 	}

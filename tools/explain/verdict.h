@@ -33,7 +33,7 @@ struct step {
  * @lead: a dump that deserves a look, though it proves nothing, or NULL
  * @suspects: the functions that the evidence leaves open
  * @chain: from the incident's CPU to the culprit's
- * @nr_steps: of @chain; zero if there is no @culprit_cpu
+ * @nr_steps: of @chain; zero if there is no @culprit_cpu, but for a hung task
  * @victims: the CPUs that wait at the time
  */
 struct verdict {

@@ -17,7 +17,7 @@ all: $(targets)
 
 $(O)/log: $(patsubst $(top)/%.c,$(O)/%.o,$(wildcard $(top)/tools/explain/*.c)) \
 	$(patsubst %,$(O)/analysis/%.o,graph log_names log_rules names) \
-	$(call tools,lib/cpulist lib/line lib/signature)
+	$(call tools,lib/cpulist lib/line lib/signature lib/waits)
 $(O)/log: LDLIBS := -ldw -lelf -ljson-c
 $(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
 	perf/parse perf/pmu perf/watchpoint)
