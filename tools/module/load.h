@@ -15,8 +15,11 @@ uint64_t module_instance(void);
 /* @parameter may be NULL. It overrides those of modprobe.d and the kernel's command line. */
 void module_load(const char *parameter);
 
-/* With nmi_watchdog=0, and a record that this was not the operator's wish. */
+/* With nmi_watchdog=0 and hung_thresh_ms=0, and a record that the operator did not wish so. */
 void module_load_to_profile(void);
 bool module_was_loaded_to_profile(void);
+
+/* Deletes that record: a knob that is off from now on was turned off by the operator. */
+void module_is_now_watching(void);
 
 #endif

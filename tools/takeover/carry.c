@@ -22,6 +22,7 @@ static const char *const defaults[NR_KNOBS] = {
 	[KNOB_THRESH] = "10000",
 	[KNOB_BACKTRACE] = "0",
 	[KNOB_SYS_INFO] = "",
+	[KNOB_HUNG_THRESH] = "60000",
 	[KNOB_ON] = "1",
 	[KNOB_PANIC] = "0",
 };
@@ -40,12 +41,18 @@ static bool is_default_mask(const char *text)
 	return !memcmp(&mask, &usual, sizeof(mask));
 }
 
+static bool is_off_for_profile(enum knob knob, const char *value)
+{
+	return (knob == KNOB_ON || knob == KNOB_HUNG_THRESH) && value && !strcmp(value, "0") &&
+	       module_was_loaded_to_profile();
+}
+
 static bool is_set_by_hand(const struct state *state, enum knob knob, const char *value)
 {
 	if (state->knobs[knob].before)
 		return state_is_overridden(state, knob, value);
 	/* A trial is what a takeover ends. */
-	if (knob == KNOB_SHADOW || (knob == KNOB_ON && module_was_loaded_to_profile()))
+	if (knob == KNOB_SHADOW || is_off_for_profile(knob, value))
 		return false;
 	return knob == KNOB_CPUMASK ? !is_default_mask(value) : strcmp(value, defaults[knob]) != 0;
 }
@@ -196,6 +203,16 @@ bool carry_over(struct state *state, enum knob knob, const char *value, const ch
 	return changed;
 }
 
+/* The kernel's hung-task detector keeps its settings, and ours gets none of them. */
+static void resume_hung_detection(struct state *state)
+{
+	char *value = knob_text(knob_names[KNOB_HUNG_THRESH]);
+
+	if (value && module_was_loaded_to_profile())
+		carry_over(state, KNOB_HUNG_THRESH, defaults[KNOB_HUNG_THRESH], NULL);
+	free(value);
+}
+
 bool carry_over_settings(struct state *state, const struct kernel_settings *kernel)
 {
 	const struct kernel_setting *thresh = &kernel->thresh;
@@ -212,11 +229,23 @@ bool carry_over_settings(struct state *state, const struct kernel_settings *kern
 	/* A module from before an upgrade may lack it, which losses.c tells. */
 	if (kernel->sys_info.value && (has_sys_info || !state->instance))
 		carry_over(state, KNOB_SYS_INFO, kernel->sys_info.value, kernel->sys_info.origin);
+	resume_hung_detection(state);
 	free(has_sys_info);
 	free(doubled);
 	free(twice);
 	free(once);
 	return carry_over(state, KNOB_CPUMASK, kernel->cpumask.value, kernel->cpumask.origin);
+}
+
+void turn_on_after_profile(enum knob knob)
+{
+	const struct explicit_setting *setting = explicit_find(knob_names[knob]);
+	char *value = knob_text(knob_names[knob]);
+
+	if (is_off_for_profile(knob, value) && !(setting && explicit_apply(setting)) &&
+	    !knob_write(knob_names[knob], defaults[knob]))
+		die("cannot set nmiwatch.%s: %m", knob_names[knob]);
+	free(value);
 }
 
 char *would_be(struct state *state, enum knob knob, const char *value)

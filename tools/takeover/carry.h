@@ -15,6 +15,9 @@ bool carry_over(struct state *state, enum knob knob, const char *value, const ch
 /* All but the switches: KNOB_ON, KNOB_PANIC and KNOB_SHADOW. True if the mask changed. */
 bool carry_over_settings(struct state *state, const struct kernel_settings *kernel);
 
+/* If @knob is off because of how the module was loaded, gives it its configured or usual value. */
+void turn_on_after_profile(enum knob knob);
+
 /* What @knob would be after carry_over() with @value, to free. NULL if a dry run cannot tell. */
 char *would_be(struct state *state, enum knob knob, const char *value);
 bool would_be_on(struct state *state, enum knob knob, const char *value);

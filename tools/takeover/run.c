@@ -8,6 +8,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "carry.h"
 #include "explicit.h"
 #include "lib/message.h"
 #include "module/load.h"
@@ -181,10 +182,12 @@ int run_shadow(void)
 	if (!module_instance()) {
 		load_for_trial();
 	} else if (module_was_loaded_to_profile() && !knob_read("nmi_watchdog")) {
-		if ((!explicit_find("shadow") && !knob_write("shadow", "1")) ||
-		    (!explicit_find("nmi_watchdog") && !knob_write("nmi_watchdog", "1")))
+		if (!explicit_find("shadow") && !knob_write("shadow", "1"))
 			die("cannot turn the watchdog on: %m");
+		turn_on_after_profile(KNOB_ON);
+		turn_on_after_profile(KNOB_HUNG_THRESH);
 		apply_sysctl_d();
+		module_is_now_watching();
 	}
 	if (knob_read("shadow"))
 		puts("nmiwatch is in shadow mode: it reports, and never panics. To go further: nmiwatch takeover");

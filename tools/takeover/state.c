@@ -27,6 +27,7 @@ const char *const knob_names[NR_KNOBS] = {
 	[KNOB_CPUMASK] = "watchdog_cpumask",
 	[KNOB_BACKTRACE] = "hardlockup_all_cpu_backtrace",
 	[KNOB_SYS_INFO] = "hardlockup_sys_info",
+	[KNOB_HUNG_THRESH] = "hung_thresh_ms",
 	[KNOB_ON] = "nmi_watchdog",
 	[KNOB_PANIC] = "hardlockup_panic",
 	[KNOB_SHADOW] = "shadow",

@@ -9,7 +9,7 @@
 /* In the order in which they are set, so that a panic is never armed with a stale threshold. */
 enum knob {
 	KNOB_SOURCE, KNOB_PANIC_THRESH, KNOB_THRESH, KNOB_CPUMASK, KNOB_BACKTRACE, KNOB_SYS_INFO,
-	KNOB_ON, KNOB_PANIC, KNOB_SHADOW, NR_KNOBS
+	KNOB_HUNG_THRESH, KNOB_ON, KNOB_PANIC, KNOB_SHADOW, NR_KNOBS
 };
 
 extern const char *const knob_names[NR_KNOBS];
