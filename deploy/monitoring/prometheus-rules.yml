@@ -30,6 +30,16 @@ groups:
         annotations:
           summary: "A CPU has been stuck in the kernel with interrupts on. Run: nmiwatch incidents"
 
+      - alert: NmiwatchHungTask
+        expr: >
+          increase(nmiwatch_incidents_total{kind="hung"}[15m]) > 0
+          or (nmiwatch_incidents_total{kind="hung"} > 0
+              unless last_over_time(nmiwatch_incidents_total{kind="hung"}[1d] offset 15m))
+        labels:
+          severity: warning
+        annotations:
+          summary: "A task has hung. Run: nmiwatch why, or if it is over: nmiwatch incidents"
+
       - alert: NmiwatchLongStall
         expr: >
           increase(nmiwatch_stall_duration_seconds_count[15m])

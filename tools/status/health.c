@@ -55,6 +55,7 @@ static void read_knobs(struct health *health)
 
 	health->shadow = knob_or_zero("shadow");
 	health->stall_thresh_ms = knob_or_zero("stall_thresh_ms");
+	health->hung_thresh_ms = knob_or_zero("hung_thresh_ms");
 	if (knob_or_zero("nmi_watchdog"))
 		health->thresh_ms = knob_or_zero("watchdog_thresh_ms");
 	if (health->thresh_ms && !health->shadow && knob_or_zero("hardlockup_panic"))

@@ -28,6 +28,7 @@ struct histogram {
  * @sees_touches: touch_nmi_watchdog() is honoured
  * @thresh_ms: 0 if detection is off
  * @stall_thresh_ms: the knob
+ * @hung_thresh_ms: the knob
  * @panic_ms: the length at which a lockup panics, or 0 if none does
  * @histogram: the stalls and lockups that have ended
  * @causes: the counts of other incidents, and of verdicts
@@ -36,7 +37,7 @@ struct health {
 	struct cpu_status *cpus;
 	size_t count, covered, exempt;
 	bool healthy, shadow, sees_touches;
-	uint64_t thresh_ms, stall_thresh_ms, panic_ms;
+	uint64_t thresh_ms, stall_thresh_ms, hung_thresh_ms, panic_ms;
 	struct histogram histogram;
 	struct causes causes;
 };

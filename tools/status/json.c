@@ -72,6 +72,7 @@ void health_print_json(FILE *to, const struct health *health)
 	put_flag(root, "touches_seen", health->sees_touches);
 	put_number(root, "thresh_ms", health->thresh_ms);
 	put_number(root, "stall_thresh_ms", health->stall_thresh_ms);
+	put_number(root, "hung_thresh_ms", health->hung_thresh_ms);
 	put_number(root, "panic_ms", health->panic_ms);
 	put_number(root, "covered", health->covered);
 	put_number(root, "exempt", health->exempt);

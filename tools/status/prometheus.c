@@ -151,6 +151,8 @@ void health_print_prometheus(FILE *to, const struct health *health)
 	      "The length of a stall that is a lockup, or 0 if detection is off.");
 	gauge(to, "stall_threshold_seconds", (double)health->stall_thresh_ms / 1e3,
 	      "The length of a stall that is logged, or 0 if none is.");
+	gauge(to, "hung_threshold_seconds", (double)health->hung_thresh_ms / 1e3,
+	      "The length of a sleep that is a hung task, or 0 if none is.");
 	gauge(to, "panic_threshold_seconds", (double)health->panic_ms / 1e3,
 	      "The length of a lockup that panics, or 0 if none does.");
 	print_cpus(to, health);

@@ -93,6 +93,9 @@ void health_print_text(FILE *to, const struct health *health)
 	if (health->shadow)
 		fputs("Shadow mode: nothing panics, and reports match no lockup monitor. To end it: nmiwatch takeover\n",
 		      to);
+	if (!health->hung_thresh_ms)
+		fputs("Hung tasks are not reported. To turn that on: sysctl nmiwatch.hung_thresh_ms=60000\n",
+		      to);
 	if (health->covered && !health->sees_touches)
 		fputs("Calls of touch_nmi_watchdog() are unseen on this kernel: code that relies on them is reported.\n",
 		      to);
