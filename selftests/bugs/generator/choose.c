@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Turns a seed into a bug's ingredients. A choice that the kernel would refuse, or that would add
- * a second cause, is made again. Any change here gives the seeds other bugs.
+ * Turns a seed into a spinning bug's ingredients. A choice that the kernel would refuse, or that
+ * would add a second cause, is made again. Any change here gives the seeds other bugs.
  */
-#include <stdio.h>
 #include <string.h>
 
+#include "choices.h"
 #include "choose.h"
 #include "dice.h"
 
@@ -25,36 +25,9 @@ static const int context_weights[NR_CONTEXTS] = {
 	[IN_IRQ] = 9,
 };
 
-static const int loop_weights[] = {
-	[POLLS_REGISTER] = 14, [POLLS_FLAG] = 8, [RETRIES] = 11, [WALKS_LIST] = 11,
-	[CALLS_HELPER] = 20, [CALLS_BRIEF] = 12, [CALLS_SLOW] = 12, [LOOPS_UNDER_LOOP] = 12,
-};
-
-static enum deed any_loop(void)
-{
-	return weighted(loop_weights, COUNT(loop_weights));
-}
-
 static enum way any_way(void)
 {
 	return weighted(way_weights, WAY_NONE);
-}
-
-static struct part *add_part(struct bug *bug, enum deed deed, enum way held, int awaits)
-{
-	struct part *part = &bug->parts[bug->nr_parts++];
-
-	*part = (struct part){ .deed = deed, .held = held, .awaits = awaits };
-	return part;
-}
-
-static bool has_way(const struct bug *bug, enum way way)
-{
-	for (int i = 0; i < bug->nr_parts; i++) {
-		if (bug->parts[i].held == way)
-			return true;
-	}
-	return false;
 }
 
 static void add_chain(struct bug *bug)
@@ -246,62 +219,13 @@ static bool choose_parts(struct bug *bug)
 	return true;
 }
 
-/* The words say nothing of what a function does. */
-static void choose_function(const struct bug *bug, struct function *function, int number)
-{
-	static const char * const verbs[] = {
-		"update", "handle", "process", "apply", "service", "prepare", "commit", "refresh",
-		"submit", "select", "adjust", "config", "scan", "push", "load", "map",
-	};
-	static const char * const nouns[] = {
-		"ring", "queue", "port", "link", "chan", "desc", "table", "stats", "mode", "event",
-		"frame", "slot", "bank", "lane", "phy", "mac", "fifo", "cmd", "status", "filter",
-		"group", "entry", "route", "gain", "clock", "power", "page", "batch", "unit", "path",
-		"node",
-	};
-	/* There is a prime number of nouns, and more than a bug has functions. */
-	int noun = (bug->seed + number * (1 + bug->seed / 31 % 30)) % COUNT(nouns);
-
-	snprintf(function->name, NAME_SIZE, "%s_%s_%s", bug->prefix, verbs[roll(COUNT(verbs))],
-		 nouns[noun]);
-	function->inlined = chance(30);
-	function->filler = roll(1 << 16);
-}
-
-static void choose_code(struct bug *bug)
-{
-	unsigned long long letters = (bug->seed + 1) * 7368787ULL;
-	int number = 0;
-
-	for (int i = 0; i < 5; i++, letters /= 26)
-		bug->prefix[i] = 'a' + letters % 26;
-	for (struct part *part = bug->parts; part < bug->parts + bug->nr_parts; part++) {
-		part->raw = (part->held == WAY_SPIN || part->held == WAY_TRY) && chance(25);
-		part->style = roll(720);
-		part->depth = roll(MAX_DEPTH + 1);
-		/* It needs a caller of its own, for the ordinary loop. */
-		if (part->deed == LOOPS_UNDER_LOOP && !part->depth)
-			part->depth = 1;
-		part->taker = part->deed == LEAKS || part->deed == BURSTS ? part->depth :
-			      roll(part->depth + (part->deed != LOOPS_UNDER_LOOP));
-		for (int level = 0; level <= part->depth; level++)
-			choose_function(bug, &part->calls[level], number++);
-		choose_function(bug, &part->callee, number++);
-		part->calls[0].inlined = false;
-		if (part->deed == LOOPS_UNDER_LOOP)
-			part->calls[part->depth].inlined = false;
-		if (part->deed == CALLS_BRIEF || part->deed == CALLS_SLOW)
-			part->callee.inlined = false;
-	}
-}
-
 static void choose_cpus(struct bug *bug)
 {
 	unsigned int taken = 0;
 
 	for (int i = 0; i < bug->nr_parts; i++) {
 		do
-			bug->parts[i].cpu = 1 + roll(MAX_PARTS);
+			bug->parts[i].cpu = 1 + roll(PART_CPUS);
 		while (taken >> bug->parts[i].cpu & 1);
 		taken |= 1U << bug->parts[i].cpu;
 	}
@@ -376,9 +300,7 @@ void choose_bug(struct bug *bug, unsigned int seed)
 	bug->seed = seed;
 	seed_dice(seed);
 	bug->shape = weighted(shape_weights, NR_SHAPES);
-	bug->home = chance(45) ? ALLOCATED : roll(ALLOCATED);
-	bug->optimisation = roll(NR_OPTIMISATIONS);
-	bug->padding = 1 + roll(60);
+	choose_object(bug);
 	while (!choose_parts(bug))
 		;
 	choose_code(bug);

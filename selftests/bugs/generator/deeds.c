@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The code of culprits and bystanders. Each has a fake device, whose registers are plain memory.
- * It stays busy until the bug is released.
+ * It stays busy until the bug is released. naps.c has the deeds that only sleeping bugs have.
  */
 #include "deeds.h"
+#include "naps.h"
 #include "text.h"
 #include "waits.h"
-
-#define BUSY "readl(dev->regs$N + STAGE_STATUS) & STAGE_BUSY"
 
 enum { BY_UDELAY, BY_MEMCHR, BY_CHECKSUM, BY_KTIME, NR_HELPERS };
 enum { BY_COUNTER, BY_DELAYS, BY_CLOCK, NR_BOUNDS };
@@ -21,6 +20,7 @@ void put_deed_fields(const struct part *part)
 		put("\tstruct list_head list$N;\n\tstruct stage_item *items$N;\n");
 	if (part->deed == SLEEPS)
 		put("\tstruct completion reply$N;\n");
+	put_nap_fields(part);
 }
 
 static int callee_us(const struct part *part)
@@ -39,6 +39,7 @@ void put_deed_init(const struct part *part)
 		put("\tdev->items$N = stage_corrupt_list(&dev->list$N);\n");
 	if (part->deed == SLEEPS)
 		put("\tinit_completion(&dev->reply$N);\n");
+	put_nap_init(part);
 }
 
 void put_deed_release(const struct part *part)
@@ -51,6 +52,7 @@ void put_deed_release(const struct part *part)
 		put("\tstage_mend_list(&dev->list$N, dev->items$N);\n");
 	if (part->deed == SLEEPS)
 		put("\tcomplete_all(&dev->reply$N);\n");
+	put_nap_release(part);
 }
 
 /* It gives up after a while, and returns. */
@@ -77,6 +79,7 @@ void put_deed_callee(const struct part *part)
 	bool accessor = part->deed == POLLS_REGISTER && part->style % 3 == 2;
 	bool bounded = part->deed == CALLS_BRIEF || part->deed == CALLS_SLOW;
 
+	put_nap_callee(part);
 	if (!accessor && !bounded && part->deed != RETRIES)
 		return;
 	put("static %s int $C(struct $P_dev *dev)\n{\n",
@@ -91,6 +94,11 @@ void put_deed_callee(const struct part *part)
 	put("}\n\n");
 }
 
+static const char *relax(const struct part *part, const char *otherwise)
+{
+	return part->breather ? "$B" : otherwise;
+}
+
 static void put_register_poll(const struct part *part)
 {
 	static const char * const reads[] = {
@@ -99,7 +107,7 @@ static void put_register_poll(const struct part *part)
 	};
 
 	put("\twhile (%s & STAGE_BUSY)\n\t\t%s;\n", reads[part->style % 3],
-	    part->style % 2 ? "cpu_relax()" : "");
+	    relax(part, part->style % 2 ? "cpu_relax()" : ""));
 }
 
 static void put_helper_loop(const struct part *part)
@@ -134,15 +142,18 @@ static void put_bursts(const struct part *part)
 
 void put_deed(const struct part *part)
 {
+	const char *breathe = part->breather ? "\t\t$B;\n" : "";
+
 	switch (part->deed) {
 	case POLLS_REGISTER:
 		put_register_poll(part);
 		break;
 	case POLLS_FLAG:
-		put("\twhile (!READ_ONCE(dev->ready$N))\n\t\tcpu_relax();\n");
+		put("\twhile (!READ_ONCE(dev->ready$N))\n\t\t%s;\n", relax(part, "cpu_relax()"));
 		break;
 	case RETRIES:
-		put("retry:\n\tif ($C(dev) == -EAGAIN) {\n\t\tdev->errors++;\n\t\tgoto retry;\n\t}\n");
+		put("retry:\n\tif ($C(dev) == -EAGAIN) {\n\t\tdev->errors++;\n");
+		put("%s\t\tgoto retry;\n\t}\n", breathe);
 		break;
 	case WALKS_LIST:
 		put("\tlist_for_each_entry(item, &dev->list$N, node) {\n"
@@ -153,13 +164,14 @@ void put_deed(const struct part *part)
 		break;
 	case CALLS_BRIEF:
 	case CALLS_SLOW:
-		put("\twhile ($C(dev)) {\n\t\twritel(arg, dev->regs$N + STAGE_COMMAND);\n%s\t}\n",
-		    part->style % 2 ? "\t\tdev->errors++;\n" : "");
+		put("\twhile ($C(dev)) {\n\t\twritel(arg, dev->regs$N + STAGE_COMMAND);\n%s%s\t}\n",
+		    part->style % 2 ? "\t\tdev->errors++;\n" : "", breathe);
 		break;
 	case LOOPS_UNDER_LOOP:
 		put("\twritel(arg, dev->regs$N + STAGE_COMMAND);\n");
 		put("\tif (arg < %u)\n\t\treturn 0;\n", part->style % 3);
-		put("\twhile (" BUSY ")\n\t\t%s;\n", part->style % 2 ? "cpu_relax()" : "udelay(10)");
+		put("\twhile (" BUSY ")\n\t\t%s;\n",
+		    relax(part, part->style % 2 ? "cpu_relax()" : "udelay(10)"));
 		break;
 	case SLEEPS:
 		if (part->style % 3)
@@ -176,8 +188,11 @@ void put_deed(const struct part *part)
 		    part->style % 2 ? "udelay(100)" :
 		    "dev->errors += !!memchr_inv(dev->buf$N, 0, STAGE_BUFFER)");
 		break;
-	default:
+	case BURSTS:
 		put_bursts(part);
+		break;
+	default:
+		put_nap(part);
 	}
 }
 
@@ -192,6 +207,8 @@ const char *deed_name(const struct part *part)
 		[SLEEPS] = "sleep", [LEAKS] = "leak", [WORKS] = "helper", [BURSTS] = "bursts",
 	};
 
+	if (part->deed > BURSTS)
+		return nap_name(part);
 	if (part->deed == CALLS_HELPER)
 		return helpers[part->style % NR_HELPERS];
 	if (part->deed == CALLS_BRIEF || part->deed == CALLS_SLOW)

@@ -2,6 +2,8 @@
 /* Puts a bug's source together: its object, each part's functions, its set-up and its release. */
 #include "deeds.h"
 #include "driver.h"
+#include "naps.h"
+#include "sleeps.h"
 #include "text.h"
 #include "waits.h"
 
@@ -15,6 +17,7 @@ static const struct {
 	[IN_HRTIMER] = { "hrtimer", "hrtimer", "enum hrtimer_restart", "struct hrtimer *job",
 			 "\treturn HRTIMER_NORESTART;\n" },
 	[IN_IRQ] = { "irq", NULL, "irqreturn_t", "int irq, void *data", "\treturn IRQ_HANDLED;\n" },
+	[IN_SYSCALL] = { "syscall", NULL, "int", "void *data", "\treturn 0;\n" },
 };
 
 static FILE *file;
@@ -30,7 +33,7 @@ static void put_locks(const struct bug *bug, const char *before)
 	for (int i = 0; i < bug->nr_parts; i++) {
 		const struct part *part = turn_to(bug, i);
 
-		if (is_lock(part->held))
+		if (has_lock(part))
 			put("%s%s %slock$N;\n", before, lock_type(part),
 			    bug->home == STATIC_LOCK ? "$P_" : "");
 	}
@@ -50,6 +53,8 @@ static void put_object(const struct bug *bug)
 			put("\tstruct %s job$N;\n", contexts[part->context].job);
 		if (part->held == WAY_POLL)
 			put("\tint done$N;\n");
+		if (bug->family != SPINNING)
+			put_queue_fields(part);
 		put_deed_fields(part);
 	}
 	put("};\n\n");
@@ -101,10 +106,12 @@ static void put_head(const struct part *part, int level)
 static void put_function(const struct bug *bug, const struct part *part, int level)
 {
 	unsigned int filler = part->calls[level].filler;
-	bool takes = level == part->taker && part->deed != BURSTS;
+	bool takes = level == part->taker && !takes_in_loop(part);
 	const char *next = level < part->depth ? part->calls[level + 1].name : NULL;
 
 	put_head(part, level);
+	if (!level && bug->family != SPINNING)
+		put("\tstage_enter($N);\n");
 	put_filler(filler);
 	/* One that only passes the call on may do so by a jump, and leave no frame. */
 	if (level && next && level != part->taker && filler / 5 % 4 == 0 &&
@@ -114,6 +121,8 @@ static void put_function(const struct bug *bug, const struct part *part, int lev
 	}
 	if (takes)
 		put_take(part);
+	if (level == part->taker && part->bystander && part->awaits != NOBODY)
+		put_passing_read();
 	if (level == part->taker)
 		put("\tstage_arrive($N);\n");
 
@@ -129,10 +138,14 @@ static void put_function(const struct bug *bug, const struct part *part, int lev
 
 	if (takes)
 		put_drop(part);
-	if (!next && part->deed == LEAKS)
+	if (!next && (part->deed == LEAKS || part->deed == FORGETS))
 		put("out:\n");
+	if (!level && part->deed == FORGETS)
+		put_afterwards(part);
 	put("\tdev->events++;\n");
 	put_filler(filler / 20);
+	if (!level && bug->family != SPINNING)
+		put("\tstage_leave($N);\n");
 	put("%s}\n\n", level ? "\treturn dev->errors > 1000;\n" : contexts[part->context].end);
 }
 
@@ -153,9 +166,16 @@ static void put_setup(const struct bug *bug)
 		const struct part *part = turn_to(bug, i);
 
 		put("\n\tdev = $P_devs[%d];\n", part->bystander);
-		if (is_lock(part->held))
+		if (has_lock(part))
 			put_lock_init(part);
+		/* lockdep would report the deadlock, and turn itself off. */
+		if (is_sleeping_lock(part->held) && (bug->shape == CYCLE || bug->shape == TWICE))
+			put("\tlockdep_set_novalidate_class(&$L);\n");
 		put_deed_init(part);
+		if (bug->family != SPINNING && part->context == IN_WORK) {
+			put_queue_init(bug, part);
+			continue;
+		}
 		put("\t%sstage_%s($N, %s, %s);\n", part->context == IN_IRQ ? "dev->irq = " : "",
 		    contexts[part->context].word, part->calls[0].name,
 		    contexts[part->context].job ? "&dev->job$N" : "dev");
@@ -174,10 +194,23 @@ static void put_release(const struct bug *bug, bool bystander)
 			continue;
 		put_deed_release(part);
 		/* Its holder would never get to the unlock. */
-		if (!i && (part->deed == WAITS || part->deed == LEAKS || part->deed == WORKS))
+		if (!i && bug->family == SPINNING &&
+		    (part->deed == WAITS || part->deed == LEAKS || part->deed == WORKS))
 			put("\tarch_spin_unlock(&$L%s.raw_lock);\n", part->raw ? "" : ".rlock");
 	}
 	put("}\n\n");
+}
+
+static void put_sleeping_script(const struct bug *bug, const struct part *part)
+{
+	if (part->others)
+		put(", .others = %d", part->others);
+	if (!spins(bug, part))
+		put(", .settles = STAGE_%s", may_spin(bug, part) ? "MAY_SPIN" : "SLEEPS");
+	if (part->killed)
+		put(", .killed = true");
+	if (part->deed == FORGETS)
+		put(", .mend = $P_mend");
 }
 
 static void put_script(const struct bug *bug)
@@ -185,10 +218,16 @@ static void put_script(const struct bug *bug)
 	put("static const struct stage_bug $P_bug = {\n\t.seed = %u,\n\t.gap_ms = %d,\n", bug->seed,
 	    bug->gap_ms);
 	put("\t.setup = $P_setup,\n\t.release = $P_release,\n\t.dismiss = $P_dismiss,\n");
+	if (bug->family != SPINNING)
+		put("\t.sleeping = true,\n");
 	put("\t.nr_parts = %d,\n\t.parts = {\n", bug->nr_parts);
-	for (const struct part *part = bug->parts; part < bug->parts + bug->nr_parts; part++)
-		put("\t\t{ .cpu = %d, .start = %d, .go = %d%s },\n", part->cpu, part->start,
-		    part->go, part->bystander ? ", .bystander = true" : "");
+	for (const struct part *part = bug->parts; part < bug->parts + bug->nr_parts; part++) {
+		put("\t\t{ .cpu = %d, .start = %d, .go = %d%s", part->cpu, part->start, part->go,
+		    part->bystander ? ", .bystander = true" : "");
+		if (bug->family != SPINNING)
+			put_sleeping_script(bug, part);
+		put(" },\n");
+	}
 	put("\t},\n};\n");
 }
 
@@ -203,8 +242,12 @@ void write_driver(FILE *to, const struct bug *bug)
 		put("/* Part $N, on cpu %d%s. */\n\n", part->cpu, part->bystander ? ": innocent" : "");
 		put_deed_callee(part);
 		put_wait_callee(bug, part);
+		put_wrappers(part);
+		put_sequel(part);
 		for (int level = part->depth; level >= 0; level--)
 			put_function(bug, part, level);
+		if (part->deed == FORGETS)
+			put_mend(part);
 	}
 	put_setup(bug);
 	put_release(bug, false);

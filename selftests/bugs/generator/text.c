@@ -2,6 +2,7 @@
 /* Writes C from templates, filling in the names of a part's things. */
 #include <stdarg.h>
 
+#include "dice.h"
 #include "text.h"
 
 static FILE *to;
@@ -25,6 +26,27 @@ static void put_lock(int holder)
 		fprintf(to, "%s_%s.lock%d", the_bug->prefix, apart ? "aux" : "main", holder);
 	else
 		fprintf(to, "dev->lock%d", holder);
+}
+
+static int awaited_lock(void)
+{
+	const struct part *holder = &the_bug->parts[the_part->awaits];
+
+	return holder->held == WAY_BEHIND ? holder->awaits : the_part->awaits;
+}
+
+static void put_breather(void)
+{
+	static const char * const naps[] = {
+		"msleep(1)", "msleep(20)", "msleep(100)", "usleep_range(500, 1000)",
+		"usleep_range(10000, 20000)", "schedule_timeout_uninterruptible(1)",
+		"msleep_interruptible(10)",
+	};
+	/* kthread_stop() cuts an interruptible sleep short. */
+	int choices = COUNT(naps) - (the_part->held == WAY_THREAD);
+
+	fputs(the_part->breather == NAPS ? naps[the_part->style / 6 % choices] : "cond_resched()",
+	      to);
 }
 
 void put(const char *format, ...)
@@ -57,7 +79,10 @@ void put(const char *format, ...)
 			put_lock(the_part - the_bug->parts);
 			break;
 		case 'W':
-			put_lock(the_part->awaits);
+			put_lock(awaited_lock());
+			break;
+		case 'B':
+			put_breather();
 			break;
 		}
 	}

@@ -6,6 +6,9 @@
 
 #include "bug.h"
 
+/* Whether the part's device is busy, which it is until the bug is released. */
+#define BUSY "readl(dev->regs$N + STAGE_STATUS) & STAGE_BUSY"
+
 /* From now on put() writes to that file, about that part of that bug. */
 void put_about(FILE *file, const struct bug *bug, const struct part *part);
 
@@ -16,6 +19,7 @@ void put_about(FILE *file, const struct bug *bug, const struct part *part);
  *	$C	the part's callee
  *	$L, $W	the lock that it holds, and the one that it waits for
  *	$A	the number of the part that it waits for
+ *	$B	the call with which its loop lets others run
  */
 __attribute__((format(printf, 1, 2))) void put(const char *format, ...);
 

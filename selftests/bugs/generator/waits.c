@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The code of each way to wait: what the holder does, and what the waiter does. */
+/* The code of each way to wait, for the holder and the waiter. sleeps.c has those that sleep. */
+#include "sleeps.h"
 #include "text.h"
 #include "waits.h"
 
 const char *lock_type(const struct part *part)
 {
+	if (is_sleeping_lock(part->held))
+		return sleeping_lock_type(part);
 	switch (part->held) {
 	case WAY_READ:
 	case WAY_WRITE:
@@ -25,7 +28,9 @@ static const char *spin_family(const struct part *holder)
 
 void put_lock_init(const struct part *part)
 {
-	if (part->held == WAY_READ || part->held == WAY_WRITE)
+	if (is_sleeping_lock(part->held))
+		put_sleeping_lock_init(part);
+	else if (part->held == WAY_READ || part->held == WAY_WRITE)
 		put("\trwlock_init(&$L);\n");
 	else if (part->held == WAY_SEQ)
 		put("\tseqlock_init(&$L);\n");
@@ -74,16 +79,24 @@ void put_take(const struct part *part)
 		put("\tbit_spin_lock(%u, &$L);\n", part->style % 5);
 	else if (is_lock(part->held))
 		put_lock(holders_family(part), part->holds_by, "$L", ", flags");
+	else
+		put_sleeping_take(part);
+	if (part->masks_inside)
+		put("\tlocal_irq_save(state);\n");
 }
 
 void put_drop(const struct part *part)
 {
+	if (part->masks_inside)
+		put("\tlocal_irq_restore(state);\n");
 	if (part->held == WAY_BIT)
 		put("\tbit_spin_unlock(%u, &$L);\n", part->style % 5);
 	else if (is_lock(part->held))
 		put_unlock(holders_family(part), part->holds_by, "$L", ", flags");
 	else if (part->held == WAY_POLL)
 		put("\tsmp_store_release(&dev->done$N, 1);\n");
+	else
+		put_sleeping_drop(part);
 	if (part->masks)
 		put("\tlocal_irq_restore(state);\n");
 }
@@ -110,6 +123,10 @@ void put_wait(const struct bug *bug, const struct part *part)
 	const struct part *holder = &bug->parts[part->awaits];
 	const char *relax = part->style % 3 ? "cpu_relax()" : "udelay(2)";
 
+	if (holder->held > WAY_NONE) {
+		put_sleeping_wait(holder, part);
+		return;
+	}
 	switch (holder->held) {
 	case WAY_SPIN:
 		put_section(spin_family(holder), part);

@@ -6,10 +6,13 @@
 #include <linux/delay.h>
 #include <linux/panic.h>
 
+#include "compat.h"
 #include "play.h"
 #include "props.h"
+#include "tasks.h"
 
 #define ARRIVAL_MS	3000
+#define SPINNING_MS	30
 #define REPEAT_MS	20
 #define OVERDUE_MS	5000
 #define HOPELESS_MS	20000
@@ -19,25 +22,41 @@
 /* The controller writes these. */
 static const struct stage_bug *playing;
 static int turn;
-/* Each part writes its own. */
+/* Each part writes its own. The controller clears it between the threads of a crowd. */
 static enum progress { ABSENT, ARRIVED, GONE_ON } progress[STAGE_MAX_PARTS];
 /* The timer's, once it is started. */
 static struct hrtimer release_timer;
 static unsigned int releases;
 
-void stage_arrive(int part)
-{
-	/* What it has taken comes first. Pairs with await(). */
-	smp_store_release(&progress[part], ARRIVED);
-	while (READ_ONCE(turn) < playing->parts[part].go)
-		cpu_relax();
-	WRITE_ONCE(progress[part], GONE_ON);
-}
-
 /* msleep() could leave its timer to a CPU that is stuck. */
 static void sleep_ms(unsigned int ms)
 {
 	usleep_range(ms * USEC_PER_MSEC, ms * USEC_PER_MSEC + 100);
+}
+
+void stage_enter(int part)
+{
+	tasks_enter(part, playing->parts[part].cpu, playing->parts[part].killed);
+}
+
+void stage_leave(int part)
+{
+	if (playing->parts[part].mend)
+		playing->parts[part].mend();
+	tasks_leave(part);
+}
+
+void stage_arrive(int part)
+{
+	/* What it has taken comes first. Pairs with await(). */
+	smp_store_release(&progress[part], ARRIVED);
+	while (READ_ONCE(turn) < playing->parts[part].go) {
+		if (playing->sleeping)
+			sleep_ms(1);
+		else
+			cpu_relax();
+	}
+	WRITE_ONCE(progress[part], GONE_ON);
 }
 
 static bool await(int part, enum progress wanted)
@@ -52,6 +71,37 @@ static bool await(int part, enum progress wanted)
 	return false;
 }
 
+/* Waits until the part's last task has gone on to its deed, and sleeps if it is to. */
+static bool settle(int number)
+{
+	const struct stage_part *part = &playing->parts[number];
+
+	if (!await(number, GONE_ON))
+		return false;
+	for (int ms = 0; part->settles != STAGE_RUNS && !tasks_last_sleeps(number); ms++) {
+		if (part->settles == STAGE_MAY_SPIN && ms == SPINNING_MS)
+			break;
+		if (ms == ARRIVAL_MS)
+			return false;
+		if (ms)
+			tasks_disturb(part->cpu);
+		sleep_ms(1);
+	}
+	return true;
+}
+
+static bool launch(int part)
+{
+	for (int i = 0; i < playing->parts[part].others; i++) {
+		context_launch(part);
+		if (!settle(part))
+			return false;
+		WRITE_ONCE(progress[part], ABSENT);
+	}
+	context_launch(part);
+	return await(part, ARRIVED);
+}
+
 /* It repeats, for the sake of a part that comes after the first release. */
 static enum hrtimer_restart release(struct hrtimer *timer)
 {
@@ -59,6 +109,7 @@ static enum hrtimer_restart release(struct hrtimer *timer)
 		panic("bug %u does not end when it is released", playing->seed);
 	WRITE_ONCE(turn, INT_MAX);
 	playing->release();
+	tasks_kill();
 	/* The others may be waiting for something that is queued on its CPU. */
 	if (releases > OVERDUE_MS / REPEAT_MS)
 		playing->dismiss();
@@ -79,13 +130,12 @@ static int take_turn(int now, ktime_t *paused, unsigned int pause_ms)
 
 		if (part->start == now) {
 			WRITE_ONCE(turn, pauses ? now : part->go);
-			context_launch(i);
-			if (!await(i, ARRIVED))
+			if (!launch(i))
 				return -ETIME;
 			paused[i] = ktime_get();
 		} else if (part->go == now) {
 			WRITE_ONCE(turn, now);
-			if (!await(i, GONE_ON))
+			if (!settle(i))
 				return -ETIME;
 			if (pauses && ktime_ms_delta(ktime_get(), paused[i]) > pause_ms)
 				return -EAGAIN;
@@ -105,11 +155,10 @@ int play_begin(const struct stage_bug *bug, unsigned int limit_ms, unsigned int 
 	turn = 0;
 	releases = 0;
 	memset(progress, 0, sizeof(progress));
-	hrtimer_init(&release_timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
-	release_timer.function = release;
+	hrtimer_setup(&release_timer, release, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
 	bug->setup();
 	for (int i = 0; i < bug->nr_parts && !error; i++)
-		error = context_prepare(i, bug->parts[i].cpu);
+		error = context_prepare(i, bug->parts[i].cpu, 1 + bug->parts[i].others);
 	for (int now = 1; now <= 2 * bug->nr_parts && !error; now++) {
 		if (!READ_ONCE(releases))
 			release_in(limit_ms);
@@ -124,7 +173,7 @@ void play_end(void)
 
 	release_in(0);
 	for (int i = 0; i <= last; i++) {
-		if (playing->parts[i].bystander) {
+		if (playing->parts[i].bystander && !playing->parts[i - 1].bystander) {
 			sleep_ms(APART_MS);
 			playing->dismiss();
 		}
@@ -134,4 +183,5 @@ void play_end(void)
 	for (int i = 0; i <= last; i++)
 		context_free(i);
 	stage_free_all();
+	tasks_forget();
 }

@@ -12,14 +12,29 @@ struct stage_bug {
 	/* These end the bug, and its bystander. They may be called often, and in an interrupt. */
 	void (*release)(void);
 	void (*dismiss)(void);
+	/* Its parts are tasks that call stage_enter(), and they sleep while they pause. */
+	bool sleeping;
 	int nr_parts;
 	struct stage_part {
 		int cpu;
 		/* The turns at which it is launched, and at which stage_arrive() lets it go on. */
 		int start, go;
 		bool bystander;
+
+		/* The rest is for sleeping bugs. So many more threads do the same. */
+		int others;
+		/* A waiter for an rt_mutex may spin for as long as the owner runs. */
+		enum { STAGE_RUNS, STAGE_SLEEPS, STAGE_MAY_SPIN } settles;
+		/* Only a signal can end its wait. */
+		bool killed;
+		/* Its task calls this last, to deal with a lock that it has leaked. */
+		void (*mend)(void);
 	} parts[STAGE_MAX_PARTS];
 };
+
+/* The first and the last thing that a task of a sleeping bug does. */
+void stage_enter(int part);
+void stage_leave(int part);
 
 /* A part calls this once, when it has taken what others are to wait for. */
 void stage_arrive(int part);

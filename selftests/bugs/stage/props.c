@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The memory, fake devices and lists that a bug's set-up asks for. Only the controller calls in. */
+/* The memory, queues, fake devices and lists that a bug's set-up asks for, in the controller. */
 #include <linux/io.h>
 #include <linux/ktime.h>
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "props.h"
 
 #define NR_ITEMS	12
@@ -11,6 +12,8 @@
 
 static void *blocks[32];
 static unsigned int nr_blocks;
+static struct workqueue_struct *queues[16];
+static unsigned int nr_queues;
 static u64 reads_per_ms;
 
 void *stage_alloc(size_t size)
@@ -22,8 +25,20 @@ void *stage_alloc(size_t size)
 	return block;
 }
 
+struct workqueue_struct *stage_queue(bool ordered)
+{
+	struct workqueue_struct *queue = ordered ? alloc_ordered_workqueue("acme", 0) :
+						   alloc_workqueue("acme", WQ_PERCPU, 0);
+
+	if (!WARN_ON(!queue || nr_queues == ARRAY_SIZE(queues)))
+		queues[nr_queues++] = queue;
+	return queue;
+}
+
 void stage_free_all(void)
 {
+	while (nr_queues)
+		destroy_workqueue(queues[--nr_queues]);
 	while (nr_blocks)
 		kfree(blocks[--nr_blocks]);
 }

@@ -4,6 +4,7 @@
 
 #include <linux/list.h>
 #include <linux/types.h>
+#include <linux/workqueue.h>
 
 #define STAGE_COMMAND	0x10
 #define STAGE_STATUS	0x24
@@ -15,8 +16,9 @@ struct stage_item {
 	struct list_head node;
 };
 
-/* Zeroed memory, which lasts until stage_free_all(). */
+/* Zeroed memory, and a queue that is ordered or per CPU. They last until stage_free_all(). */
 void *stage_alloc(size_t size);
+struct workqueue_struct *stage_queue(bool ordered);
 void stage_free_all(void);
 
 /* Those of a device that is busy. */

@@ -6,6 +6,11 @@
 #include <linux/completion.h>
 #include <linux/delay.h>
 #include <linux/io.h>
+#include <linux/iopoll.h>
+#include <linux/kthread.h>
+#include <linux/mutex.h>
+#include <linux/rtmutex.h>
+#include <linux/rwsem.h>
 #include <linux/seqlock.h>
 #include <linux/stop_machine.h>
 #include <linux/string.h>
@@ -13,6 +18,7 @@
 /* It lacks includes of its own. */
 #include <linux/bit_spinlock.h>
 
+#include "compat.h"
 #include "play.h"
 #include "props.h"
 

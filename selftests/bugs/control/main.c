@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * usage: control {nmiwatch | kernel} THRESHOLD_MS LIMIT_MS <ANSWERS
- * In the guest, on CPU 0: plays each bug until that detector has reported the judged CPU, or for
- * LIMIT_MS. It prints "SEED begin", lines of "SEED dmesg TEXT" and "SEED incidents TEXT",
- * and "SEED end OUTCOME". While a CPU is stuck it neither forks nor maps memory, as either
- * could wait for that CPU.
+ * usage: control {nmiwatch | kernel} {spinning | sleeping} THRESHOLD_MS LIMIT_MS <ANSWERS
+ * In the guest, on CPU 0: plays each bug until that detector has reported the judged CPU or part,
+ * or for LIMIT_MS. It prints "SEED begin", lines of "SEED {dmesg | incidents | tasks} TEXT", and
+ * "SEED end OUTCOME". While a CPU is stuck it neither forks nor maps memory, as either could wait
+ * for that CPU.
  */
 #include <err.h>
 #include <errno.h>
@@ -17,6 +17,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "process.h"
+#include "tasks.h"
+
 #define POLL_MS		40
 /* For the rest of a report, and for a verdict that comes with the end. */
 #define LINGER_MS	100
@@ -26,14 +29,14 @@
 #define CROWDED		10
 
 struct census {
-	/* Lockups and hogs in all. */
+	/* Lockups, hogs and hung tasks in all. */
 	int kept;
 	long last_id;
-	/* Of the incidents after a given id: one is of the judged CPU; one goes on. */
+	/* Of the incidents after a given id: one is of the judged CPU or part; one goes on. */
 	bool judged, open;
 };
 
-static bool ours;
+static bool ours, sleeping;
 static int threshold_ms, limit_ms, kmsg;
 static char listing[1 << 21], log_text[1 << 20];
 static size_t log_size;
@@ -100,7 +103,7 @@ static const char *field(const char *line, const char *key)
 	return strstr(line, key) + strlen(key);
 }
 
-static struct census count_incidents(long after, int cpu)
+static struct census count_incidents(long after, int judged)
 {
 	struct census census = { .last_id = after };
 
@@ -110,14 +113,18 @@ static struct census count_incidents(long after, int cpu)
 	for (const char *line = listing; (line = strstr(line, "\nincident ")); line++) {
 		const char *kind = field(line, " kind=");
 		bool grave = !strncmp(kind, "lockup", 6) || !strncmp(kind, "hog", 3);
+		bool hung = !strncmp(kind, "hung", 4);
 		long id = atol(field(line, " id="));
 
-		census.kept += grave;
+		census.kept += grave || hung;
 		if (id <= after)
 			continue;
 		if (id > census.last_id)
 			census.last_id = id;
-		census.judged |= grave && atoi(field(line, " cpu=")) == cpu;
+		if (sleeping)
+			census.judged |= hung && tasks_include(judged, atoi(field(line, " pid=")));
+		else
+			census.judged |= grave && atoi(field(line, " cpu=")) == judged;
 		census.open |= !atoi(field(line, " ended="));
 	}
 	return census;
@@ -136,47 +143,81 @@ static bool log_has_answer(void)
 }
 
 /* The kernel reports each CPU by itself, so it also gets the time to report the culprit's. */
-static bool is_reported(long after, int cpu)
+static bool is_reported(long after, int judged)
 {
 	char hard[48], soft[48];
 
 	read_log();
 	if (ours)
-		return count_incidents(after, cpu).judged;
-	snprintf(hard, sizeof(hard), "hard LOCKUP on cpu %d", cpu);
-	snprintf(soft, sizeof(soft), "soft lockup - CPU#%d ", cpu);
+		return count_incidents(after, judged).judged;
+	snprintf(hard, sizeof(hard), "hard LOCKUP on cpu %d", judged);
+	snprintf(soft, sizeof(soft), "soft lockup - CPU#%d ", judged);
 	return (strstr(log_text, hard) || strstr(log_text, soft)) && log_has_answer();
 }
 
+static int count_in_log(const char *text)
+{
+	int count = 0;
+
+	for (const char *at = log_text; (at = strstr(at, text)); at++)
+		count++;
+	return count;
+}
+
+static bool has_ended(long after, int judged)
+{
+	read_log();
+	return !count_incidents(after, judged).open &&
+	       count_in_log("nmiwatch: hang of pid") >= count_in_log("nmiwatch: hung task:");
+}
+
+static void hold(int stage, long after, int judged, long end)
+{
+	if (sleeping)
+		tasks_read(stage);
+	while (!is_reported(after, judged) && now_ms() < end)
+		usleep(POLL_MS * 1000);
+	/* A second report, a later verdict or a false alarm may take another threshold. */
+	usleep((sleeping ? threshold_ms : LINGER_MS) * 1000);
+	if (sleeping) {
+		tasks_read(stage);
+		tasks_read_stacks();
+	}
+}
+
 /* Returns 0 or an errno. Incidents up to *after are older than the bug. */
-static int play(unsigned int seed, int cpu, bool stops, long *after)
+static int play(unsigned int seed, int judged, bool stops, long *after)
 {
 	/* A bug that stops us must end by itself: well after a hog's two thresholds. */
 	int limit = stops && ours ? 4 * threshold_ms : limit_ms, error = 0;
-	int stage = open("/sys/kernel/debug/acme", O_WRONLY);
+	/* It must not inherit the file, whose closing ends the bug. */
+	pid_t process = sleeping ? process_start(seed % 2) : 0;
+	int stage = open("/sys/kernel/debug/acme", O_RDWR);
+	/* A sleeping bug releases itself only if we fail to. */
+	int release_ms = sleeping ? limit + 2 * threshold_ms + ENDING_MS : limit;
 	char order[48];
 	long end;
 
 	if (stage < 0)
 		err(1, "cannot open the bugs' file");
-	*after = count_incidents(-1, cpu).last_id;
+	*after = count_incidents(-1, judged).last_id;
 	skip_log(seed);
 
 	end = now_ms() + limit;
-	if (write(stage, order, sprintf(order, "%u %d %d", seed, limit, threshold_ms / 4)) < 0)
+	if (write(stage, order, sprintf(order, "%u %d %d", seed, release_ms, threshold_ms / 4)) < 0)
 		error = errno;
-	while (!error && !is_reported(*after, cpu) && now_ms() < end)
-		usleep(POLL_MS * 1000);
-	if (!error)
-		usleep(LINGER_MS * 1000);
+	else
+		hold(stage, *after, judged, sleeping ? now_ms() + limit : end);
 	close(stage);
+	if (process)
+		process_end(process);
 
 	end = now_ms() + ENDING_MS;
-	while (count_incidents(*after, cpu).open && now_ms() < end)
+	while (!has_ended(*after, judged) && now_ms() < end)
 		usleep(POLL_MS * 1000);
 	/* The verdict on a hand-over follows the end. */
 	usleep(2 * LINGER_MS * 1000);
-	count_incidents(*after, cpu);
+	count_incidents(*after, judged);
 	read_log();
 	return error;
 }
@@ -195,15 +236,18 @@ static void print_results(unsigned int seed, long after)
 		if (wanted || line == listing)
 			printf("%u incidents %s\n", seed, line);
 	}
+	tasks_print(seed);
 }
 
 static void load_afresh(void)
 {
-	char command[128];
+	char command[128], knob[32] = "";
 
+	if (sleeping)
+		snprintf(knob, sizeof(knob), "hung_thresh_ms=%d", threshold_ms);
 	snprintf(command, sizeof(command),
-		 "rmmod nmiwatch 2>/dev/null; modprobe nmiwatch watchdog_thresh_ms=%d",
-		 threshold_ms);
+		 "rmmod nmiwatch 2>/dev/null; modprobe nmiwatch watchdog_thresh_ms=%d %s",
+		 threshold_ms, knob);
 	if (system(command))
 		errx(1, "cannot load nmiwatch");
 	/* Freeing its init sections calls every CPU from ours, which a bug would hold up. */
@@ -214,13 +258,14 @@ int main(int argc, char **argv)
 {
 	unsigned int seed;
 	char trait[16];
-	int cpu;
+	int judged;
 
-	if (argc != 4)
-		errx(2, "usage: control {nmiwatch | kernel} THRESHOLD_MS LIMIT_MS <ANSWERS");
+	if (argc != 5)
+		errx(2, "usage: control DETECTOR FAMILY THRESHOLD_MS LIMIT_MS <ANSWERS");
 	ours = !strcmp(argv[1], "nmiwatch");
-	threshold_ms = atoi(argv[2]);
-	limit_ms = atoi(argv[3]);
+	sleeping = strcmp(argv[2], "spinning");
+	threshold_ms = atoi(argv[3]);
+	limit_ms = atoi(argv[4]);
 	setvbuf(stdout, NULL, _IOFBF, 0);
 	kmsg = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
 	if (kmsg < 0 || lseek(kmsg, 0, SEEK_END) < 0 || mlockall(MCL_CURRENT | MCL_FUTURE))
@@ -228,16 +273,16 @@ int main(int argc, char **argv)
 	if (ours)
 		load_afresh();
 
-	while (scanf("%u %d %15s %511s%*[^\n]", &seed, &cpu, trait, answer) == 4) {
+	while (scanf("%u %d %15s %511s%*[^\n]", &seed, &judged, trait, answer) == 4) {
 		int error, tries = 0;
 		long after;
 
 		printf("%u begin\n", seed);
 		fflush(stdout);
 		do {
-			if (count_incidents(-1, cpu).kept > CROWDED)
+			if (count_incidents(-1, judged).kept > CROWDED)
 				load_afresh();
-			error = play(seed, cpu, !strcmp(trait, "stops"), &after);
+			error = play(seed, judged, !strcmp(trait, "stops"), &after);
 		} while ((error == EAGAIN || error == ETIME) && ++tries < TRIES);
 		print_results(seed, after);
 		printf("%u end %s\n", seed, error ? strerror(error) : "played");

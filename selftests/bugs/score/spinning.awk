@@ -1,31 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
-# usage: awk -v detector={nmiwatch|kernel} -f score.awk answer outcome incidents dmesg
-# Scores one bug from the files of its directory. Prints "SCORE VERDICT REMARK...". Remarks that
-# begin with "!" are faults apart from the verdict.
-
-function remark(text) {
-	if (!(text in remarked))
-		remarks = remarks " " text
-	remarked[text]
-}
-
-# Without the offset, and without what the compiler adds, as in "f.isra.0".
-function bare(name) {
-	sub(/[.+,:;].*/, "", name)
-	return name
-}
+# usage: awk -v detector={nmiwatch|kernel} -f common.awk -f spinning.awk \
+#	answer outcome tasks incidents dmesg
+# Scores a spinning bug by the incident of the judged CPU.
 
 # Whether one of these names, which have commas between them, is right for that CPU. A bystander
 # answers for its own CPU, unless stop_machine() has taken that over. A CPU that has no part in the
 # bug can come to wait for either.
-function fits(names, cpu,    list, n, right) {
+function fits(names, cpu,    right) {
 	right = cpu == bystander_cpu ? bystander : answer
 	if (cpu == bystander_cpu ? trait == "stops" : !index(ingredients, " " cpu ":"))
 		right = answer "," bystander
-	for (n = split(names, list, ","); n; n--)
-		if (index("," right ",", "," bare(list[n]) ","))
-			return 1
-	return 0
+	return meet(names, right)
 }
 
 function check(names, cpu, where) {
@@ -39,10 +24,7 @@ function check(names, cpu, where) {
 function close_incident(    names, grave) {
 	if (!("kind" in incident))
 		return
-	names = "culprit" in incident ? incident["culprit"] : incident["suspects"]
-	# Without a culprit's CPU, suspects accuse nobody.
-	if (incident["confidence"] == "unknown")
-		names = ""
+	names = accused_by(incident)
 	grave = incident["kind"] ~ /^(lockup|hog)$/
 	if (grave || in_module)
 		check(names, incident["cpu"], incident["kind"])
@@ -57,32 +39,15 @@ function close_incident(    names, grave) {
 	in_module = 0
 }
 
-# "A [M] or B [M] on cpu ..." gives "A,B".
-function names_in(text,    word, i, names) {
-	gsub(/ \[[^]]*\]/, "", text)
-	split(text, word, " ")
-	names = bare(word[1])
-	for (i = 2; word[i] == "or"; i += 2)
-		names = names "," bare(word[i + 1])
-	return names
-}
-
-function number_after(pattern, text) {
-	match(text, pattern "[0-9]+")
-	text = substr(text, RSTART, RLENGTH)
-	sub(/.*[^0-9]/, "", text)
-	return text
-}
-
 function our_line(text) {
 	# Before the first report, a later verdict is on the bug before.
 	if (text ~ /^(NMI watchdog: .*|nmiwatch: [a-z ]*) on cpu [0-9]+$/ && text !~ /later verdict/)
 		begun = 1
-	if (text ~ /^(NMI watchdog: .*|nmiwatch: (hog|early report|interrupt storm|long excused stall|later verdict)) on cpu [0-9]/) {
+	if (is_cpu_headline(text)) {
 		reported = number_after(" on cpu ", text)
 		size = 0
 		counting = 1
-	} else if (text ~ /^nmiwatch: (also locked up|cpu [0-9]+ (recovered|stalled))|stall ended/) {
+	} else if (is_cpu_sequel(text)) {
 		counting = 0
 	}
 	if (counting && $0 ~ /^<2>/ && (size += length(text) + 1) > 8192)
@@ -114,29 +79,21 @@ function kernel_line(text,    name) {
 }
 
 function is_complaint(text) {
-	if (text ~ /^nmiwatch: the kernel said earlier/)
-		return 0
 	if (trait == "sleeps" && text ~ /^BUG: scheduling while atomic/)
 		return 0
 	if (detector == "kernel" && text ~ /hard LOCKUP|soft lockup/)
 		return 0
-	return text ~ /^(WARNING:|watchdog: Watchdog|UBSAN:)|BUG:|kernel BUG at|Oops|unknown reason/
+	return is_warning(text)
 }
 
 FILENAME ~ /answer$/ {
 	judged = $2; trait = $3; answer = $4; bystander_cpu = $5; bystander = $6; ingredients = $0
 }
 
-FILENAME ~ /outcome$/ && $0 != "played" {
-	broken = 1
-	remark("!it was not played: " $0)
-}
-
 FILENAME ~ /incidents$/ {
 	if ($1 == "incident") {
 		close_incident()
-		for (i = 2; i <= NF; i++)
-			incident[substr($i, 1, index($i, "=") - 1)] = substr($i, index($i, "=") + 1)
+		read_fields(incident)
 	} else if (!/^ / || $1 == "</IRQ>") {
 		interrupted = /^ /
 	} else if (/\[acme\]/ && !interrupted) {
@@ -156,7 +113,6 @@ FILENAME ~ /dmesg$/ {
 
 END {
 	close_incident()
-	score = verdict == "" ? "unknown" : verdict ~ /,/ ? "both" : "right"
-	print (broken ? "broken" : wrong ? "wrong" : found ? score : "missed"),
+	print (broken ? "broken" : wrong ? "wrong" : found ? score_of(verdict) : "missed"),
 		(verdict == "" ? "-" : verdict) remarks
 }
