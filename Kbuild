@@ -4,6 +4,8 @@
 nmiwatch_top := $(dir $(lastword $(MAKEFILE_LIST)))
 ccflags-y := -I$(nmiwatch_top)include -I$(nmiwatch_top) -include $(nmiwatch_top)core/compat/compat.h
 ccflags-y += $(if $(wildcard $(srctree)/include/linux/hrtimer_bases.h),-DNW_HAS_HRTIMER_BASES)
+ccflags-y += $(if $(shell grep -l first_waiter $(srctree)/include/linux/semaphore.h), \
+	-DNW_HAS_FIRST_WAITER)
 
 # Outside a kernel tree nothing has read Kconfig.
 ifneq ($(origin CONFIG_NMIWATCH),file)
@@ -40,17 +42,20 @@ nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o outsid
 		lock.o machine.o message.o observe.o oops.o records.o sleeper.o stuck.o wording.o \
 		$(if $(CONFIG_ARM64), descent.o dispatched.o remote.o remote_stack.o)) \
 	$(addprefix report/, buffer.o cause.o causes.o copy.o drain.o evidence.o findings.o \
-		incidents.o later.o others.o printer.o report.o samples.o text.o verdict_data.o))
+		incidents.o later.o others.o printer.o report.o samples.o task_words.o text.o \
+		verdict_data.o) \
+	$(addprefix hung/, answer.o code.o cpus.o detector.o hangs.o holders.o hung_thread.o \
+		image.o owners.o pass.o report.o survey.o verdict.o wait.o walk.o why.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(if $(CONFIG_X86_IO_APIC), core/sources/deadman.o \
 	core/arch/x86_pit.o $(if $(CONFIG_ACPI), core/arch/x86_hpet.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/arch/, \
 	$(if $(CONFIG_ARM64), arm64_decode.o arm64_prologue.o, \
 		x86_decode.o x86_effects.o x86_parse.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix analysis/, call.o callees.o code.o emulate.o \
-	explore.o flow.o graph.o lap.o live_rules.o look.o loops.o names.o replay.o ties.o \
-	$(if $(CONFIG_ARM64), resume.o))
-nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, call_queue.o slab.o taint.o \
-	$(if $(CONFIG_ARM64), task.o) \
+	explore.o flow.o graph.o lap.o live_rules.o look.o loops.o names.o replay.o sleep_names.o \
+	task_rules.o ties.o $(if $(CONFIG_ARM64), resume.o))
+nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, call_queue.o locks.o slab.o \
+	taint.o workers.o $(if $(CONFIG_ARM64), task.o) \
 	$(if $(CONFIG_SERIAL_CORE_CONSOLE), uart.o) \
 	$(if $(and $(CONFIG_KPROBES),$(CONFIG_LOCKUP_DETECTOR)), touch.o))
 

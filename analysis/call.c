@@ -58,6 +58,8 @@ static struct nw_value act_as(struct nw_emulator *emulator, struct nw_paper *sta
 	switch (callee) {
 	case NW_CALLEE_CLOCK:
 		return nw_unknown(emulator, NW_FROM_CLOCK);
+	case NW_CALLEE_STOP:
+		return nw_unknown(emulator, NW_FROM_STOP);
 	case NW_CALLEE_TRYLOCK:
 		word = nw_load(emulator, state, lock, sizeof(u32));
 		nw_claim(emulator, state, lock, false);

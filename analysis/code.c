@@ -11,6 +11,7 @@ void nw_code_init(struct nw_code *code, const struct nw_code_ops *ops, unsigned 
 	code->budget = budget;
 	code->nr_described = 0;
 	code->nr_bytes = 0;
+	code->copied.size = 0;
 }
 
 struct nw_function nw_function_at(struct nw_code *code, u64 address)
@@ -66,8 +67,12 @@ const struct nw_step *nw_fetch(struct nw_code *code, struct nw_insn *insn, u64 a
 	return last;
 }
 
-bool nw_read_number(const struct nw_code_ops *ops, u64 *number, u64 address, unsigned int size)
+bool nw_read_number(const struct nw_code *code, u64 *number, u64 address, unsigned int size)
 {
 	*number = 0;
-	return ops->read(number, address, size);
+	if (!nw_is_in(code->copied, address) || !nw_is_in(code->copied, address + size - 1))
+		return code->ops->read(number, address, size);
+	while (size--)
+		*number = *number << 8 | code->copy[address - code->copied.start + size];
+	return true;
 }

@@ -64,6 +64,8 @@ struct nw_code_ops {
  * @window: the address of @bytes
  * @nr_bytes: how many of them are valid
  * @bytes: the code that was read last
+ * @copied: memory that is read from @copy instead, such as the stack of a task that runs on
+ * @copy: its bytes
  */
 struct nw_code {
 	const struct nw_code_ops *ops;
@@ -73,6 +75,8 @@ struct nw_code {
 	u64 window;
 	unsigned int nr_bytes;
 	u8 bytes[256];
+	struct nw_range copied;
+	const u8 *copy;
 };
 
 static inline bool nw_is_in(struct nw_range range, u64 address)
@@ -87,6 +91,6 @@ struct nw_function nw_function_at(struct nw_code *code, u64 address);
 const struct nw_step *nw_fetch(struct nw_code *code, struct nw_insn *insn, u64 address);
 
 /* A number of @size bytes. Both machines are little-endian. */
-bool nw_read_number(const struct nw_code_ops *ops, u64 *number, u64 address, unsigned int size);
+bool nw_read_number(const struct nw_code *code, u64 *number, u64 address, unsigned int size);
 
 #endif

@@ -196,14 +196,13 @@ static u32 note_load(struct nw_emulator *emulator, u64 address, unsigned int siz
 struct nw_value nw_load(struct nw_emulator *emulator, struct nw_paper *state,
 			struct nw_value address, unsigned int size)
 {
-	const struct nw_code_ops *ops = emulator->code->ops;
 	u32 varies = address.from & NW_FROM_LAP;
 	const struct nw_spill *spill;
 	u64 at = address.number, number;
 
 	if (address.unknown)
 		return nw_unknown(emulator, varies | NW_FROM_OUTSIDE | NW_FROM_UNSEEN);
-	if (at == ops->jiffies)
+	if (at == emulator->code->ops->jiffies)
 		return nw_unknown(emulator, NW_FROM_CLOCK);
 	if (is_on_stack(emulator, at)) {
 		spill = spill_at(state, at);
@@ -215,7 +214,7 @@ struct nw_value nw_load(struct nw_emulator *emulator, struct nw_paper *state,
 		if (emulator->floor - at - 1 < NEAR_STACK_BYTES)
 			return nw_unknown(emulator, NW_FROM_OUTSIDE);
 	}
-	if (!nw_read_number(ops, &number, at, size))
+	if (!nw_read_number(emulator->code, &number, at, size))
 		return nw_unknown(emulator, varies | NW_FROM_OUTSIDE);
 	if (varies)
 		emulator->cursor = nw_mix(emulator->cursor, at);
@@ -329,7 +328,7 @@ static void spill(struct nw_emulator *emulator, struct nw_paper *state, u64 addr
 		to = &state->spills[state->nr_spills++ % NW_MAX_SPILLS];
 	*to = (struct nw_spill) { address, value };
 	if (value.unknown && value.unknown <= emulator->inherited && size == 8 &&
-	    nw_read_number(emulator->code->ops, &number, address, size))
+	    nw_read_number(emulator->code, &number, address, size))
 		nw_learn(state, value, number);
 }
 
@@ -347,7 +346,7 @@ void nw_store(struct nw_emulator *emulator, struct nw_paper *state, struct nw_va
 		return;
 	}
 	if (!address.unknown &&
-	    !nw_read_number(emulator->code->ops, &present, address.number, size))
+	    !nw_read_number(emulator->code, &present, address.number, size))
 		return;
 	/* An atomic update that changes nothing has failed to take a lock. */
 	if (!address.unknown && !value.unknown && number == present) {

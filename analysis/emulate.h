@@ -23,6 +23,8 @@
 #define NW_FROM_UNSEEN	0x08000000U
 /* A test of the lowest bit alone. */
 #define NW_FROM_BIT_0	0x10000000U
+/* Whether a kernel thread has been told to stop. */
+#define NW_FROM_STOP	0x20000000U
 
 /* With @unknown, it is @number more than some value, of which that is the name. */
 struct nw_value {

@@ -81,7 +81,7 @@ static void branch(struct nw_explorer *explorer, struct nw_visit *visit, const s
 	bool open = condition.unknown || condition.from & (NW_FROM_LAP | NW_FROM_OUTSIDE);
 
 	visit->decided_by = condition.from;
-	if (condition.unknown && !(condition.from & NW_FROM_CLOCK))
+	if (condition.unknown && !(condition.from & (NW_FROM_CLOCK | NW_FROM_STOP)))
 		visit->decided_by |= NW_FROM_OUTSIDE;
 	if (!condition.unknown && condition.number) {
 		fork_at(explorer, state->pc, !open);

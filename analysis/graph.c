@@ -74,8 +74,8 @@ static u64 function_in_cycle(const struct nw_node *waiter)
 {
 	const struct nw_edge *edge = &waiter->edge;
 
-	return edge->resource == NW_RESOURCE_LOCK && edge->function ? edge->function :
-								      edge->to->diagnosis.place;
+	return nw_is_lock(edge->resource) && edge->function ? edge->function :
+							      edge->to->diagnosis.place;
 }
 
 /*
@@ -85,17 +85,23 @@ static u64 function_in_cycle(const struct nw_node *waiter)
 static bool goes_before(const struct nw_graph *graph, const struct nw_node *a,
 			const struct nw_node *b)
 {
-	bool a_locks = a->edge.to->edge.resource == NW_RESOURCE_LOCK;
-	bool b_locks = b->edge.to->edge.resource == NW_RESOURCE_LOCK;
+	bool a_locks = nw_is_lock(a->edge.to->edge.resource);
+	bool b_locks = nw_is_lock(b->edge.to->edge.resource);
 
 	if (a_locks != b_locks)
 		return !a_locks;
 	return graph->compare_functions(function_in_cycle(a), function_in_cycle(b)) < 0;
 }
 
+/* A lock's owner may have left it locked, unless its code is to unlock it. */
+static bool is_proven(const struct nw_edge *edge)
+{
+	return edge->evidence == NW_EVIDENCE_OWNER ? edge->function : nw_is_proof(edge->evidence);
+}
+
 static bool is_by_address(const struct nw_edge *edge)
 {
-	return nw_is_proof(edge->evidence) ||
+	return is_proven(edge) ||
 	       (edge->evidence >= NW_EVIDENCE_UNLOCK && edge->evidence <= NW_EVIDENCE_ADDRESS);
 }
 
@@ -150,7 +156,7 @@ void nw_find_cause(const struct nw_graph *graph, const struct nw_node *node,
 	append(cause, node);
 	while (node->edge.to && !is_in_cycle(node, end)) {
 		edge = &node->edge;
-		proven &= nw_is_proof(edge->evidence);
+		proven &= is_proven(edge);
 		node = node->edge.to;
 		append(cause, node);
 		if (edge->evidence == NW_EVIDENCE_INTERRUPTED)

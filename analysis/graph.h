@@ -5,7 +5,8 @@
  * The module and "nmiwatch explain" use it in the same three steps:
  *
  *   1. Add a node for each stuck CPU and each task that may hold a lock, with the facts about it.
- *   2. Draw the edges, by live_rules.h for a running kernel or log_rules.h for a saved log.
+ *   2. Draw the edges: by live_rules.h and task_rules.h for a running kernel, or by log_rules.h
+ *      for a saved log.
  *   3. Walk from the reported node with nw_find_cause().
  *
  * Everything in analysis/ is plain C. It calls neither the kernel nor libc, allocates nothing,
@@ -34,6 +35,28 @@ enum nw_resource {
 	NW_RESOURCE_WRITE,
 	/* Every other CPU's part in stop_machine(). */
 	NW_RESOURCE_STOP,
+
+	/* The rest are what a task sleeps for. These five are locks. */
+	NW_RESOURCE_MUTEX,
+	NW_RESOURCE_RWSEM,
+	NW_RESOURCE_RT_MUTEX,
+	/* Under PREEMPT_RT. */
+	NW_RESOURCE_SPINLOCK,
+	NW_RESOURCE_SEMAPHORE,
+	/* The end of a work item, of those in a queue, of a grace period, or of a kernel thread. */
+	NW_RESOURCE_WORK,
+	NW_RESOURCE_WORKQUEUE,
+	NW_RESOURCE_RCU,
+	NW_RESOURCE_KTHREAD,
+	/* A turn on its CPU, or for that CPU to run its timer. */
+	NW_RESOURCE_CPU,
+	/* From here on they have no owner. */
+	NW_RESOURCE_COMPLETION,
+	NW_RESOURCE_IO,
+	NW_RESOURCE_FREEZE,
+	NW_RESOURCE_TIME,
+	NW_RESOURCE_EVENT,
+	NW_RESOURCES
 };
 
 /* Why an edge leads to the node that it does. */
@@ -61,6 +84,19 @@ enum nw_evidence {
 	NW_EVIDENCE_HANDOVER,
 	/* It has interrupts off, and all that have are stuck for one reason. */
 	NW_EVIDENCE_MASKED,
+
+	/* These lead from a task. */
+
+	/* The lock has it on record. */
+	NW_EVIDENCE_OWNER,
+	/* It runs that work item, or one that comes first. */
+	NW_EVIDENCE_WORKER,
+	/* It has stayed in one RCU read-side section. */
+	NW_EVIDENCE_READER,
+	/* It is the thread that is to stop. */
+	NW_EVIDENCE_THREAD,
+	/* It has the CPU. */
+	NW_EVIDENCE_RUNQUEUE,
 
 	/* The rest are for a saved log. */
 
@@ -208,9 +244,10 @@ struct nw_log_facts {
 
 /**
  * struct nw_node - a CPU that is stuck, or a task that is on none
- * @cpu: which, or where the task ran; negative if a log does not say
+ * @cpu: which, or where the task ran; negative if that is not known, or says nothing
  * @dead: it is a task that oopsed
- * @asleep: or one that has been switched out
+ * @asleep: or one that has been switched out with a spinning lock
+ * @task: or one that is hung, or that a hung one waits for; task_rules.h is for these
  * @masked: it has interrupts off
  * @interrupted_may_hold: it waits in an interrupt, and what that interrupted likely holds a lock
  * @interrupted_holder: the function that holds the lock if the node waits for itself, or zero
@@ -236,6 +273,7 @@ struct nw_node {
 	int cpu;
 	bool dead;
 	bool asleep;
+	bool task;
 	bool masked;
 	bool interrupted_may_hold;
 	u64 interrupted_holder;
@@ -341,7 +379,18 @@ static inline enum nw_resource nw_resource_of(const struct nw_diagnosis *diagnos
 
 static inline bool nw_is_task(const struct nw_node *node)
 {
-	return node->dead || node->asleep;
+	return node->dead || node->asleep || node->task;
+}
+
+static inline bool nw_is_lock(enum nw_resource resource)
+{
+	return resource == NW_RESOURCE_LOCK ||
+	       (resource >= NW_RESOURCE_MUTEX && resource <= NW_RESOURCE_SEMAPHORE);
+}
+
+static inline bool nw_is_ownerless(enum nw_resource resource)
+{
+	return resource >= NW_RESOURCE_COMPLETION;
 }
 
 static inline const struct nw_candidates *nw_candidates_of(const struct nw_node *node)
@@ -358,7 +407,8 @@ static inline unsigned int nw_nr_kept(const struct nw_candidates *candidates)
 static inline bool nw_is_proof(enum nw_evidence evidence)
 {
 	return evidence == NW_EVIDENCE_QUEUED || evidence == NW_EVIDENCE_RUNS ||
-	       evidence == NW_EVIDENCE_HANDOVER;
+	       evidence == NW_EVIDENCE_HANDOVER || evidence == NW_EVIDENCE_WORKER ||
+	       evidence == NW_EVIDENCE_THREAD;
 }
 
 /* Only a CPU with interrupts off leaves a call unanswered. Another caller is no explanation. */

@@ -148,6 +148,7 @@ static enum nw_exit find_exit(struct nw_explorer *explorer, struct nw_laps *laps
 	}
 
 	level->polls_unseen = laps->exits & NW_FROM_UNSEEN;
+	level->stoppable = laps->exits & NW_FROM_STOP;
 	if (laps->exits & NW_FROM_OUTSIDE)
 		return NW_EXIT_UNKNOWN;
 	if (laps->exits & NW_FROM_LAP)

@@ -40,6 +40,7 @@ enum nw_exit {
  * @words: and for the words that decide whether it ends
  * @polls: the first of those
  * @polls_unseen: it reads, or tries to take, a word whose address is not known
+ * @stoppable: kthread_stop() would end it
  */
 struct nw_level {
 	struct nw_range parts[2];
@@ -58,6 +59,7 @@ struct nw_level {
 	u64 words;
 	struct nw_poll polls[NW_MAX_POLLS];
 	bool polls_unseen;
+	bool stoppable;
 };
 
 #endif

@@ -114,6 +114,11 @@ static void search_path(struct nw_graph *graph, struct nw_node *node)
 	}
 }
 
+static bool has_place(const struct nw_node *node)
+{
+	return node->task ? node->live.place_start : nw_is_at_fault(node->diagnosis.symptom);
+}
+
 static bool end_alike(const struct nw_node *a, const struct nw_node *b)
 {
 	if (a == b || (a->edge.first && a->edge.first == b->edge.first))
@@ -125,8 +130,7 @@ static bool end_alike(const struct nw_node *a, const struct nw_node *b)
 				return true;
 		}
 	}
-	return nw_is_at_fault(a->diagnosis.symptom) && nw_is_at_fault(b->diagnosis.symptom) &&
-	       a->live.place_start == b->live.place_start;
+	return has_place(a) && has_place(b) && a->live.place_start == b->live.place_start;
 }
 
 /* Several count as one if they lead to one cause. It is then the one that is nearest to that. */
@@ -150,20 +154,24 @@ static const struct nw_tie *choose(const struct nw_node *waiter, bool among_seve
 	return chosen;
 }
 
+void nw_draw_edge(struct nw_node *node, bool among_several)
+{
+	const struct nw_tie *tie = node->edge.to ? NULL : choose(node, among_several);
+
+	if (!tie)
+		return;
+	nw_link(node, tie->node, node->edge.resource, tie->evidence);
+	node->edge.address = tie->address;
+	node->edge.function = tie->function;
+	node->edge.interrupted = tie->interrupted;
+	tie->node->awaited = true;
+	tie->node->holds |= !!node->edge.first;
+}
+
 static void draw_edges(struct nw_graph *graph, bool among_several)
 {
-	for (struct nw_node *node = graph->cpus.first; node; node = node->next) {
-		const struct nw_tie *tie = node->edge.to ? NULL : choose(node, among_several);
-
-		if (!tie)
-			continue;
-		nw_link(node, tie->node, node->edge.resource, tie->evidence);
-		node->edge.address = tie->address;
-		node->edge.function = tie->function;
-		node->edge.interrupted = tie->interrupted;
-		tie->node->awaited = true;
-		tie->node->holds |= !!node->edge.first;
-	}
+	for (struct nw_node *node = graph->cpus.first; node; node = node->next)
+		nw_draw_edge(node, among_several);
 }
 
 static bool is_sure(const struct nw_node *node)
@@ -210,7 +218,8 @@ void nw_apply_live_rules(struct nw_graph *graph, const struct nw_live_ops *ops,
 	sort_waiters(graph, true);
 	sort_waiters(graph, false);
 	nw_find_callees(graph, ops);
-	search_path(graph, subject);
+	if (subject)
+		search_path(graph, subject);
 	for (struct nw_node *node = graph->cpus.first; node && searches < MAX_SEARCHES;
 	     node = node->next)
 		searches += search(graph, node);

@@ -7,12 +7,15 @@
 
 /*
  * Sorts the waiters by lock, draws the edges, and marks the nodes that are guilty. It goes through
- * the nodes once for each on the path from @subject, and for a bounded number of others.
+ * the nodes once for each on the path from @subject, if any, and for a bounded number of others.
  */
 void nw_apply_live_rules(struct nw_graph *graph, const struct nw_live_ops *ops,
 			 struct nw_node *subject);
 
-/* After that: adds @task to the graph, if it holds a lock that has no holder yet. */
+/* To @node's one candidate. With @among_several, also to one of those that have the same cause. */
+void nw_draw_edge(struct nw_node *node, bool among_several);
+
+/* After the rules: adds @task to the graph, if it holds a lock that has no holder yet. */
 bool nw_consider_task(struct nw_graph *graph, struct nw_node *task);
 
 #endif

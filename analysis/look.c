@@ -131,7 +131,7 @@ static void begin_wait(struct nw_look *look, struct climb *climb)
 	u64 lock;
 
 	prepare(look, climb);
-	lock = nw_replay_to_lock(look, climb->function.range);
+	lock = look->context.awaited ?: nw_replay_to_lock(look, climb->function.range);
 	look->state.nr_claims = 0;
 	if (lock)
 		nw_claim(&look->explorer.emulator, &look->state, nw_known(lock), false);
@@ -268,6 +268,8 @@ static void go_to_caller(struct nw_look *look, struct climb *climb)
 
 	*state = look->next;
 	state->nr_spills = 0;
+	if (context->asleep && climb->function.role == NW_ROLE_HELPER)
+		state->nr_claims = 0;
 	for (unsigned int i = 0; i < NW_REG_FLAGS; i++)
 		state->regs[i].from = 0;
 	nw_finish_call(emulator, state, nw_result_so_far(emulator, before, state->regs[result]));

@@ -18,6 +18,8 @@
  * @from_memory: another CPU has read its stack, so the innermost call may be over
  * @past_wait: it was a wait, and is over
  * @unwinds: it has no list of callers; the look makes one
+ * @asleep: its innermost functions are the scheduler's, whose locks are of no interest
+ * @awaited: the lock that it waits for, if that is known already; or else zero
  * @nr_callers: how many of @callers are valid
  * @doubtful: a bit for each that may be none, such as a stale link register
  * @callers: the return addresses on its stack, innermost first
@@ -32,6 +34,8 @@ struct nw_context {
 	bool from_memory;
 	bool past_wait;
 	bool unwinds;
+	bool asleep;
+	u64 awaited;
 	unsigned int nr_callers;
 	u32 doubtful;
 	u64 callers[NW_MAX_CALLERS];

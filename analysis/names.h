@@ -53,6 +53,8 @@ enum nw_callee {
 	/* Nothing that is worth following. */
 	NW_CALLEE_HELPER,
 	NW_CALLEE_CLOCK,
+	/* Asks whether the thread is to stop. */
+	NW_CALLEE_STOP,
 	/* To the lock that is its first argument. */
 	NW_CALLEE_LOCK,
 	NW_CALLEE_TRYLOCK,

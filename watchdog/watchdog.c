@@ -6,6 +6,7 @@
  *	incident/	takes each through one life cycle, and posts what is to be said
  *	snapshot/	collects what all CPUs are doing, for the analysis
  *	report/		prints that, on a healthy CPU if there is one
+ *	hung/		does all of that for tasks that sleep, in a thread
  *
  * It cannot see code that takes no NMI, nor a machine that has no healthy CPU left, no counter
  * and no dead-man timer.
@@ -30,6 +31,8 @@
 #include "detect/softirq.h"
 #include "detect/stall.h"
 #include "detect/storm.h"
+#include "hung/hung_thread.h"
+#include "hung/why.h"
 #include "incident/counters_knob.h"
 #include "incident/incident_log.h"
 #include "incident/life_cycle.h"
@@ -100,6 +103,7 @@ static void watchdog_work(void)
 {
 	nw_print_pending();
 	nw_actions_work();
+	nw_hung_work();
 }
 
 static void watchdog_demand(struct nw_demand *demand)
@@ -111,6 +115,7 @@ static void watchdog_demand(struct nw_demand *demand)
 	nw_check_next_pulse();
 	if (!READ_ONCE(enabled))
 		return;
+	nw_hung_beat();
 	demand->beat_ns = min_not_zero(demand->beat_ns,
 				       (u64)nw_thresh_ms() * NSEC_PER_MSEC / BEATS_PER_THRESHOLD);
 	if (limits.thresh_ns)
@@ -134,6 +139,7 @@ static void watchdog_beat(void)
 	nw_silence_beat();
 	nw_call_printer();
 	nw_actions_run();
+	nw_hung_beat();
 }
 
 /* Our heartbeat follows, and calls the printer for whatever this finds. */
@@ -201,7 +207,7 @@ int nw_watchdog_setup(void)
 		  nw_silence_setup(nw_observe_remote) ?: nw_storm_setup() ?: nw_hog_setup() ?:
 		  nw_softirq_setup() ?: nw_snapshot_setup() ?: nw_observe_setup() ?:
 		  nw_symbol_cache_setup() ?: nw_causes_setup() ?: nw_printer_setup() ?:
-		  nw_incidents_setup();
+		  nw_hung_setup() ?: nw_incidents_setup();
 
 	if (err)
 		return err;
@@ -225,18 +231,20 @@ int nw_watchdog_setup(void)
 int nw_watchdog_publish(void)
 {
 	return nw_incidents_publish() ?: nw_stats_publish() ?: nw_causes_publish() ?:
-	       nw_selftest_publish();
+	       nw_selftest_publish() ?: nw_why_publish() ?: nw_hung_start();
 }
 
 void nw_watchdog_enable(void)
 {
 	nw_pmu_setup();
+	nw_hung_enable();
 	WRITE_ONCE(enabled, true);
 	nw_kick_all();
 }
 
 void nw_watchdog_disable(void)
 {
+	nw_hung_stop();
 	WRITE_ONCE(enabled, false);
 	nw_kick_all();
 	nw_pmu_shutdown();
@@ -244,6 +252,7 @@ void nw_watchdog_disable(void)
 
 void nw_watchdog_shutdown(void)
 {
+	nw_hung_stop();
 	nw_sleeper_shutdown();
 	nw_touch_shutdown();
 	nw_oops_shutdown();

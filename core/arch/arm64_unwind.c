@@ -19,9 +19,9 @@ struct record {
 	unsigned long lr;
 };
 
-static bool is_on_task_stack(unsigned long address)
+static bool is_on_stack_of(const struct task_struct *task, unsigned long address)
 {
-	return address - (unsigned long)current->stack <= THREAD_SIZE - sizeof(struct record);
+	return address - (unsigned long)task->stack <= THREAD_SIZE - sizeof(struct record);
 }
 
 /*
@@ -35,11 +35,12 @@ static noinline bool read_irq_stack(struct record *to, unsigned long address)
 }
 
 /* Two words, at an aligned address. */
-static __always_inline bool read_stack(struct record *to, unsigned long address)
+static __always_inline bool read_stack(const struct task_struct *task, struct record *to,
+				       unsigned long address)
 {
 	struct record *from = (void *)address;
 
-	if (unlikely(!is_on_task_stack(address))) {
+	if (unlikely(!is_on_stack_of(task, address))) {
 		struct record copy;
 		bool done = read_irq_stack(&copy, address);
 
@@ -52,32 +53,35 @@ static __always_inline bool read_stack(struct record *to, unsigned long address)
 }
 
 /* An exception's entry code leaves a record inside its pt_regs. It reads as their x29 and pc. */
-static __always_inline bool read_record(struct record *record, unsigned long fp)
+static __always_inline bool read_record(const struct task_struct *task, struct record *record,
+					unsigned long fp)
 {
 	unsigned long regs = fp - offsetof(struct pt_regs, stackframe);
 	struct record next;
 
-	if (!read_stack(record, fp))
+	if (!read_stack(task, record, fp))
 		return false;
-	if (record->fp || record->lr || !read_stack(&next, fp + sizeof(long)) ||
+	if (record->fp || record->lr || !read_stack(task, &next, fp + sizeof(long)) ||
 	    !nw_frame_type_is_regs(next.lr))
 		return true;
-	if (!read_stack(record, regs + offsetof(struct pt_regs, regs[29])) ||
-	    !read_stack(&next, regs + offsetof(struct pt_regs, sp)))
+	if (!read_stack(task, record, regs + offsetof(struct pt_regs, regs[29])) ||
+	    !read_stack(task, &next, regs + offsetof(struct pt_regs, sp)))
 		return false;
 	record->lr = next.lr;
 	return true;
 }
 
 /* Returns whether the record at @fp is such, and if so the x30 of those registers. */
-static bool is_exception(unsigned long fp, const struct record *record, unsigned long *link)
+static bool is_exception(const struct task_struct *task, unsigned long fp,
+			 const struct record *record, unsigned long *link)
 {
 	unsigned long regs = fp - offsetof(struct pt_regs, stackframe);
 	struct record saved;
 
 	/* The pc is the word after the sp. */
-	if (!read_stack(&saved, regs + offsetof(struct pt_regs, sp)) || saved.lr != record->lr ||
-	    !read_stack(&saved, regs + offsetof(struct pt_regs, regs[29])))
+	if (!read_stack(task, &saved, regs + offsetof(struct pt_regs, sp)) ||
+	    saved.lr != record->lr ||
+	    !read_stack(task, &saved, regs + offsetof(struct pt_regs, regs[29])))
 		return false;
 	*link = saved.lr;
 	return saved.fp == record->fp;
@@ -89,16 +93,16 @@ static bool may_be_code(unsigned long address)
 	return !(address % AARCH64_INSN_SIZE) && address >= MODULES_VADDR && address < VMALLOC_END;
 }
 
-unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
-			    unsigned long *outer)
+/* After the first frame. @link is x30, or zero if that means nothing. */
+static __always_inline unsigned int push_callers(u64 *frames, unsigned int max,
+						 const struct task_struct *task, unsigned long fp,
+						 unsigned long link, unsigned long *outer)
 {
-	unsigned long fp = regs->regs[29], link = regs->regs[30];
-	unsigned int count = 0;
+	unsigned int count = 1;
 	struct record record;
 
 	*outer = 0;
-	nw_push_frame(frames, &count, max, NMIWATCH_FRAME_PC, regs->pc);
-	while (IS_ALIGNED(fp, sizeof(long)) && read_record(&record, fp)) {
+	while (IS_ALIGNED(fp, sizeof(long)) && read_record(task, &record, fp)) {
 		unsigned long caller = ptrauth_strip_kernel_insn_pac(record.lr);
 		enum nmiwatch_frame_kind kind = NMIWATCH_FRAME_RETURN;
 
@@ -111,7 +115,7 @@ unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
 		}
 		if (!record.fp)
 			break;
-		if (is_exception(fp, &record, &link)) {
+		if (is_exception(task, fp, &record, &link)) {
 			kind = NMIWATCH_FRAME_PC;
 			*outer = *outer ?: fp - offsetof(struct pt_regs, stackframe);
 		} else {
@@ -120,11 +124,27 @@ unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
 		if (!nw_push_frame(frames, &count, max, kind, caller))
 			break;
 		/* Records ascend, but for the one step from the IRQ stack to the task's. */
-		if (record.fp <= fp && (is_on_task_stack(fp) || !is_on_task_stack(record.fp)))
+		if (record.fp <= fp &&
+		    (is_on_stack_of(task, fp) || !is_on_stack_of(task, record.fp)))
 			break;
 		fp = record.fp;
 	}
 	return count;
+}
+
+unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
+			    unsigned long *outer)
+{
+	*frames = nw_frame(NMIWATCH_FRAME_PC, regs->pc);
+	return push_callers(frames, max, current, regs->regs[29], regs->regs[30], outer);
+}
+
+unsigned int nw_arch_unwind_task(u64 *frames, unsigned int max, struct task_struct *task,
+				 unsigned long *outer)
+{
+	*frames = nw_frame(NMIWATCH_FRAME_RETURN,
+			   ptrauth_strip_kernel_insn_pac(thread_saved_pc(task)));
+	return push_callers(frames, max, task, thread_saved_fp(task), 0, outer);
 }
 
 /* In a context switch, the next task's memory is mapped while this one is still current. */

@@ -118,6 +118,27 @@ unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
 	return count;
 }
 
+unsigned int nw_arch_unwind_task(u64 *frames, unsigned int max, struct task_struct *task,
+				 unsigned long *outer)
+{
+	struct unwind_state state;
+	unsigned int count = 0;
+
+	*outer = 0;
+	for (unwind_start(&state, task, NULL, NULL); !unwind_done(&state);
+	     unwind_next_frame(&state)) {
+		unsigned long address = unwind_get_return_address(&state);
+		struct pt_regs *saved = unwind_get_entry_regs(&state, NULL);
+
+		if (!address ||
+		    !nw_push_frame(frames, &count, max,
+				   saved ? NMIWATCH_FRAME_PC : NMIWATCH_FRAME_RETURN, address))
+			break;
+		*outer = *outer ?: (unsigned long)saved;
+	}
+	return count;
+}
+
 /* x86 notes them only for a device's interrupt and the timer's. */
 struct pt_regs *nw_arch_ipi_regs(void)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Unwinding the stacks that a pulse has interrupted. */
+/* Unwinding the stacks that a pulse has interrupted, and those of sleeping tasks. */
 #ifndef NW_ARCH_UNWIND_H
 #define NW_ARCH_UNWIND_H
 
@@ -14,6 +14,13 @@
  */
 unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
 			    unsigned long *outer);
+
+/*
+ * The same for a task that is on no CPU, from its last context switch. The caller keeps its stack
+ * from being freed. If the task runs meanwhile, the frames mean nothing.
+ */
+unsigned int nw_arch_unwind_task(u64 *frames, unsigned int max, struct task_struct *task,
+				 unsigned long *outer);
 
 /* In the interrupt of a call from another CPU: the registers of what it interrupted, or NULL. */
 struct pt_regs *nw_arch_ipi_regs(void);

@@ -25,6 +25,15 @@ struct hog {
 
 static struct hog __percpu *hogs __read_mostly;
 
+/* Until then, a task may be waiting for any hog. Anyone writes it. */
+static u64 hurried_until_ns;
+
+void nw_hurry_hogs(u64 until_ns)
+{
+	if (until_ns > READ_ONCE(hurried_until_ns))
+		WRITE_ONCE(hurried_until_ns, until_ns);
+}
+
 static void ask_to_reschedule(struct irq_work *work)
 {
 	if (!nw_has_reached(nw_incident(smp_processor_id(), NW_KIND_HOG), NW_TRACKED))
@@ -42,7 +51,8 @@ static void judge(const struct nw_check *check, struct hog *hog, const struct nw
 	if (nw_haste() == NW_HASTE_REPORT && need_resched())
 		report_ns = min_t(u64, report_ns, NW_EARLY_NS);
 	/* reader.c can time an RCU reader only once that has met the scheduler. */
-	if ((length_ns >= limits->thresh_ns / 4 || nw_haste() || rcu_preempt_depth()) &&
+	if ((length_ns >= limits->thresh_ns / 4 || nw_haste() || rcu_preempt_depth() ||
+	     check->now < READ_ONCE(hurried_until_ns)) &&
 	    !hog->asked && !nw_has_reached(check->storm, NW_CONFIRMED))
 		irq_work_queue(&hog->ask);
 	if (length_ns >= limits->thresh_ns / 2 && !nw_has_reached(incident, NW_CONFIRMED))

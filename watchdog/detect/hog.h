@@ -8,6 +8,9 @@
 /* For a hog that is tracked: it has lasted, or has not given way when it was asked to. */
 bool nw_hog_is_unyielding(const struct nw_check *check);
 
+/* Until then, find out at once which hogs do not give way. Any context. */
+void nw_hurry_hogs(u64 until_ns);
+
 void nw_hog_check(const struct nw_check *check);
 
 int nw_hog_setup(void);

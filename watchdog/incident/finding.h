@@ -9,7 +9,8 @@
 #include "analysis/graph.h"
 #include "incident.h"
 
-#define NW_CACHE_LEN 32
+#define NW_CACHE_LEN	32
+#define NW_DEVICE_LEN	32
 
 /* Why there is no culprit. It is about the last of the chain. */
 enum nw_doubt {
@@ -31,6 +32,21 @@ enum nw_doubt {
 	NW_DOUBT_CONSOLE,
 	NW_DOUBT_STORM,
 	NW_DOUBT_SILENT,
+
+	/* The rest are about a task. These three own a lock, which they have left or may have. */
+	NW_DOUBT_LEFT,
+	NW_DOUBT_EXITED,
+	NW_DOUBT_MAY_HAVE_LEFT,
+	/* Nobody is found to keep it waiting, or several are. */
+	NW_DOUBT_NO_HOLDER,
+	NW_DOUBT_HOLDERS,
+	/* What it waits for has no owner: and nobody waits for it, or its function is not known. */
+	NW_DOUBT_OWNERLESS,
+	NW_DOUBT_NAMELESS,
+	NW_DOUBT_FROZEN,
+	/* It is not blocked. */
+	NW_DOUBT_AT_REST,
+	NW_DOUBT_BUSY,
 	NW_DOUBTS
 };
 
@@ -38,6 +54,7 @@ enum nw_doubt {
  * struct nw_hop - a node on the way to the culprit
  * @cpu: which, or where its task last ran
  * @tid: its task
+ * @comm: that task's name
  * @function: its place, or zero
  * @address: as in its edge
  * @next_function: the function of the next hop's that is to unlock or write that, or zero
@@ -52,6 +69,7 @@ enum nw_doubt {
 struct nw_hop {
 	int cpu;
 	u32 tid;
+	char comm[NW_COMM_LEN];
 	u64 function;
 	u64 address;
 	u64 next_function;
@@ -81,8 +99,9 @@ struct nw_suspect {
  * @doubt: an enum nw_doubt
  * @loop: the incident's enum nw_loop_kind
  * @culprit: the function; zero if there is none, or there are suspects
- * @culprit_cpu: valid unless the confidence is NW_UNKNOWN, like the next two
- * @culprit_tid: its task
+ * @culprit_cpu: valid unless the confidence is NW_UNKNOWN, like the next three; may be negative
+ * @culprit_tid: its task; also valid for one that has left a lock locked
+ * @culprit_comm: that task's name
  * @stack: the culprit's
  * @owner: what shows whose loop it is
  * @suspects: those that the evidence leaves open; a function of zero ends them
@@ -91,7 +110,8 @@ struct nw_suspect {
  * @complaint_tid: that task, or zero
  * @cache: the slab cache that the word which the incident's CPU waits for is in, or empty
  * @offset: in that object
- * @chain: from the incident's CPU
+ * @filesystem: the device of a frozen one
+ * @chain: from the incident's CPU or task
  */
 struct nw_finding {
 	u8 length;
@@ -104,6 +124,7 @@ struct nw_finding {
 	u64 culprit;
 	int culprit_cpu;
 	u32 culprit_tid;
+	char culprit_comm[NW_COMM_LEN];
 	struct nw_stack stack;
 	struct nw_owner owner;
 	struct nw_suspect suspects[NW_MAX_SUSPECTS];
@@ -112,12 +133,24 @@ struct nw_finding {
 	u32 complaint_tid;
 	char cache[NW_CACHE_LEN];
 	unsigned int offset;
+	char filesystem[NW_DEVICE_LEN];
 	struct nw_hop chain[NW_MAX_CHAIN];
 };
 
 static inline const struct nw_hop *nw_last_hop(const struct nw_finding *finding)
 {
 	return &finding->chain[(finding->length - 1U) % NW_MAX_CHAIN];
+}
+
+/* It is on a task, whose chain may lead on to CPUs. */
+static inline bool nw_is_on_task(const struct nw_finding *finding)
+{
+	return finding->chain[0].is_task;
+}
+
+static inline bool nw_is_leak(enum nw_doubt doubt)
+{
+	return doubt >= NW_DOUBT_LEFT && doubt <= NW_DOUBT_MAY_HAVE_LEFT;
 }
 
 static inline const char *nw_confidence_name(enum nw_confidence confidence)

@@ -19,7 +19,9 @@ enum nw_kind {
 	NW_KIND_STORM,		/* it does nothing but take interrupts */
 	NW_KIND_HOG,		/* it takes interrupts, but stays in the kernel unscheduled */
 	NW_KIND_SILENCE,	/* its buddy hears nothing from it, not even an NMI */
-	NW_KINDS
+	NW_KINDS,
+	/* A task does not wake. That is no CPU's incident, and has ../hung/ to itself. */
+	NW_KIND_HUNG = NW_KINDS,
 };
 
 /* A hog that does schedule is a loop; see ../detect/loop.h. */
@@ -124,6 +126,7 @@ static inline const char *nw_kind_name(enum nw_kind kind, bool lockup)
 		[NW_KIND_STORM] = "storm",
 		[NW_KIND_HOG] = "hog",
 		[NW_KIND_SILENCE] = "silence",
+		[NW_KIND_HUNG] = "hung",
 	};
 
 	return lockup ? "lockup" : names[kind];

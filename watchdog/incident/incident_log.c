@@ -3,23 +3,31 @@
  * The incident log, which any context can write. Nobody waits for anybody: a writer passes over
  * a slot that is busy or drops the incident, and a reader checks that the slot did not change.
  *
- * Stalls go round a ring, and so do lockups and hogs whose cause is in the log already. The first
- * lockup and the first hog of a cause get a slot that only a new cause can take from them.
+ * Stalls go round a ring, and so do lockups, hogs and hung tasks whose cause is in the log already.
+ * The first of each sort for a cause gets a slot that only a new cause can take from it.
  */
 #include <linux/atomic.h>
 
 #include "incident_log.h"
 #include "memory.h"
+#include "symbol.h"
 
 #define READ_TRIES	100
 #define WRITE_TRIES	4
 
+enum sort { LOCKUP, HOG, HUNG };
+
+/* What incidents of one cause have in common, as "nmiwatch incidents" groups them. */
+struct signature {
+	u64 function;			/* the first byte of the culprit, or else of the place */
+	enum nw_symptom symptom;	/* with a culprit, NW_SYMPTOM_SPIN for all */
+	enum sort sort;
+};
+
 struct slot {
 	atomic_t seq;		/* odd while a writer, who made it so, has the rest */
 	struct nw_entry entry;	/* has id zero until it is first written */
-	/* These are for the firsts. */
-	struct nw_signature signature;
-	bool hog;
+	struct signature signature;	/* for the firsts */
 };
 
 struct ring {
@@ -58,10 +66,24 @@ static struct slot *take_next(struct ring *ring)
 	return begin_write(slot, atomic_read(&slot->seq)) ? slot : NULL;
 }
 
-static bool has_first(struct nw_signature signature, bool hog)
+static struct signature signature_of(const struct nw_incident *incident,
+				     const struct nw_finding *finding)
+{
+	enum sort sort = nw_is_lockup(incident) ? LOCKUP : incident->kind == NW_KIND_HUNG ? HUNG : HOG;
+	const struct nw_hop *own = finding->chain;
+
+	if (finding->confidence)
+		return (struct signature) {
+			nw_function_start(finding->culprit ?: finding->suspects[0].function),
+			NW_SYMPTOM_SPIN, sort,
+		};
+	return (struct signature) { nw_function_start(own->function), own->symptom, sort };
+}
+
+static bool has_first(struct signature signature)
 {
 	for (const struct slot *slot = slots; slot < slots + NW_FIRST_SLOTS; slot++) {
-		if (READ_ONCE(slot->entry.id) && READ_ONCE(slot->hog) == hog &&
+		if (READ_ONCE(slot->entry.id) && READ_ONCE(slot->signature.sort) == signature.sort &&
 		    READ_ONCE(slot->signature.function) == signature.function &&
 		    READ_ONCE(slot->signature.symptom) == signature.symptom)
 			return true;
@@ -70,20 +92,20 @@ static bool has_first(struct nw_signature signature, bool hog)
 }
 
 /* Which first makes room for a new cause: the oldest of the lowest rank. */
-enum rank { RANK_EMPTY, RANK_HOG, RANK_LOCKUP, RANK_EARLIEST, RANKS };
+enum rank { RANK_EMPTY, RANK_OTHER, RANK_LOCKUP, RANK_EARLIEST, RANKS };
 
-/* The earliest lockup and the earliest hog may have caused all the others. */
+/* The earliest of each sort may have caused all the others. */
 static enum rank rank_of(const struct slot *slot, u64 id)
 {
-	bool hog = READ_ONCE(slot->hog);
+	enum sort sort = READ_ONCE(slot->signature.sort);
 
 	if (!id)
 		return RANK_EMPTY;
 	for (const struct slot *other = slots; other < slots + NW_FIRST_SLOTS; other++) {
 		u64 other_id = READ_ONCE(other->entry.id);
 
-		if (other_id && other_id < id && READ_ONCE(other->hog) == hog)
-			return hog ? RANK_HOG : RANK_LOCKUP;
+		if (other_id && other_id < id && READ_ONCE(other->signature.sort) == sort)
+			return sort == LOCKUP ? RANK_LOCKUP : RANK_OTHER;
 	}
 	return RANK_EARLIEST;
 }
@@ -146,17 +168,17 @@ u64 nw_incident_log_add(const struct nw_incident *incident, const struct nw_prof
 }
 
 u64 nw_incident_log_add_lockup(const struct nw_incident *incident, const struct nw_profile *profile,
-			       const struct nw_finding *finding, struct nw_signature signature)
+			       const struct nw_finding *finding)
 {
-	bool hog = !nw_is_lockup(incident);
+	struct signature signature = signature_of(incident, finding);
 	struct slot *slot = NULL;
 
-	for (int try = 0; !slot && try < WRITE_TRIES && !has_first(signature, hog); try++)
+	for (int try = 0; !slot && try < WRITE_TRIES && !has_first(signature); try++)
 		slot = take_first();
 	if (slot) {
 		WRITE_ONCE(slot->signature.function, signature.function);
 		WRITE_ONCE(slot->signature.symptom, signature.symptom);
-		WRITE_ONCE(slot->hog, hog);
+		WRITE_ONCE(slot->signature.sort, signature.sort);
 	} else {
 		slot = take_next(&rings[NW_LOCKUP_LOG]);
 	}

@@ -5,7 +5,7 @@
 
 #include "finding.h"
 
-/* Lockups and hogs have a log of their own, which no flood of stalls can clear. */
+/* Lockups, hogs and hung tasks have a log of their own, which no flood of stalls can clear. */
 enum nw_which_log { NW_LOCKUP_LOG, NW_STALL_LOG, NW_LOGS };
 
 /* That has the first of each cause, and apart from them the latest repeats. */
@@ -13,12 +13,6 @@ enum nw_which_log { NW_LOCKUP_LOG, NW_STALL_LOG, NW_LOGS };
 #define NW_REPEAT_SLOTS	16
 #define NW_STALL_SLOTS	64
 #define NW_SLOTS	(NW_FIRST_SLOTS + NW_REPEAT_SLOTS + NW_STALL_SLOTS)
-
-/* What incidents of one cause have in common. */
-struct nw_signature {
-	u64 function;			/* the first byte of the culprit, or else of the place */
-	enum nw_symptom symptom;	/* with a culprit, NW_SYMPTOM_SPIN for all */
-};
 
 struct nw_entry {
 	u64 id;		/* rises with each; never zero */
@@ -35,9 +29,9 @@ int nw_incident_log_setup(void);
 u64 nw_incident_log_add(const struct nw_incident *incident, const struct nw_profile *profile,
 			const struct nw_finding *finding, bool ended);
 
-/* The same for a lockup or a hog. */
+/* The same for a lockup, a hog or a hung task. */
 u64 nw_incident_log_add_lockup(const struct nw_incident *incident, const struct nw_profile *profile,
-			       const struct nw_finding *finding, struct nw_signature signature);
+			       const struct nw_finding *finding);
 
 void nw_incident_log_update(u64 id, const struct nw_length *length, bool ended);
 

@@ -2,6 +2,7 @@
 /* The report's verdict: what the CPU does, and whose fault that likely is. */
 #include "cause.h"
 #include "evidence.h"
+#include "task_words.h"
 #include "watchdog/incident/symbol.h"
 
 void nw_add_symptom(struct nw_text *text, const struct nw_diagnosis *diagnosis, bool masked)
@@ -99,6 +100,7 @@ static const char *guilt_by_wait(const struct nw_finding *finding)
 
 static void add_guilt(struct nw_text *text, const struct nw_finding *finding)
 {
+	nw_add(text, " on cpu %d, ", finding->culprit_cpu);
 	if (finding->kind == NW_CAUSE_DEADLOCK)
 		add_deadlock(text, finding);
 	else if (finding->kind == NW_CAUSE_SELF_DEADLOCK)
@@ -124,8 +126,10 @@ void nw_say_cause(struct nw_text *text, const struct nw_finding *finding)
 			nw_add_function(text, finding->culprit);
 		else
 			nw_add_suspects(text, finding, " or ");
-		nw_add(text, " on cpu %d, ", finding->culprit_cpu);
-		add_guilt(text, finding);
+		if (nw_is_on_task(finding))
+			nw_add_task_guilt(text, finding);
+		else
+			add_guilt(text, finding);
 	} else {
 		nw_add(text, "nmiwatch: cause not found: ");
 		nw_add_doubt(text, finding);

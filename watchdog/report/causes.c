@@ -37,6 +37,7 @@ static struct {
 	const char *confidences[MAX_CONFIDENCES];
 	struct culprit culprits[MAX_CULPRITS];
 	atomic_long_t counts[MAX_KINDS][MAX_CONFIDENCES][COLUMNS];
+	atomic_long_t hung;
 } *table;
 
 /* Returns @size if all slots have other words. */
@@ -90,6 +91,11 @@ void nw_count_verdict(const char *kind, const char *confidence, u64 culprit)
 		atomic_long_inc(&table->counts[i][j][column]);
 }
 
+void nw_count_hung_task(void)
+{
+	atomic_long_inc(&table->hung);
+}
+
 static void show_verdicts(struct seq_file *seq, const char *kind, const char *confidence,
 			  const atomic_long_t *counts)
 {
@@ -124,6 +130,8 @@ static int show_causes(struct seq_file *seq, void *unused)
 		if (kind != NW_KIND_STALL)
 			show_incidents(seq, kind);
 	}
+	seq_printf(seq, "incidents kind=%s count=%lu\n", nw_kind_name(NW_KIND_HUNG, false),
+		   atomic_long_read(&table->hung));
 	for (unsigned int i = 0; i < MAX_KINDS; i++) {
 		for (unsigned int j = 0; j < MAX_CONFIDENCES; j++)
 			show_verdicts(seq, READ_ONCE(table->kinds[i]),

@@ -15,6 +15,9 @@
  */
 void nw_count_verdict(const char *kind, const char *confidence, u64 culprit);
 
+/* Each CPU counts its own incidents. */
+void nw_count_hung_task(void);
+
 int nw_causes_setup(void);
 int nw_causes_publish(void);
 

@@ -19,7 +19,6 @@
 #include "log.h"
 #include "memory.h"
 #include "watchdog/detect/knobs.h"
-#include "watchdog/incident/symbol.h"
 #include "watchdog/snapshot/conclude.h"
 
 /* After a report, how many lines may mention the CPUs folded into it, and their ends. */
@@ -145,19 +144,6 @@ static bool passes_rate_limit(const struct nw_pending *pending)
 	return true;
 }
 
-/* As "nmiwatch incidents" groups them. */
-static struct nw_signature signature_of(const struct nw_finding *finding)
-{
-	const struct nw_hop *own = finding->chain;
-
-	if (finding->confidence)
-		return (struct nw_signature) {
-			nw_function_start(finding->culprit ?: finding->suspects[0].function),
-			NW_SYMPTOM_SPIN,
-		};
-	return (struct nw_signature) { nw_function_start(own->function), own->symptom };
-}
-
 static u64 add_to_log(const struct nw_pending *pending, const struct nw_finding *finding)
 {
 	const struct nw_profile *profile = &pending->samples.profile;
@@ -167,7 +153,7 @@ static u64 add_to_log(const struct nw_pending *pending, const struct nw_finding 
 			 nw_confidence_name(finding->confidence), finding->culprit);
 	if (nw_is_rate_limited(incident))
 		return nw_incident_log_add(incident, profile, finding, false);
-	return nw_incident_log_add_lockup(incident, profile, finding, signature_of(finding));
+	return nw_incident_log_add_lockup(incident, profile, finding);
 }
 
 /* For a storm or a stall that is no lockup. */

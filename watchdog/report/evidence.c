@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The evidence for a verdict, step by step, so that a reader can check each in the code. */
 #include "evidence.h"
+#include "task_words.h"
 #include "watchdog/snapshot/wording.h"
 
 /* Of a longer chain, the first two steps and the last are told. */
@@ -19,6 +20,21 @@ static const struct {
 	[NW_RESOURCE_CALLBACK] = { "callback", "waits for a callback", "who runs the callback" },
 	[NW_RESOURCE_WRITE] = { "write", "polls", "who is to write the word" },
 	[NW_RESOURCE_STOP] = { "stop", "waits in stop_machine()", "which CPU holds up the stop" },
+	[NW_RESOURCE_MUTEX] = { "mutex", "waits for mutex" },
+	[NW_RESOURCE_RWSEM] = { "rwsem", "waits for rwsem" },
+	[NW_RESOURCE_RT_MUTEX] = { "rt_mutex", "waits for rt_mutex" },
+	[NW_RESOURCE_SPINLOCK] = { "spinlock", "waits for sleeping spinlock" },
+	[NW_RESOURCE_SEMAPHORE] = { "semaphore", "waits for semaphore" },
+	[NW_RESOURCE_WORK] = { "work", "waits for a work item" },
+	[NW_RESOURCE_WORKQUEUE] = { "workqueue", "waits for a workqueue" },
+	[NW_RESOURCE_RCU] = { "rcu", "waits for an RCU grace period" },
+	[NW_RESOURCE_KTHREAD] = { "kthread", "waits for a kernel thread" },
+	[NW_RESOURCE_CPU] = { "cpu", "waits for a CPU" },
+	[NW_RESOURCE_COMPLETION] = { "completion" },
+	[NW_RESOURCE_IO] = { "io" },
+	[NW_RESOURCE_FREEZE] = { "freeze" },
+	[NW_RESOURCE_TIME] = { "time" },
+	[NW_RESOURCE_EVENT] = { "event" },
 };
 
 /* The words follow the CPU or task that is waited for. */
@@ -37,6 +53,11 @@ static const struct {
 	[NW_EVIDENCE_UNSCHEDULED] = { "unscheduled", "has not scheduled its stopper" },
 	[NW_EVIDENCE_HANDOVER] = { "handover", "left its loop just as the wait ended" },
 	[NW_EVIDENCE_MASKED] = { "masked", "has interrupts off" },
+	[NW_EVIDENCE_OWNER] = { "owner", "is its owner" },
+	[NW_EVIDENCE_WORKER] = { "worker", "runs that item, or one that comes first" },
+	[NW_EVIDENCE_READER] = { "reader", "stays in one read-side section" },
+	[NW_EVIDENCE_THREAD] = { "thread", "is that thread" },
+	[NW_EVIDENCE_RUNQUEUE] = { "runqueue", "lets nothing else run there" },
 };
 
 static const char *const owner_words[] = {
@@ -89,7 +110,7 @@ static void add_step(struct nw_text *text, const struct nw_hop *hop, const struc
 {
 	add_who(text, hop);
 	nw_add(text, " %s", resources[hop->resource].wait);
-	if (hop->address)
+	if (hop->address && !text->hides_addresses)
 		nw_add(text, " %016llx", hop->address);
 	nw_add(text, ", and ");
 	if (to == hop)
@@ -98,9 +119,10 @@ static void add_step(struct nw_text *text, const struct nw_hop *hop, const struc
 		add_who(text, to);
 	else
 		nw_add(text, "the next");
-	nw_add(text, " %s", evidences[hop->evidence].words);
+	nw_add(text, " %s", hop->resource == NW_RESOURCE_RCU && hop->evidence != NW_EVIDENCE_READER ?
+			    "has not scheduled" : evidences[hop->evidence].words);
 	if (hop->next_function) {
-		nw_add(text, " in ");
+		nw_add(text, "%s in ", hop->evidence == NW_EVIDENCE_OWNER ? ", and holds it" : "");
 		nw_add_function(text, hop->next_function);
 	}
 	nw_add(text, "; ");
@@ -145,7 +167,9 @@ static void add_end(struct nw_text *text, const struct nw_finding *finding)
 
 	if (finding->kind == NW_CAUSE_DEADLOCK || finding->kind == NW_CAUSE_SELF_DEADLOCK) {
 		nw_add(text, "that closes a cycle");
-	} else if (last->is_task) {
+	} else if (last->is_task && last->resource) {
+		nw_add_ownerless_end(text, finding);
+	} else if (last->is_task && finding->kind != NW_CAUSE_CODE) {
 		nw_add(text, "that task %s", finding->kind == NW_CAUSE_OOPS ? "oopsed" : "is on no CPU");
 		nw_add(text, "%s", finding->complaint ? ", and " : "");
 		if (finding->complaint)
@@ -153,8 +177,9 @@ static void add_end(struct nw_text *text, const struct nw_finding *finding)
 	} else if (last->symptom == NW_SYMPTOM_STORM || finding->loop == NW_LOOP_SOFTIRQ) {
 		nw_add(text, "of all handlers on cpu %d it has the most samples", last->cpu);
 	} else {
-		nw_add(text, "on cpu %d, %s", last->cpu,
-		       owner_words[owner->evidence % ARRAY_SIZE(owner_words)]);
+		nw_add(text, "%s ", last->is_task ? "in" : "on");
+		add_who(text, last);
+		nw_add(text, ", %s", owner_words[owner->evidence % ARRAY_SIZE(owner_words)]);
 		if (owner->evidence)
 			nw_add(text, " (%u look%s at its code)", owner->looks,
 			       owner->looks > 1 ? "s" : "");
@@ -188,6 +213,8 @@ static const char *settlement(const struct nw_finding *finding)
 {
 	unsigned int doubt = finding->doubt % NW_DOUBTS;
 
+	if (doubt >= NW_DOUBT_LEFT)
+		return nw_task_settlement(finding);
 	if (nw_last_hop(finding)->resource == NW_RESOURCE_LOCK && settlements_for_locks[doubt])
 		return settlements_for_locks[doubt];
 	return settlements[doubt] ?: NO_NMI;
@@ -222,6 +249,10 @@ void nw_add_doubt(struct nw_text *text, const struct nw_finding *finding)
 	const char *awaited = nw_resource_name(last->resource) ? resources[last->resource].awaited :
 								 "what it waits for";
 
+	if (finding->doubt >= NW_DOUBT_LEFT) {
+		nw_add_task_doubt(text, finding);
+		return;
+	}
 	if (finding->length > 1)
 		nw_add(text, "it waits for cpu %d, and ", last->cpu);
 	switch (finding->doubt) {

@@ -87,16 +87,10 @@ static void show_entry(struct seq_file *seq, const struct nw_entry *entry, const
 	const struct nw_incident *incident = &entry->incident;
 	struct nw_text *text = &room->text;
 
-	nw_add_escaped(text, incident->comm, NW_COMM_LEN - 1, " ");
-	seq_printf(seq, "incident id=%llu kind=%s cpu=%u pid=%u comm=%.*s time=%llu.%06llu",
-		   entry->id, nw_kind_name(incident->kind, nw_is_lockup(incident)), incident->cpu,
-		   incident->tid, (int)text->len, text->line, incident->real_ns / NSEC_PER_SEC,
-		   incident->real_ns % NSEC_PER_SEC / NSEC_PER_USEC);
+	nw_add_incident(text, entry->id, nw_kind_name(incident->kind, nw_is_lockup(incident)),
+			incident, entry->ended, entry->profile.samples);
+	seq_printf(seq, "%s%s", text->line, names);
 	text->len = 0;
-	seq_printf(seq, " length_us=%llu uncertainty_us=%llu ended=%d samples=%u excused=%d%s",
-		   incident->length.ns / NSEC_PER_USEC,
-		   DIV_ROUND_UP(nw_uncertainty_ns(incident), NSEC_PER_USEC), entry->ended,
-		   entry->profile.samples, incident->excused, names);
 	for (unsigned int i = 0; i < nw_nr_counts(incident); i++) {
 		seq_printf(seq, "counter name=%s span_us=%llu", incident->counters.names[i],
 			   incident->counts.span_ns / NSEC_PER_USEC);

@@ -52,15 +52,21 @@ static unsigned int first_cpu;
 /* When a CPU woke its thread to print, until that runs. Each writes its own. */
 static DEFINE_PER_CPU(u64, called_ns);
 
+static bool try_become_first(u64 now)
+{
+	if (test_and_set_bit_lock(FIRST, &busy))
+		return false;
+	WRITE_ONCE(first_cpu, raw_smp_processor_id());
+	WRITE_ONCE(first_since_ns, now);
+	return true;
+}
+
 static enum printer try_become_printer(u64 now)
 {
 	u64 since_ns;
 
-	if (!test_and_set_bit_lock(FIRST, &busy)) {
-		WRITE_ONCE(first_cpu, raw_smp_processor_id());
-		WRITE_ONCE(first_since_ns, now);
+	if (try_become_first(now))
 		return FIRST;
-	}
 	since_ns = READ_ONCE(first_since_ns);
 	if (since_ns && now > since_ns + STAND_IN_WAITS_NS &&
 	    !test_and_set_bit_lock(STAND_IN, &busy))
@@ -68,13 +74,18 @@ static enum printer try_become_printer(u64 now)
 	return NOBODY;
 }
 
+static void leave(enum printer printer)
+{
+	if (printer == FIRST)
+		WRITE_ONCE(first_since_ns, 0);
+	clear_bit_unlock(printer, &busy);
+}
+
 static void drain_and_leave(enum printer printer)
 {
 	lockdep_assert_once(test_bit(printer, &busy));
 	nw_drain(buffers[printer]);
-	if (printer == FIRST)
-		WRITE_ONCE(first_since_ns, 0);
-	clear_bit_unlock(printer, &busy);
+	leave(printer);
 }
 
 void nw_print_pending(void)
@@ -93,6 +104,44 @@ void nw_print_pending(void)
 	drain_and_leave(printer);
 	if (have_console)
 		console_unlock();
+	nw_wake_console_threads();
+}
+
+/* Returns whether the log was free. */
+static bool log_lines(const char *lines, size_t len, bool in_any_case)
+{
+	bool first;
+
+	preempt_disable();
+	first = try_become_first(nw_now());
+	for (size_t at = 0; at < len && (first || in_any_case); at += strlen(lines + at) + 1)
+		nw_printk(KERN_CRIT "%s\n", lines + at);
+	if (first)
+		leave(FIRST);
+	/* Whoever came for a pending report meanwhile has given up. */
+	if (first && nw_needs_attention())
+		nw_kick(smp_processor_id());
+	preempt_enable();
+	return first || in_any_case;
+}
+
+void nw_print_lines(const char *lines, size_t len)
+{
+	u64 until_ns = nw_now() + STAND_IN_WAITS_NS;
+	bool done;
+
+	do {
+		/* Taken so, it lets others run while it is written. Its holder may be what hangs. */
+		bool have_console = !is_console_locked();
+
+		if (have_console)
+			console_lock();
+		done = log_lines(lines, len, nw_now() > until_ns);
+		if (have_console)
+			console_unlock();
+		if (!done)
+			schedule_timeout_idle(1);
+	} while (!done);
 	nw_wake_console_threads();
 }
 

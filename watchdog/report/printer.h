@@ -15,6 +15,9 @@ void nw_call_printer(void);
 /* In that thread, or in that interrupt. */
 void nw_print_pending(void);
 
+/* Logs @len bytes of lines, each with its NUL, with no pending report in between. May sleep. */
+void nw_print_lines(const char *lines, size_t len);
+
 /* In the NMI of a stall that has this @verdict: panic, or log what no other CPU is going to. */
 void nw_act_in_nmi(const struct nw_check *check, enum nw_verdict verdict);
 

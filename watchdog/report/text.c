@@ -5,7 +5,8 @@
 #include "text.h"
 #include "watchdog/incident/symbol.h"
 
-#define CPU_LIST_LEN 120
+#define CPU_LIST_LEN	120
+#define NO_ADDRESS	"0x0"
 
 void nw_add(struct nw_text *text, const char *fmt, ...)
 {
@@ -44,11 +45,18 @@ void nw_add_comm(struct nw_text *text, const char *comm)
 	nw_add_escaped(text, comm, NW_COMM_LEN - 1, "");
 }
 
+void nw_name_function(const struct nw_text *text, struct nw_symbol *symbol, u64 address)
+{
+	nw_lookup(symbol, address);
+	if (!symbol->size && text->hides_addresses)
+		symbol->module_at = snprintf(symbol->text, sizeof(symbol->text), NO_ADDRESS);
+}
+
 void nw_add_function(struct nw_text *text, u64 address)
 {
 	struct nw_symbol symbol;
 
-	nw_lookup(&symbol, address);
+	nw_name_function(text, &symbol, address);
 	nw_add(text, "%s", symbol.text);
 }
 
@@ -92,6 +100,10 @@ bool nw_say_frames(struct nw_text *text, const u64 *frames, unsigned int nr_fram
 			return false;
 		if (walk.next > 1 && nmiwatch_frame_kind(walk.frame) == NMIWATCH_FRAME_PC)
 			nw_line(text, " </IRQ>");
+		if (!walk.symbol.size && text->hides_addresses) {
+			nw_line(text, " " NO_ADDRESS);
+			continue;
+		}
 		nw_add(text, " ");
 		nw_name_frame(text->line + text->len, sizeof(text->line) - text->len, walk.frame);
 		text->len += strlen(text->line + text->len);

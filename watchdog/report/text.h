@@ -6,6 +6,7 @@
 #include <linux/kernel.h>
 
 #include "sample.h"
+#include "watchdog/incident/function.h"
 
 /* Less than a record of the kernel's log takes. */
 #define NW_LINE_LEN	800
@@ -16,6 +17,7 @@
 /**
  * struct nw_text - a writer, which belongs to its one user
  * @emit: takes each line that is within the budget
+ * @hides_addresses: its reader may not know where anything is in the kernel
  * @budget: how many bytes all lines may cost
  * @used: how many they have cost
  * @dropped: how many lines did not fit; none is let through after the first
@@ -24,6 +26,7 @@
  */
 struct nw_text {
 	void (*emit)(struct nw_text *text, const char *line);
+	bool hides_addresses;
 	size_t budget;
 	size_t used;
 	unsigned int dropped;
@@ -60,6 +63,9 @@ void nw_end_line(struct nw_text *text);
 /* Someone else's text: backslashes, bytes in @also and all but printable ASCII become \xNN. */
 void nw_add_escaped(struct nw_text *text, const char *from, size_t max, const char *also);
 void nw_add_comm(struct nw_text *text, const char *comm);
+
+/* As nw_lookup(). Code that has no name goes by its address, unless that is hidden. */
+void nw_name_function(const struct nw_text *text, struct nw_symbol *symbol, u64 address);
 
 /* "NAME [MODULE]" */
 void nw_add_function(struct nw_text *text, u64 address);

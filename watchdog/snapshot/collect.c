@@ -196,7 +196,7 @@ static void describe_subject(struct nw_stuck *s, const struct nw_pending *pendin
 		describe(s, reported, &pending->samples.profile);
 }
 
-/* Returns the first of @room that is left. */
+/* @pending may be NULL. Returns the first of @room that is left. */
 static struct nw_stuck *collect(struct nw_analysis *analysis, const struct nw_pending *pending,
 				struct nw_stuck *room, union nw_collect_scratch *scratch)
 {
@@ -204,7 +204,7 @@ static struct nw_stuck *collect(struct nw_analysis *analysis, const struct nw_pe
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		if (cpu == pending->incident.cpu) {
+		if (pending && cpu == pending->incident.cpu) {
 			describe_subject(room, pending, &scratch->profile);
 			analysis->subject = &room->node;
 		} else if (!cpu_online(cpu)) {
@@ -271,4 +271,13 @@ void nw_collect_and_analyse(struct nw_analysis *analysis, const struct nw_pendin
 	nw_analyse(analysis, &nw_records);
 	if (!analysis->late)
 		look_beyond_cpus(analysis, room, scratch);
+}
+
+void nw_collect_cpus(struct nw_analysis *analysis, struct nw_stuck *room,
+		     union nw_collect_scratch *scratch)
+{
+	*analysis = (struct nw_analysis) { .now = nw_now() };
+	nw_graph_init(&analysis->graph, nw_compare_functions);
+	collect(analysis, NULL, room, scratch);
+	nw_apply_live_rules(&analysis->graph, &nw_records, NULL);
 }

@@ -21,4 +21,8 @@ union nw_collect_scratch {
 void nw_collect_and_analyse(struct nw_analysis *analysis, const struct nw_pending *pending,
 			    struct nw_stuck *room, union nw_collect_scratch *scratch);
 
+/* The same, but with no CPU to report. So it has only the graph. */
+void nw_collect_cpus(struct nw_analysis *analysis, struct nw_stuck *room,
+		     union nw_collect_scratch *scratch);
+
 #endif

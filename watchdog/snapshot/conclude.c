@@ -9,7 +9,7 @@
 
 static struct nw_hop hop_of(const struct nw_node *node)
 {
-	return (struct nw_hop) {
+	struct nw_hop hop = {
 		.cpu = node->cpu,
 		.tid = nw_stuck_of(node)->tid,
 		.function = node->diagnosis.place,
@@ -23,6 +23,9 @@ static struct nw_hop hop_of(const struct nw_node *node)
 		.masked = node->masked,
 		.interrupted = node->edge.interrupted,
 	};
+
+	memcpy(hop.comm, nw_stuck_of(node)->comm, NW_COMM_LEN);
+	return hop;
 }
 
 static void add_suspect(struct nw_finding *finding, u64 function, int cpu, bool may_hand_over)
@@ -129,6 +132,7 @@ void nw_conclude(struct nw_finding *finding, const struct nw_analysis *analysis,
 	}
 	finding->culprit_cpu = cause.culprit->cpu;
 	finding->culprit_tid = nw_stuck_of(cause.culprit)->tid;
+	memcpy(finding->culprit_comm, nw_stuck_of(cause.culprit)->comm, NW_COMM_LEN);
 	finding->stack = nw_stuck_of(cause.culprit)->stack;
 	if (cause.kind == NW_CAUSE_CODE)
 		name_owner(finding, &cause.culprit->live.owner);

@@ -13,7 +13,7 @@
 
 #include "compat/next_timer.h"
 #include "dispatched.h"
-#include "records.h"
+#include "peek.h"
 #include "watchdog/incident/symbol.h"
 
 #define BELOW_BYTES	256
@@ -25,8 +25,6 @@
 /* In the private struct timer_base, it follows the lock. */
 #define RUNNING_TIMER	ALIGN(sizeof(raw_spinlock_t), sizeof(long))
 
-#define field_of(address, type, field) nw_word_at((address) + offsetof(type, field))
-
 static struct nw_entry_point of_timer_base(u64 base, unsigned int cpu)
 {
 	u64 timer;
@@ -34,36 +32,39 @@ static struct nw_entry_point of_timer_base(u64 base, unsigned int cpu)
 	if (base - (u64)&kstat_cpu(cpu) + PER_CPU_BYTES >= 2 * PER_CPU_BYTES)
 		return (struct nw_entry_point) {};
 	timer = nw_word_at(base + RUNNING_TIMER);
-	if ((field_of(timer, struct timer_list, flags) & TIMER_CPUMASK) != cpu)
+	if ((nw_field_of(timer, struct timer_list, flags) & TIMER_CPUMASK) != cpu)
 		return (struct nw_entry_point) {};
-	return (struct nw_entry_point) { field_of(timer, struct timer_list, function), { timer } };
+	return (struct nw_entry_point) {
+		nw_field_of(timer, struct timer_list, function), { timer },
+	};
 }
 
 static struct nw_entry_point of_tasklet(u64 tasklet)
 {
-	u64 state = field_of(tasklet, struct tasklet_struct, state);
+	u64 state = nw_field_of(tasklet, struct tasklet_struct, state);
 	/* That is the flag use_callback, which is not aligned. */
-	bool takes_tasklet = field_of(tasklet, struct tasklet_struct, count) & BIT_ULL(32);
+	bool takes_tasklet = nw_field_of(tasklet, struct tasklet_struct, count) & BIT_ULL(32);
 
 	if ((state & ~BIT(TASKLET_STATE_SCHED)) != BIT(TASKLET_STATE_RUN))
 		return (struct nw_entry_point) {};
 	return (struct nw_entry_point) {
-		field_of(tasklet, struct tasklet_struct, callback),
-		{ takes_tasklet ? tasklet : field_of(tasklet, struct tasklet_struct, data) },
+		nw_field_of(tasklet, struct tasklet_struct, callback),
+		{ takes_tasklet ? tasklet : nw_field_of(tasklet, struct tasklet_struct, data) },
 	};
 }
 
 /* Of a line that is shared, any handler could be the one. */
 static struct nw_entry_point of_irq(u64 desc)
 {
-	u64 action = field_of(desc, struct irq_desc, action);
+	u64 action = nw_field_of(desc, struct irq_desc, action);
 
-	if (field_of(desc, struct irq_desc, irq_data.common) != desc ||
-	    !(nw_word_at(desc) & IRQD_IRQ_INPROGRESS) || field_of(action, struct irqaction, next))
+	if (nw_field_of(desc, struct irq_desc, irq_data.common) != desc ||
+	    !(nw_word_at(desc) & IRQD_IRQ_INPROGRESS) ||
+	    nw_field_of(action, struct irqaction, next))
 		return (struct nw_entry_point) {};
 	return (struct nw_entry_point) {
-		field_of(action, struct irqaction, handler),
-		{ 0, field_of(action, struct irqaction, dev_id) },
+		nw_field_of(action, struct irqaction, handler),
+		{ 0, nw_field_of(action, struct irqaction, dev_id) },
 	};
 }
 
@@ -89,7 +90,7 @@ bool nw_find_dispatched(struct nw_entry_point *to, unsigned int cpu, enum nw_cal
 {
 	u64 timer = kind == NW_CALLBACK_HRTIMER ? nw_running_hrtimer(cpu) : 0;
 
-	*to = (struct nw_entry_point) { field_of(timer, struct hrtimer, function), { timer } };
+	*to = (struct nw_entry_point) { nw_field_of(timer, struct hrtimer, function), { timer } };
 	if (kind == NW_CALLBACK_HRTIMER)
 		return to->function;
 	for (u64 at = record - BELOW_BYTES; at < record + ABOVE_BYTES; at += sizeof(u64)) {

@@ -9,6 +9,7 @@
 #include "arch/unwind.h"
 #include "examine.h"
 #include "memory.h"
+#include "tasks.h"
 #include "watchdog/incident/symbol.h"
 
 #define NR_LOOKS 4
@@ -63,7 +64,7 @@ static bool may_lock(u64 address)
 	return in_lock_functions(address);
 }
 
-static const struct nw_code_ops ops = {
+const struct nw_code_ops nw_kernel_ops = {
 	.isa = &NW_ISA,
 	.read = read_ram,
 	.describe = describe,
@@ -93,7 +94,7 @@ static void begin(struct nw_look *look, const struct task_struct *task)
 {
 	const void *stack = task ? READ_ONCE(task->stack) : NULL;
 
-	nw_look_begin(look, &ops, (struct nw_range) { (u64)stack, THREAD_SIZE });
+	nw_look_begin(look, &nw_kernel_ops, (struct nw_range) { (u64)stack, THREAD_SIZE });
 }
 
 /* From frame @first, up to the next interrupt. Returns the index of that. */
@@ -183,16 +184,11 @@ void nw_examine_own(struct nw_look *look, const struct nw_sample *sample,
 	look_under_interrupts(look, &trace, outer_regs, true);
 }
 
-static unsigned long switches_of(const struct task_struct *task)
-{
-	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
-}
-
 bool nw_examine_sleeper(struct nw_look *look, const struct task_struct *task,
 			struct nw_stack *stack)
 {
 	struct nw_context *context = &look->context;
-	unsigned long switches = switches_of(task);
+	unsigned long switches = nw_switches_of(task);
 
 	if (nw_is_on_cpu(task))
 		return false;
@@ -210,7 +206,7 @@ bool nw_examine_sleeper(struct nw_look *look, const struct task_struct *task,
 		stack->frames[i] = nw_frame(NMIWATCH_FRAME_RETURN, context->callers[i]);
 	/* It has no partner: it only keeps the stack's reading before the second test. */
 	smp_rmb();
-	return !nw_is_on_cpu(task) && switches_of(task) == switches;
+	return !nw_is_on_cpu(task) && nw_switches_of(task) == switches;
 }
 
 int nw_examine_setup(void)

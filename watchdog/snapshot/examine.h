@@ -12,6 +12,8 @@
 #include "analysis/look.h"
 #include "watchdog/incident/profile.h"
 
+extern const struct nw_code_ops nw_kernel_ops;
+
 /* NULL if all are in use. It may not be held across a sleep. */
 struct nw_look *nw_get_look(void);
 void nw_put_look(struct nw_look *look);

@@ -3,10 +3,9 @@
  * Which lock a CPU waits for. A look at the code that called for it mostly tells. Failing that,
  * we search its registers for one that points at a word that reads as a held lock.
  */
-#include <linux/uaccess.h>
-
 #include "arch/inspect.h"
 #include "lock.h"
+#include "peek.h"
 #include "watchdog/incident/symbol.h"
 
 /* A queued spinlock's word, on kernels for fewer than 16,384 CPUs. */
@@ -20,20 +19,9 @@
 /* A queued rwlock is a word with this byte for a writer, and then a spinlock for its queue. */
 #define WRITE_LOCKED	0xff
 
-/* Zero if there is no such word. A register may point at a device, which must not be read. */
-static u32 word_at(unsigned long address)
-{
-	u32 word;
-
-	if (address % sizeof(word) || !nw_is_ram(address) ||
-	    copy_from_kernel_nofault(&word, (void *)address, sizeof(word)))
-		return 0;
-	return word;
-}
-
 static bool is_contended(unsigned long address)
 {
-	u32 word = word_at(address), locked = word & LOCKED_BYTE, tail = word >> TAIL_CPU_SHIFT;
+	u32 word = nw_u32_at(address), locked = word & LOCKED_BYTE, tail = word >> TAIL_CPU_SHIFT;
 
 	return (locked == LOCKED || locked == LOCKED_PARAVIRT) && !(word & UNUSED_BITS) &&
 	       (tail ? tail <= nr_cpu_ids : word - locked == PENDING);
@@ -50,7 +38,7 @@ static u64 find_spinlock(const struct nw_snapshot *snap, bool in_slow_path)
 	if (in_slow_path && is_contended(saved))
 		return saved;
 	/* In a VM without paravirtual locks, waiters leave no mark in the word. */
-	if (in_slow_path && word_at(argument) == LOCKED)
+	if (in_slow_path && nw_u32_at(argument) == LOCKED)
 		return argument;
 
 	/* The others may be the caller's, and point at a lock that it holds. */
@@ -67,7 +55,7 @@ static u64 find_spinlock(const struct nw_snapshot *snap, bool in_slow_path)
 static u64 find_rwlock(const struct nw_snapshot *snap)
 {
 	unsigned long saved = nw_saved_register(&snap->regs);
-	u32 word = word_at(saved), writer = word & LOCKED_BYTE;
+	u32 word = nw_u32_at(saved), writer = word & LOCKED_BYTE;
 
 	return word && (!writer || writer == WRITE_LOCKED) ? saved : 0;
 }
@@ -98,7 +86,7 @@ u64 nw_awaited_lock(const struct nw_snapshot *snap, u64 since_ns)
 	u64 by_code = snap->view.time_ns >= since_ns ? outlook->lock : 0;
 
 	/* A loop that the replay went round too seldom can have led it to a lock that is free. */
-	if (!word_at(by_code))
+	if (!nw_u32_at(by_code))
 		return find_in_registers(snap);
 	if (!outlook->lock_is_guess)
 		return by_code;

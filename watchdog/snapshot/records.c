@@ -5,10 +5,9 @@
 #include <linux/irq.h>
 #include <linux/irq_work.h>
 #include <linux/timer.h>
-#include <linux/uaccess.h>
 
-#include "arch/inspect.h"
 #include "compat/call_queue.h"
+#include "peek.h"
 #include "records.h"
 #include "stuck.h"
 
@@ -16,16 +15,6 @@
 #define NEAR_WORDS	(sizeof(struct pt_regs) / sizeof(long) + 24)
 
 #define MAX_SHARED_HANDLERS 8
-
-u64 nw_word_at(u64 address)
-{
-	u64 word;
-
-	if (address % sizeof(word) || !nw_is_ram(address) ||
-	    copy_from_kernel_nofault(&word, (void *)address, sizeof(word)))
-		return 0;
-	return word;
-}
 
 static bool has_handler(u64 desc, u64 function)
 {

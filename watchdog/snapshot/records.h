@@ -5,9 +5,6 @@
 
 #include "analysis/live_rules.h"
 
-/* The aligned word at an address that may be anything. Zero if that is no RAM. */
-u64 nw_word_at(u64 address);
-
 /* Its nodes are those of stuck.h. */
 extern const struct nw_live_ops nw_records;
 

@@ -11,6 +11,7 @@
 #include "cpu.h"
 #include "examine.h"
 #include "sleeper.h"
+#include "tasks.h"
 
 #define NEAR_BYTES 8192
 
@@ -22,18 +23,13 @@ static void (*on_done)(void);
 static bool stopping;
 static u32 found_tid;
 
-static const struct task_struct *task_with(u32 tid)
-{
-	return pid_task(find_pid_ns(tid, &init_pid_ns), PIDTYPE_PID);
-}
-
 bool nw_has_exited(u32 tid)
 {
 	const struct task_struct *task;
 	bool exited;
 
 	rcu_read_lock();
-	task = task_with(tid);
+	task = nw_task_with(tid);
 	exited = !task || READ_ONCE(task->exit_state);
 	rcu_read_unlock();
 	return exited;
@@ -49,7 +45,7 @@ bool nw_describe_sleeper(struct nw_stuck *to, struct nw_saved_words *words, u32 
 		return false;
 	*to = (struct nw_stuck) { .node.asleep = true, .tid = tid };
 	rcu_read_lock();
-	task = task_with(tid);
+	task = nw_task_with(tid);
 	found = task && nw_examine_sleeper(look, task, &to->stack);
 	if (found) {
 		to->node.cpu = task_cpu(task);

@@ -25,7 +25,7 @@ on_one_cpu := $(addprefix $(top)/watchdog/,snapshot/diagnose.c incident/symbol.c
 	incident/profile.c report/text.c report/report.c report/samples.c) $(top)/analysis/names.c
 on_all_cpus := $(patsubst %,$(top)/analysis/%.c,callees graph live_rules ties) \
 	$(patsubst %,$(top)/watchdog/%.c,snapshot/conclude snapshot/stuck report/cause \
-	report/evidence report/others)
+	report/evidence report/others report/task_words)
 $(O)/scene.o: scene.c $(on_one_cpu) $(on_all_cpus)
 $(scene_tests): $(O)/scene.o
 

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The thread has an ordinary priority, and any CPU may get stuck. So it is bound to one CPU, which
+ * has its timer too, and it is never woken from another. If it is overdue, or the knob has changed,
+ * a CPU that is evidently well brings it over:
+ *
+ *	that CPU's heartbeat	finds it overdue, and wakes the CPU's own thread
+ *	which			binds it to this CPU, and wakes it
+ */
+#include <linux/hrtimer.h>
+#include <linux/kthread.h>
+#include <linux/module.h>
+#include <linux/sched/isolation.h>
+
+#include "arch/inspect.h"
+#include "clock.h"
+#include "code.h"
+#include "detector.h"
+#include "hung_thread.h"
+#include "knob.h"
+#include "thread.h"
+
+#define MIN_THRESH_MS	100
+#define MAX_THRESH_MS	3600000
+
+#define OVERDUE_NS	(100 * NSEC_PER_MSEC)
+
+static unsigned int thresh_ms = 60000;
+
+NW_KNOB(hung_thresh_ms, "0, or 100 to 3600000", "Report a task that is blocked this long",
+	.value = &thresh_ms, .min = MIN_THRESH_MS, .max = MAX_THRESH_MS, .may_be_zero = true);
+
+/* Covers @thread, and moving that. */
+static DEFINE_MUTEX(lock);
+static struct task_struct *thread;
+static bool enabled;
+
+/* The thread writes these: the threshold that it has, and when it should have come round again. */
+static unsigned int applied_ms;
+static u64 overdue_ns = U64_MAX;
+
+static bool is_wanted(void)
+{
+	return READ_ONCE(enabled) && (READ_ONCE(applied_ms) != READ_ONCE(thresh_ms) ||
+				      nw_now() > READ_ONCE(overdue_ns));
+}
+
+static int run(void *unused)
+{
+	while (!kthread_should_stop()) {
+		unsigned int ms = READ_ONCE(thresh_ms);
+		ktime_t gap;
+
+		WRITE_ONCE(applied_ms, ms);
+		WRITE_ONCE(overdue_ns, nw_now() + NSEC_PER_SEC);
+		gap = nw_detect_hangs((u64)ms * NSEC_PER_MSEC);
+		WRITE_ONCE(overdue_ns, gap ? nw_now() + gap + OVERDUE_NS : U64_MAX);
+
+		set_current_state(TASK_IDLE);
+		if (!kthread_should_stop() && ms == READ_ONCE(thresh_ms))
+			schedule_hrtimeout(gap ? &gap : NULL, HRTIMER_MODE_REL_PINNED);
+		__set_current_state(TASK_RUNNING);
+	}
+	nw_forget_hangs();
+	return 0;
+}
+
+/* To move a task that runs, or is being woken, is to wait for its CPU. */
+static void bring_here(void)
+{
+	lockdep_assert_held(&lock);
+	if (nw_is_on_cpu(thread) || READ_ONCE(thread->__state) == TASK_WAKING)
+		return;
+	set_cpus_allowed_ptr(thread, cpumask_of(raw_smp_processor_id()));
+	wake_up_process(thread);
+}
+
+static bool is_good_home(void)
+{
+	unsigned int cpu = raw_smp_processor_id();
+
+	return housekeeping_cpu(cpu, HK_TYPE_DOMAIN) && housekeeping_cpu(cpu, HK_TYPE_TIMER) &&
+	       cpu_active(cpu);
+}
+
+void nw_hung_beat(void)
+{
+	if (is_wanted() && is_good_home() && !nw_in_real_time_task())
+		nw_queue_work();
+}
+
+void nw_hung_work(void)
+{
+	if (!is_wanted() || !is_good_home() || !mutex_trylock(&lock))
+		return;
+	if (thread)
+		bring_here();
+	mutex_unlock(&lock);
+}
+
+int nw_hung_setup(void)
+{
+	nw_add_knob(&hung_thresh_ms_knob);
+	nw_hung_code_setup();
+	return nw_image_setup() ?: nw_detector_setup();
+}
+
+int nw_hung_start(void)
+{
+	struct task_struct *task = kthread_create(run, NULL, "nmiwatch/hung");
+
+	if (IS_ERR(task))
+		return PTR_ERR(task);
+	thread = task;
+	return 0;
+}
+
+void nw_hung_enable(void)
+{
+	WRITE_ONCE(overdue_ns, 0);
+	WRITE_ONCE(enabled, true);
+}
+
+void nw_hung_stop(void)
+{
+	WRITE_ONCE(enabled, false);
+	mutex_lock(&lock);
+	if (thread) {
+		set_cpus_allowed_ptr(thread, cpumask_of(raw_smp_processor_id()));
+		kthread_stop(thread);
+	}
+	thread = NULL;
+	mutex_unlock(&lock);
+}

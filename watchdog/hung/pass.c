@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A task is visited from the second pass that finds it asleep, so most sleeps cost nothing but a
+ * glance. Its holders are then visited in the same pass, and theirs, and so on. An edge is drawn
+ * only to a holder that an earlier pass has found too.
+ */
+#include <linux/hash.h>
+
+#include "analysis/live_rules.h"
+#include "code.h"
+#include "cpus.h"
+#include "holders.h"
+#include "pass.h"
+#include "watchdog/incident/symbol.h"
+
+/* Of a task that runs, before its loop is blamed. */
+#define STEADY_LOOKS 3
+
+static void visit(struct nw_survey *survey, struct nw_task *task)
+{
+	struct nw_sleep *sleep = &task->sleep;
+
+	if (!sleep->has_wait && !nw_read_task(survey, task))
+		return;
+	if (!nw_is_blocked(survey, task))
+		return;
+	if (!sleep->holders.resource && nw_is_uninterruptible(task->state))
+		sleep->excused = sleep->wait.at_rest || sleep->wait.for_process ||
+				 nw_is_idle_thread(survey, task);
+	nw_find_holders(survey, task);
+}
+
+/* One that mostly waits for others, or may just have got stuck, is not blamed for its loops. */
+static bool has_steady_loop(const struct nw_survey *survey, const struct nw_task *task)
+{
+	const struct nw_sleep *sleep = &task->sleep;
+	unsigned int looks = task->loops ? task->loops->looks : 0;
+
+	return looks >= STEADY_LOOKS && task->waits <= looks / 4 &&
+	       (sleep->pass == survey->pass || sleep->wait.timed ||
+		sleep->wait.resource == NW_RESOURCE_CPU);
+}
+
+static void describe(struct nw_survey *survey, struct nw_task *task)
+{
+	const struct nw_wait *wait = &task->sleep.wait;
+	bool blocked = nw_is_blocked(survey, task);
+	struct nw_node *node = &task->stuck.node;
+	bool runs = !blocked && !task->naps && (task->loops || task->on_cpu);
+
+	*node = (struct nw_node) {
+		.cpu = runs ? task->cpu : -1,
+		.task = true,
+		.diagnosis = { runs ? NW_SYMPTOM_SPIN : NW_SYMPTOM_SLEEP, wait->place },
+		.live.lock = blocked && wait->lock_type ? wait->address : 0,
+		.live.owner = task->owner,
+		.edge.resource = blocked ? task->sleep.holders.resource : NW_RESOURCE_NONE,
+	};
+	if (task->wanted != survey->pass || wait->at_rest ||
+	    (!blocked && !has_steady_loop(survey, task)))
+		return;
+	nw_find_stuck_function(node, wait->nameless ? 0 : nw_function_start(wait->place),
+			       wait->timed);
+	if (!blocked && node->live.place_start)
+		node->diagnosis.place = node->live.place_start;
+}
+
+static struct nw_node *node_of(struct nw_survey *survey, const struct nw_holder *holder)
+{
+	struct nw_task *task = xa_load(&survey->by_tid, holder->tid);
+
+	if (holder->cpu >= 0)
+		return nw_stuck_cpu(survey, holder->cpu);
+	return task && task->visited == survey->pass ? nw_node_for(survey, task) : NULL;
+}
+
+/* A worker or an RCU reader that has come later than another is likely just passing. */
+static void list_candidates(struct nw_survey *survey, struct nw_task *task)
+{
+	const struct nw_holders *holders = &task->sleep.holders;
+	const struct nw_holder *holder, *end = holders->list + holders->count;
+	struct nw_node *node = &task->stuck.node;
+	unsigned int oldest = survey->pass;
+
+	for (holder = holders->list; holder < end; holder++)
+		oldest = min(oldest, holder->since);
+	for (holder = holders->list; holder < end; holder++) {
+		struct nw_tie tie = {
+			node_of(survey, holder), NW_TIED, holder->evidence, node->live.lock,
+			holder->function,
+		};
+		bool passing = !node->live.lock && holder->cpu < 0 && holder->since > oldest;
+
+		if (tie.node && holder->since < survey->pass && holder->hold >= NW_HOLD_LIKELY &&
+		    !passing)
+			node->candidates.ties[node->candidates.count++] = tie;
+	}
+}
+
+static u64 name_of(const struct nw_node *node)
+{
+	return nw_stuck_of(node)->tid ?: PID_MAX_LIMIT + node->cpu + 1;
+}
+
+/* Tasks that wait for a disk mostly wait for the same. So do those that wait in one function. */
+static u64 cause_at(const struct nw_task *task)
+{
+	const struct nw_holders *holders = &task->sleep.holders;
+	enum nw_resource resource = task->stuck.node.edge.resource;
+	const struct nw_wait *wait = &task->sleep.wait;
+
+	if (!resource)
+		return task->stuck.tid;
+	if (holders->count == 1 && holders->list->tid)
+		return holders->list->tid;
+	if (resource == NW_RESOURCE_IO || resource == NW_RESOURCE_RCU)
+		return U64_MAX - resource;
+	return wait->address ?: nw_function_start(wait->place) ?: task->stuck.tid;
+}
+
+static u64 cause_of(const struct nw_node *node)
+{
+	const struct nw_node *end = nw_follow(node);
+	u64 least = name_of(end);
+
+	if (!end->edge.to)
+		return end->task ? cause_at(nw_task_of(end)) : least;
+	for (node = end->edge.to; node != end; node = node->edge.to)
+		least = min(least, name_of(node));
+	return least;
+}
+
+#define for_each_visited(task, survey)				\
+	list_for_each_entry(task, &(survey)->tasks, list)	\
+		if (cond_resched(), (task)->visited != (survey)->pass) {} else
+
+void nw_finish_pass(struct nw_survey *survey)
+{
+	struct nw_task *task;
+
+	list_for_each_entry(task, &survey->tasks, list) {
+		if (task->sleep.pass < survey->pass && nw_is_uninterruptible(task->state))
+			nw_survey_queue(survey, task);
+		cond_resched();
+	}
+	while ((task = list_first_entry_or_null(&survey->todo, struct nw_task, todo))) {
+		list_del(&task->todo);
+		visit(survey, task);
+		cond_resched();
+	}
+
+	for_each_visited(task, survey)
+		describe(survey, task);
+	for_each_visited(task, survey) {
+		if (task->stuck.node.edge.resource)
+			list_candidates(survey, task);
+		nw_draw_edge(&task->stuck.node, false);
+	}
+	for_each_visited(task, survey)
+		nw_draw_edge(&task->stuck.node, true);
+	for_each_visited(task, survey) {
+		nw_find_task_guilt(&task->stuck.node);
+		task->cause = cause_of(&task->stuck.node);
+	}
+}
+
+u64 nw_stalled_ns(const struct nw_survey *survey, const struct nw_task *task)
+{
+	const struct nw_node *node = &task->stuck.node;
+	u64 since_ns = task->sleep.since_ns;
+
+	for (int i = 0; i < NW_MAX_CHAIN && node && node->task; i++, node = node->edge.to)
+		since_ns = max(since_ns, nw_task_of(node)->sleep.holders.moved_ns);
+	return survey->clock.ns - since_ns;
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The innermost frames say how a task waits, and the words on its stack say for what. */
+#include <linux/hrtimer.h>
+#include <linux/timer.h>
+
+#include "compat/workers.h"
+#include "wait.h"
+#include "watchdog/incident/symbol.h"
+
+static bool is_in_module(const struct nw_symbol *symbol)
+{
+	return symbol->text[symbol->module_at];
+}
+
+/*
+ * A function whose last act is to wait jumps there, and leaves no frame. The call that @walk has
+ * reached may name it. If not, the caller is not to be blamed in its stead.
+ */
+static noinline_for_stack void find_place(struct nw_wait *wait, const struct nw_walk *walk,
+					  const struct nw_image *image)
+{
+	u64 target = nw_call_target(nmiwatch_frame_address(walk->frame));
+	struct nw_symbol callee;
+
+	wait->place = walk->symbol.address;
+	if (nmiwatch_frame_kind(walk->frame) != NMIWATCH_FRAME_RETURN)
+		return;
+	nw_lookup(&callee, target);
+	if (callee.size && callee.start == target && callee.role == NW_ROLE_OTHER &&
+	    (is_in_module(&callee) || !nw_wait_kind_of(callee.text))) {
+		wait->place = target;
+	} else if (!target || nw_is_frameless(callee.text) ||
+		   (IS_ENABLED(CONFIG_X86_64) && !callee.size)) {
+		wait->nameless = !image->entry || !nw_is_outermost(walk->symbol.text);
+		wait->place = wait->nameless ? wait->place : image->entry;
+	}
+}
+
+static noinline_for_stack void read_frames(struct nw_wait *wait, const struct nw_image *image)
+{
+	const struct nw_stack *stack = &image->stack;
+	struct nw_walk walk = { stack->frames, nw_interrupted_frame(stack->frames, stack->nr_frames) };
+	const char *name = walk.symbol.text;
+
+	while (!wait->place && nw_walk_next(&walk)) {
+		enum nw_wait_kind kind = is_in_module(&walk.symbol) ? 0 : nw_wait_kind_of(name);
+
+		if (kind) {
+			wait->kind = nw_join_waits(wait->kind, kind);
+			wait->timed = nw_is_timed_wait(name);
+		} else if (wait->kind && walk.symbol.role != NW_ROLE_HELPER) {
+			find_place(wait, &walk, image);
+		} else if (!(walk.symbol.role & (NW_ROLE_HELPER | NW_ROLE_LOCK))) {
+			wait->place = walk.symbol.address;
+		}
+	}
+	nw_lookup(&walk.symbol, wait->place);
+	if (wait->kind > NW_WAIT_COMPLETION || wait->nameless || is_in_module(&walk.symbol))
+		return;
+	wait->at_rest = nw_is_at_rest(name);
+	wait->for_process = nw_waits_for_process(name);
+}
+
+/* A timer that wakes a task is followed by that, on its stack. */
+static void find_timer(struct nw_wait *wait, const struct nw_image *image)
+{
+	const struct nw_sleeper *sleeper = &image->sleeper;
+
+	for (unsigned int i = 0; i < nw_near_words(sleeper); i++) {
+		u64 at = sleeper->sp + i * sizeof(u64), timer = at - sizeof(struct timer_list);
+		u64 hrtimer = at - offsetof(struct hrtimer_sleeper, task);
+		u64 function = nw_field_of(hrtimer, struct hrtimer, function);
+		struct nw_symbol symbol;
+
+		if (sleeper->words[i] != sleeper->task)
+			continue;
+		if (nw_word_at(nw_field_of(timer, struct timer_list, entry.pprev)) == timer) {
+			wait->timer = timer;
+			return;
+		}
+		nw_lookup(&symbol, function);
+		if (nw_name_is(symbol.text, "hrtimer_wakeup") && !wait->deadline_ns)
+			wait->deadline_ns = nw_field_of(hrtimer, struct hrtimer, node.expires);
+	}
+}
+
+static void find_lock(struct nw_wait *wait, const struct nw_image *image)
+{
+	wait->address = nw_find_awaited_lock(wait->lock_type, &image->sleeper);
+	if (image->state & TASK_RTLOCK_WAIT)
+		wait->resource = NW_RESOURCE_SPINLOCK;
+	if (wait->lock_type == NW_LOCK_PERCPU_RWSEM &&
+	    nw_is_frozen_filesystem(wait->address, wait->filesystem, sizeof(wait->filesystem)))
+		wait->resource = NW_RESOURCE_FREEZE;
+}
+
+static void find_object(struct nw_wait *wait, const struct nw_image *image)
+{
+	static const enum nw_lock_type lock_types[NW_WAIT_KINDS] = {
+		[NW_WAIT_RT_MUTEX] = NW_LOCK_RT_MUTEX,
+		[NW_WAIT_MUTEX] = NW_LOCK_MUTEX,
+		[NW_WAIT_RWSEM] = NW_LOCK_RWSEM,
+		[NW_WAIT_PERCPU_RWSEM] = NW_LOCK_PERCPU_RWSEM,
+		[NW_WAIT_SEMAPHORE] = NW_LOCK_SEMAPHORE,
+	};
+
+	wait->lock_type = lock_types[wait->kind];
+	if (wait->lock_type)
+		find_lock(wait, image);
+	else if (wait->kind >= NW_WAIT_WORK && wait->kind <= NW_WAIT_KTHREAD)
+		wait->address = nw_awaited_completion(&image->sleeper);
+	else if (wait->timed && nw_is_ownerless(wait->resource))
+		find_timer(wait, image);
+
+	if (wait->kind == NW_WAIT_WORKQUEUE && wait->address)
+		wait->address = nw_flushed_queue(wait->address, &image->sleeper);
+	if (wait->kind == NW_WAIT_WORK && !wait->address)
+		wait->work = nw_cancelled_work(&image->sleeper);
+}
+
+void nw_read_wait(struct nw_wait *wait, const struct nw_image *image)
+{
+	*wait = (struct nw_wait) { .at_rest = image->in_user };
+	if (image->in_user)
+		return;
+	read_frames(wait, image);
+	if (image->state == TASK_RUNNING) {
+		/* It may be spinning for a lock, or have been woken. */
+		wait->kind = wait->kind >= NW_WAIT_RT_MUTEX ? wait->kind : NW_WAIT_NONE;
+		wait->resource = NW_RESOURCE_CPU;
+		return;
+	}
+	wait->kind = nw_join_waits(wait->kind, image->in_iowait ? NW_WAIT_IO : NW_WAIT_EVENT);
+	wait->resource = nw_resource_of_wait(wait->kind);
+	find_object(wait, image);
+}

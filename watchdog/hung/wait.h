@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a task waits for, and where, told from its image. */
+#ifndef NW_HUNG_WAIT_H
+#define NW_HUNG_WAIT_H
+
+#include "analysis/sleep_names.h"
+#include "compat/locks.h"
+#include "image.h"
+#include "watchdog/incident/finding.h"
+
+/**
+ * struct nw_wait - one sleep of a task
+ * @kind: the way in which it waits; NW_WAIT_NONE if it runs, or could
+ * @resource: what for, as users know it
+ * @place: the caller of the kernel's functions that wait
+ * @nameless: that has called through a pointer, and the callee has left no frame
+ * @timed: it gives up after a time
+ * @at_rest: it has nothing to do, or is in user space
+ * @for_process: it waits for a process, by design
+ * @lock_type: of @address, if that is a lock
+ * @address: the lock; or the completion of a flush or a stop; or the queue. Zero if not known.
+ * @work: the work item, if it has no completion
+ * @timer: its timer_list, or zero
+ * @deadline_ns: or when its hrtimer expires, by CLOCK_MONOTONIC; or zero
+ * @filesystem: the device of one that is frozen
+ */
+struct nw_wait {
+	enum nw_wait_kind kind;
+	enum nw_resource resource;
+	u64 place;
+	bool nameless;
+	bool timed;
+	bool at_rest;
+	bool for_process;
+	enum nw_lock_type lock_type;
+	u64 address;
+	u64 work;
+	u64 timer;
+	u64 deadline_ns;
+	char filesystem[NW_DEVICE_LEN];
+};
+
+/* May sleep. */
+void nw_read_wait(struct nw_wait *wait, const struct nw_image *image);
+
+#endif
