@@ -21,6 +21,8 @@ static bool has_word(const struct nw_owner_facts *facts, u64 low, u64 span)
 /* An unlock that is further on than the look has got, or whose address it has lost. */
 static bool may_unlock_unseen(const struct nw_owner_facts *facts)
 {
+	if (facts->in_main_loop)
+		return false;
 	/* The kernel's own code often unlocks deep in a callee, and seldom forgets to. */
 	if (!facts->of_module)
 		return !facts->idle || has_word(facts, facts->lock - OBJECT_BYTES, OBJECT_BYTES);
@@ -30,11 +32,13 @@ static bool may_unlock_unseen(const struct nw_owner_facts *facts)
 enum nw_hold nw_judge_hold(const struct nw_owner_facts *facts, u64 *function)
 {
 	const struct nw_outlook *outlook = facts->outlook;
+	bool sees_all = outlook->whole && facts->of_module;
 
 	*function = 0;
 	for (unsigned int i = 0; i < outlook->nr_writes; i++) {
 		const struct nw_write *write = &outlook->writes[i];
 
+		sees_all &= write->kind != NW_WRITE_PASSED;
 		if (write->kind < NW_WRITE_UNLOCK)
 			continue;
 		if (nw_hits(write, facts->lock, 1)) {
@@ -50,7 +54,7 @@ enum nw_hold nw_judge_hold(const struct nw_owner_facts *facts, u64 *function)
 	}
 	if (*function || may_unlock_unseen(facts))
 		return NW_HOLD_LIKELY;
-	return facts->idle && outlook->whole ? NW_HOLD_LEFT : NW_HOLD_UNSURE;
+	return (facts->idle || facts->in_main_loop) && sees_all ? NW_HOLD_LEFT : NW_HOLD_UNSURE;
 }
 
 void nw_find_stuck_function(struct nw_node *task, u64 place_start, bool timed)

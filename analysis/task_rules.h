@@ -25,6 +25,7 @@ enum nw_hold {
  * @nr_words: how many
  * @at_rest: it is in user space, or where a task has nothing to do
  * @idle: it sleeps interruptibly, or as an idle thread does
+ * @in_main_loop: it is a kernel thread, in a loop of its own function that asks whether to stop
  * @lock: the lock
  * @of_module: a module's code takes that lock
  */
@@ -34,6 +35,7 @@ struct nw_owner_facts {
 	unsigned int nr_words;
 	bool at_rest;
 	bool idle;
+	bool in_main_loop;
 	u64 lock;
 	bool of_module;
 };

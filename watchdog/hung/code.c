@@ -129,6 +129,15 @@ static void follow_loops(struct nw_look *look, struct nw_task *task, const struc
 		memcpy(task->stuck.outlook.polls, level->polls, sizeof(level->polls));
 }
 
+/* After a look. The loop is that of the thread's own function. */
+static bool is_in_main_loop(const struct nw_survey *survey, const struct nw_wait *wait)
+{
+	const struct nw_level *level = survey->look.levels;
+
+	return wait->kind <= NW_WAIT_TIME && survey->look.nr_levels && level->stoppable &&
+	       level->parts[0].start == survey->image.entry;
+}
+
 static void forget_loops(struct nw_task *task)
 {
 	kfree(task->loops);
@@ -151,6 +160,7 @@ bool nw_look_at_task(struct nw_survey *survey, struct nw_task *task, const struc
 	if (!survey->image.in_user) {
 		nw_look_at_image(survey, wait);
 		task->stuck.outlook = survey->look.outlook;
+		task->sleep.in_main_loop = is_in_main_loop(survey, wait);
 	}
 	if (wait->at_rest) {
 		forget_loops(task);
@@ -170,7 +180,6 @@ bool nw_look_at_task(struct nw_survey *survey, struct nw_task *task, const struc
 bool nw_is_idle_thread(struct nw_survey *survey, struct nw_task *task)
 {
 	const struct nw_wait *wait = &task->sleep.wait;
-	const struct nw_look *look = &survey->look;
 
 	if (wait->kind > NW_WAIT_TIME || !nw_read_task(survey, task) || !survey->image.entry)
 		return false;
@@ -179,7 +188,7 @@ bool nw_is_idle_thread(struct nw_survey *survey, struct nw_task *task)
 	if (!nw_in_same_function(wait->place, survey->image.entry))
 		return false;
 	nw_look_at_image(survey, wait);
-	return look->nr_levels && look->levels[0].stoppable;
+	return is_in_main_loop(survey, wait);
 }
 
 void nw_hung_code_setup(void)

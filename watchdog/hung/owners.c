@@ -40,7 +40,8 @@ static noinline_for_stack bool is_modules_lock(const struct nw_wait *wait)
 
 /* For the survey's image, which is in @own. */
 static enum nw_hold judge_image(const struct nw_survey *survey, const struct nw_outlook *outlook,
-				const struct nw_wait *own, const struct nw_wait *wait, u64 *function)
+				const struct nw_wait *own, bool in_main_loop,
+				const struct nw_wait *wait, u64 *function)
 {
 	const struct nw_image *image = &survey->image;
 	struct nw_owner_facts facts = {
@@ -49,6 +50,7 @@ static enum nw_hold judge_image(const struct nw_survey *survey, const struct nw_
 		.nr_words = image->in_user ? 0 : image->sleeper.count + NW_REG_FLAGS,
 		.at_rest = own->at_rest,
 		.idle = image->state && !nw_is_uninterruptible(image->state),
+		.in_main_loop = in_main_loop,
 		.lock = wait->address,
 		.of_module = is_modules_lock(wait),
 	};
@@ -67,7 +69,8 @@ static void judge(struct nw_survey *survey, struct nw_holder *holder, const stru
 		return;
 	memcpy(holder->comm, task->stuck.comm, NW_COMM_LEN);
 	if (nw_look_at_task(survey, task, wait))
-		hold = judge_image(survey, &task->stuck.outlook, &task->sleep.wait, wait, &function);
+		hold = judge_image(survey, &task->stuck.outlook, &task->sleep.wait,
+				   task->sleep.in_main_loop, wait, &function);
 	else if (!nw_node_for(survey, task)->task)
 		hold = NW_HOLD_LIKELY;
 	holder->hold = nw_join_holds(holder->hold, hold);
@@ -170,8 +173,8 @@ static void consider(struct nw_survey *survey, struct search *search, u32 tid)
 		return;
 	search->looks++;
 	nw_look_at_image(survey, &search->own);
-	holder.hold = judge_image(survey, &survey->look.outlook, &search->own, search->wait,
-				  &holder.function);
+	holder.hold = judge_image(survey, &survey->look.outlook, &search->own, false,
+				  search->wait, &holder.function);
 	if (holder.hold != NW_HOLD_SHOWN)
 		return;
 	judge(survey, &holder, search->wait);

@@ -12,6 +12,7 @@
 #include "holders.h"
 #include "pass.h"
 #include "watchdog/incident/symbol.h"
+#include "writers.h"
 
 /* Of a task that runs, before its loop is blamed. */
 #define STEADY_LOOKS 3
@@ -158,6 +159,7 @@ void nw_finish_pass(struct nw_survey *survey)
 	}
 	for_each_visited(task, survey)
 		nw_draw_edge(&task->stuck.node, true);
+	nw_find_writers(survey);
 	for_each_visited(task, survey) {
 		nw_find_task_guilt(&task->stuck.node);
 		task->cause = cause_of(&task->stuck.node);

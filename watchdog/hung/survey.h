@@ -69,6 +69,7 @@ struct nw_hang;
  * @lead_ns: how much earlier it may have begun
  * @has_wait: @wait is valid, and so is the task's stack
  * @has_code: the task's outlook is valid
+ * @in_main_loop: as in struct nw_owner_facts; valid with that
  * @excused: it is no hang, however long it lasts
  * @wait: what for
  * @holders: of that
@@ -81,6 +82,7 @@ struct nw_sleep {
 	u64 lead_ns;
 	bool has_wait;
 	bool has_code;
+	bool in_main_loop;
 	bool excused;
 	struct nw_wait wait;
 	struct nw_holders holders;

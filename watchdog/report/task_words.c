@@ -128,18 +128,17 @@ static void add_leak(struct nw_text *text, const struct nw_finding *finding)
 {
 	const struct nw_hop *last = nw_last_hop(finding);
 
-	if (finding->length > 2)
-		nw_add(text, "it waits by way of pid %u for a lock; ", last[-1].tid);
-	if (!last->tid) {
+	if (last->tid)
+		nw_add_task(text, last->tid, last->comm);
+	if (!last->tid)
 		nw_add(text, "its owner has exited");
-		return;
-	}
-	nw_add_task(text, last->tid, last->comm);
-	if (finding->doubt == NW_DOUBT_MAY_HAVE_LEFT)
+	else if (finding->doubt == NW_DOUBT_MAY_HAVE_LEFT)
 		nw_add(text, " owns the lock, but nothing shows that its code is to unlock it, so it may have left it locked");
 	else
 		nw_add(text, " has left it locked, and %s",
 		       finding->doubt == NW_DOUBT_EXITED ? "has exited" : "is idle or in user space");
+	if (finding->length > 2 && !finding->cut)
+		nw_add(text, "; that is the lock which pid %u waits for", last[-1].tid);
 }
 
 void nw_add_task_doubt(struct nw_text *text, const struct nw_finding *finding)
