@@ -118,9 +118,19 @@ bool nw_is_irq_preemption(const char *name)
 	return nw_name_is(name, IRQ_PREEMPTION);
 }
 
+bool nw_has_runqueue_lock(const char *name)
+{
+	return nw_name_is(name, "__schedule try_to_wake_up wake_up_new_task sched_ttwu_pending scheduler_tick sched_tick load_balance sched_balance_* raw_spin_rq_lock* task_rq_lock __task_rq_lock enqueue_task* dequeue_task* pick_next_task* pick_task* update_curr* sched_cfs_* sched_rt_period_timer dl_task_timer hrtick");
+}
+
 bool nw_is_at_rest(const char *name)
 {
-	return nw_name_is(name, "exit_to_user_mode* __exit_to_user_mode* irqentry_exit* syscall_exit_* do_notify_resume get_signal do_signal_stop ptrace_stop do_freezer_trap do_nanosleep do_sys_poll do_poll poll_schedule_timeout do_select ep_poll do_epoll_wait futex_wait* __futex_wait futex_do_wait do_wait sigsuspend do_sigtimedwait __do_sys_pause __arm64_sys_pause __x64_sys_pause __ia32_sys_pause pipe_read anon_pipe_read n_tty_read unix_stream_read_generic unix_stream_data_wait sk_wait_data inet_csk_accept __skb_wait_for_more_packets io_wq_worker io_cqring_wait worker_thread rescuer_thread kthread_worker_fn smpboot_thread_fn irq_thread irq_wait_for_interrupt __kthread_parkme kthread_parkme kthreadd kthread");
+	return nw_name_is(name, "exit_to_user_mode* __exit_to_user_mode* irqentry_exit* syscall_exit_* do_notify_resume get_signal do_signal_stop ptrace_stop do_freezer_trap do_nanosleep do_sys_poll do_poll poll_schedule_timeout do_select ep_poll do_epoll_wait futex_wait* __futex_wait futex_do_wait do_wait sigsuspend do_sigtimedwait __do_sys_pause __arm64_sys_pause __x64_sys_pause __ia32_sys_pause io_wq_worker io_cqring_wait worker_thread rescuer_thread kthread_worker_fn smpboot_thread_fn irq_thread irq_wait_for_interrupt __kthread_parkme kthread_parkme kthreadd kthread");
+}
+
+bool nw_waits_for_input(const char *name)
+{
+	return nw_name_is(name, "pipe_read anon_pipe_read n_tty_read unix_stream_read_generic unix_stream_data_wait sk_wait_data inet_csk_accept __skb_wait_for_more_packets");
 }
 
 bool nw_waits_for_process(const char *name)

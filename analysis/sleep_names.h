@@ -55,8 +55,14 @@ enum nw_callee nw_sleeping_callee_of(const char *name);
 /* The way from an interrupt into the scheduler. */
 bool nw_is_irq_preemption(const char *name);
 
+/* Code under this function may hold a runqueue's lock, or wait for one. */
+bool nw_has_runqueue_lock(const char *name);
+
 /* A task that sleeps in this function has nothing to do, or is on its way to user space. */
 bool nw_is_at_rest(const char *name);
+
+/* It reads from a pipe, a socket or a terminal. */
+bool nw_waits_for_input(const char *name);
 
 /* It waits for a process there, uninterruptibly, for as long as that likes. */
 bool nw_waits_for_process(const char *name);

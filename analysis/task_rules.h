@@ -46,9 +46,7 @@ enum nw_hold nw_judge_hold(const struct nw_owner_facts *facts, u64 *function);
 /* What all looks have shown, if the latest shows @now. */
 static inline enum nw_hold nw_join_holds(enum nw_hold so_far, enum nw_hold now)
 {
-	bool settled = so_far == NW_HOLD_LEFT || so_far == NW_HOLD_SHOWN;
-
-	return settled && (now == NW_HOLD_UNSURE || now == NW_HOLD_LIKELY) ? so_far : now;
+	return so_far == NW_HOLD_LEFT && now != NW_HOLD_SHOWN ? so_far : now;
 }
 
 /*

@@ -27,6 +27,15 @@ static inline unsigned long nw_switches_of(const struct task_struct *task)
 	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
 }
 
+static inline bool nw_is_migration_disabled(const struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	return READ_ONCE(task->migration_disabled);
+#else
+	return false;
+#endif
+}
+
 /*
  * How long ago it last got a CPU; zero if that is not known, or @task is NULL. The scheduler's
  * clock is read from the caller, which must have slept lately.

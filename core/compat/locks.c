@@ -236,8 +236,9 @@ bool nw_is_frozen_filesystem(u64 lock, char *name, size_t size)
 		u64 sb = lock - offsetof(struct super_block, s_writers.rw_sem) -
 			 level * sizeof(struct percpu_rw_semaphore);
 		u64 root = nw_field_of(sb, struct super_block, s_root);
+		u16 frozen = nw_number_at(sb + offsetof(struct super_block, s_writers.frozen), 2);
 
-		if (!root || nw_field_of(root, struct dentry, d_sb) != sb)
+		if (frozen != SB_FREEZE_COMPLETE || nw_field_of(root, struct dentry, d_sb) != sb)
 			continue;
 		for (size_t i = 0; i < size; i++)
 			name[i] = nw_number_at(sb + offsetof(struct super_block, s_id) + i, 1);

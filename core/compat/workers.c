@@ -115,6 +115,7 @@ struct nw_work nw_flushed_work(u64 completion)
 	for (int i = 0; i < MAX_AHEAD; i++) {
 		u64 node = nw_field_of(item, struct work_struct, entry.prev);
 
+		cond_resched();
 		work.worker = worker_with_list(node);
 		item = node - offsetof(struct work_struct, entry);
 		if (work.worker || !node)
@@ -128,6 +129,14 @@ struct nw_work nw_flushed_work(u64 completion)
 		work.held_back = nw_field_of(item, struct work_struct, data) & WORK_STRUCT_INACTIVE;
 	}
 	return work;
+}
+
+bool nw_work_has_moved(const struct nw_work *work)
+{
+	u64 data = nw_field_of(work->item, struct work_struct, data);
+
+	return !work->worker &&
+	       (!(data & WORK_STRUCT_LINKED) || !!(data & WORK_STRUCT_INACTIVE) != work->held_back);
 }
 
 u64 nw_cancelled_work(const struct nw_sleeper *sleeper)
@@ -169,7 +178,7 @@ u64 nw_flushed_queue(u64 completion, const struct nw_sleeper *sleeper)
 		}
 		return 0;
 	}
-	for (int i = 0; i < MAX_AHEAD && is_flusher(head); i++)
+	for (int i = 0; i < MAX_AHEAD && is_flusher(head); i++, cond_resched())
 		head = nw_field_of(head, struct list_head, prev);
 	queue = head - offsetof(struct queue_start, flusher_overflow);
 	if (!is_flusher(first_flusher_of(queue)))

@@ -33,8 +33,11 @@ struct nw_work {
 /* The completion that it alone waits for. */
 u64 nw_awaited_completion(const struct nw_sleeper *sleeper);
 
-/* For the completion in flush_work() and the like. */
+/* For the completion in flush_work() and the like. May sleep. */
 struct nw_work nw_flushed_work(u64 completion);
+
+/* Whether one that was yet to run has got further since. */
+bool nw_work_has_moved(const struct nw_work *work);
 
 /* Before Linux 6.10, the work item of a task that is the second to cancel it. */
 u64 nw_cancelled_work(const struct nw_sleeper *sleeper);

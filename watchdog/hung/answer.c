@@ -167,7 +167,7 @@ static void say_tasks(struct answer *answer, struct nw_survey *survey,
 
 int nw_answer(struct seq_file *seq, struct nw_survey *survey, const struct nw_question *question)
 {
-	struct answer *answer = kzalloc(sizeof(*answer), GFP_NOIO);
+	struct answer *answer = kzalloc(sizeof(*answer), GFP_KERNEL);
 
 	if (!answer)
 		return -ENOMEM;

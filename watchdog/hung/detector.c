@@ -38,7 +38,7 @@ static bool is_new(const struct nw_task *task)
 static bool is_due(const struct nw_task *task, u64 thresh_ns)
 {
 	return is_new(task) && nw_stalled_ns(survey, task) >=
-			       thresh_ns + (nw_is_unsettled(survey, task) ? thresh_ns / 2 : 0);
+			       thresh_ns + (nw_is_unsettled(task) ? thresh_ns / 2 : 0);
 }
 
 /* Of those that wait for another, the one that has for longest. Its chain tells the most. */
@@ -67,11 +67,11 @@ static u64 report_new(u64 thresh_ns)
 
 	list_for_each_entry(task, &survey->tasks, list) {
 		cond_resched();
-		if (is_due(task, thresh_ns) && !nw_join_hang(survey, task) &&
+		if (is_due(task, thresh_ns) && !nw_join_hang(survey, task, thresh_ns) &&
 		    reports++ < REPORTS_PER_PASS) {
 			nw_open_hang(survey, choose_headline(task, thresh_ns), thresh_ns);
 			if (is_new(task))
-				nw_join_hang(survey, task);
+				nw_join_hang(survey, task, thresh_ns);
 		}
 		if (is_new(task) && nw_stalled_ns(survey, task) < thresh_ns)
 			left_ns = min(left_ns, thresh_ns - nw_stalled_ns(survey, task));

@@ -21,7 +21,8 @@
  * struct nw_hang - the tasks that are hung for one cause
  * @tid: the one in its headline; zero for a free slot
  * @cause: as its tasks have it in the latest pass
- * @since_ns: when that one's sleep began, by the survey's clock
+ * @guilty: the function at the end of its chain, likewise; or zero
+ * @since_ns: when the headline's sleep began, by the survey's clock
  * @seen_ns: when it last had a task
  * @has_task: in this pass
  * @rank: how good its verdict is
@@ -31,6 +32,7 @@
 struct nw_hang {
 	u32 tid;
 	u64 cause;
+	u64 guilty;
 	u64 since_ns;
 	u64 seen_ns;
 	bool has_task;
@@ -101,10 +103,24 @@ static void add_incident(struct nw_survey *survey, struct nw_hang *hang, const s
 	};
 }
 
-bool nw_join_hang(struct nw_survey *survey, struct nw_task *task)
+static u64 guilty_of(const struct nw_task *task)
+{
+	return nw_follow(&task->stuck.node)->guilty;
+}
+
+/* A disk that has been dead for days is not to hide the next one, if that has a culprit. */
+static bool belongs_to(const struct nw_hang *hang, const struct nw_task *task, u64 thresh_ns)
+{
+	if (hang->cause != task->cause)
+		return false;
+	return !nw_is_vague(task->cause) || task->sleep.since_ns < hang->since_ns + thresh_ns ||
+	       !guilty_of(task) || guilty_of(task) == hang->guilty;
+}
+
+bool nw_join_hang(struct nw_survey *survey, struct nw_task *task, u64 thresh_ns)
 {
 	for_each_hang(hang) {
-		if (hang->cause != task->cause)
+		if (!belongs_to(hang, task, thresh_ns))
 			continue;
 		task->sleep.hang = hang;
 		if (hang->nr_incidents < MAX_INCIDENTS)
@@ -126,6 +142,7 @@ void nw_open_hang(struct nw_survey *survey, struct nw_task *task, u64 thresh_ns)
 	*hang = (struct nw_hang) {
 		.tid = task->stuck.tid,
 		.cause = task->cause,
+		.guilty = guilty_of(task),
 		.since_ns = task->sleep.since_ns,
 		.seen_ns = survey->clock.ns,
 		.rank = rank_of(&room->finding),
@@ -133,7 +150,7 @@ void nw_open_hang(struct nw_survey *survey, struct nw_task *task, u64 thresh_ns)
 	nw_say_hang(&room->text, survey, task, &room->finding, thresh_ns);
 	if (room->count++ < MAX_FULL)
 		nw_say_hung_stacks(&room->text, survey, task, &room->finding);
-	nw_join_hang(survey, task);
+	nw_join_hang(survey, task, thresh_ns);
 	print();
 }
 
@@ -204,6 +221,7 @@ void nw_follow_hangs(struct nw_survey *survey)
 			continue;
 		hang->has_task = true;
 		hang->cause = task->cause;
+		hang->guilty = guilty_of(task);
 		hang->seen_ns = survey->clock.ns;
 	}
 	for_each_hang(hang) {

@@ -14,7 +14,7 @@ void nw_follow_hangs(struct nw_survey *survey);
 bool nw_any_hang(void);
 
 /* For a task that has reached the threshold. Returns false if its cause has no hang yet. */
-bool nw_join_hang(struct nw_survey *survey, struct nw_task *task);
+bool nw_join_hang(struct nw_survey *survey, struct nw_task *task, u64 thresh_ns);
 
 /* Then this reports it, if there is room for another. */
 void nw_open_hang(struct nw_survey *survey, struct nw_task *task, u64 thresh_ns);

@@ -16,8 +16,10 @@
 #include "tasks.h"
 #include "walk.h"
 
-/* In one pass. A waiter that gets none keeps what it had. */
+/* In one pass. If more are wanted they take turns, and a waiter keeps what it had meanwhile. */
 #define MAX_WALKS	32
+
+#define WORK_LOOKS	2
 
 /* A timer that is this late is not being run. */
 #define LATE_MS		100
@@ -30,13 +32,11 @@
  * @survey: that it is in
  * @waiter: that
  * @found: those so far
- * @work: what it waits for, if that is a work item or a queue
  */
 struct search {
 	struct nw_survey *survey;
-	const struct nw_task *waiter;
+	struct nw_task *waiter;
 	struct nw_holders *found;
-	struct nw_work work;
 };
 
 /* If there are too many, those that have held on for longest stay. */
@@ -50,8 +50,10 @@ static void offer(struct search *search, u32 tid, int cpu, u64 mark, enum nw_evi
 	struct nw_holder *newest = found->list;
 
 	for (const struct nw_holder *old = last->list; old < last->list + last->count; old++) {
-		if (old->tid == tid && old->cpu == cpu && old->mark == mark)
-			holder.since = old->since;
+		if (old->tid != tid || old->cpu != cpu || old->mark != mark)
+			continue;
+		holder.since = old->since;
+		holder.confirmed = true;
 	}
 	if (found->count < NW_MAX_CANDIDATES) {
 		found->list[found->count++] = holder;
@@ -82,12 +84,23 @@ static void offer_task_at(struct search *search, u64 task, enum nw_evidence evid
 	rcu_read_unlock();
 }
 
-static void walk(struct search *search, void (*visit)(struct task_struct *task, void *search))
+/* Returns whether it was this waiter's turn. */
+static bool walk(struct search *search, void (*visit)(struct task_struct *task, void *search))
 {
-	if (search->survey->searches++ < MAX_WALKS)
-		nw_walk_tasks(visit, search);
-	else
-		*search->found = search->waiter->sleep.holders;
+	struct nw_sleep *sleep = &search->waiter->sleep;
+	struct nw_survey *survey = search->survey;
+
+	survey->walks_wanted++;
+	if (survey->walks == MAX_WALKS ||
+	    (sleep->walked && survey->pass - sleep->walked <= survey->walks_wanted_before / MAX_WALKS)) {
+		search->found->count = sleep->holders.count;
+		memcpy(search->found->list, sleep->holders.list, sizeof(sleep->holders.list));
+		return false;
+	}
+	survey->walks++;
+	sleep->walked = survey->pass;
+	nw_walk_tasks(visit, search);
+	return true;
 }
 
 /* Any CPU that has not scheduled for most of the wait. */
@@ -137,27 +150,19 @@ static void visit_worker(struct task_struct *task, void *data)
 	struct nw_work running = nw_current_work(task);
 	struct search *search = data;
 
-	if (running.item && is_in_the_way(&search->work, &running, task))
+	if (running.item && is_in_the_way(&search->waiter->sleep.work, &running, task))
 		offer(search, task->pid, -1, running.item, NW_EVIDENCE_WORKER);
 }
 
-static void find_workers(struct search *search, const struct nw_wait *wait)
+static void find_workers(struct search *search)
 {
-	struct nw_work *work = &search->work;
-
-	if (wait->kind == NW_WAIT_WORKQUEUE)
-		work->queue = wait->address;
-	else if (wait->address)
-		*work = nw_flushed_work(wait->address);
-	else
-		work->item = wait->work;
+	const struct nw_work *work = &search->waiter->sleep.work;
 
 	if (work->worker)
 		offer_task_at(search, work->worker, NW_EVIDENCE_WORKER);
-	else if (work->item || work->queue)
-		walk(search, visit_worker);
-	if (!search->found->count && work->lane && !work->held_back && work->cpu >= 0 &&
-	    work->cpu < nr_cpu_ids)
+	else if ((work->item || work->queue) && walk(search, visit_worker) &&
+		 !search->found->count && !work->held_back && work->cpu >= 0 &&
+		 work->cpu < nr_cpu_ids)
 		find_cpu_holder(search, work->cpu);
 }
 
@@ -185,11 +190,10 @@ static void visit_reader(struct task_struct *task, void *search)
 static int late_timers_cpu(const struct nw_task *waiter)
 {
 	const struct nw_wait *wait = &waiter->sleep.wait;
-	unsigned long expires = nw_field_of(wait->timer, struct timer_list, expires);
 
 	if (wait->deadline_ns && !wait->timer)
 		return ktime_get_ns() - LATE_MS * NSEC_PER_MSEC > wait->deadline_ns ? waiter->cpu : -1;
-	if (!expires || time_before(jiffies, expires + msecs_to_jiffies(LATE_MS)))
+	if (time_before(jiffies, wait->expires + msecs_to_jiffies(LATE_MS)))
 		return -1;
 	return nw_u32_at(wait->timer + offsetof(struct timer_list, flags)) & TIMER_CPUMASK;
 }
@@ -210,7 +214,7 @@ static void find_others(struct search *search, const struct nw_wait *wait)
 	switch (wait->kind) {
 	case NW_WAIT_WORK:
 	case NW_WAIT_WORKQUEUE:
-		find_workers(search, wait);
+		find_workers(search);
 		break;
 	case NW_WAIT_KTHREAD_WORK:
 		offer_task_at(search, nw_flushed_kthread_worker(wait->address), NW_EVIDENCE_WORKER);
@@ -220,8 +224,8 @@ static void find_others(struct search *search, const struct nw_wait *wait)
 			walk(search, visit_kthread);
 		break;
 	case NW_WAIT_RCU:
-		if (IS_ENABLED(CONFIG_PREEMPT_RCU))
-			walk(search, visit_reader);
+		if (IS_ENABLED(CONFIG_PREEMPT_RCU) && !walk(search, visit_reader))
+			break;
 		fallthrough;
 	case NW_WAIT_STOP:
 		offer_unscheduled(search);
@@ -254,18 +258,55 @@ static noinline_for_stack void find(struct nw_survey *survey, struct nw_task *wa
 	waiter->sleep.holders = found;
 }
 
+/* The way to a work item leads past all its other flushers, so it is not gone in every pass. */
+static void locate_work(struct nw_sleep *sleep)
+{
+	const struct nw_wait *wait = &sleep->wait;
+
+	if (wait->kind == NW_WAIT_WORKQUEUE)
+		sleep->work = (struct nw_work) { .queue = wait->address, .cpu = -1 };
+	else if (!wait->address)
+		sleep->work = (struct nw_work) { .item = wait->work, .cpu = -1 };
+	else if (sleep->work_looks++ < WORK_LOOKS || nw_work_has_moved(&sleep->work))
+		sleep->work = nw_flushed_work(wait->address);
+}
+
+static u64 key_of(struct nw_sleep *sleep)
+{
+	const struct nw_work *work = &sleep->work;
+
+	if (sleep->wait.resource == NW_RESOURCE_RCU)
+		return sleep->wait.kind;
+	if (sleep->wait.resource == NW_RESOURCE_CPU ||
+	    (sleep->wait.kind != NW_WAIT_WORK && sleep->wait.kind != NW_WAIT_WORKQUEUE))
+		return sleep->wait.address;
+	locate_work(sleep);
+	return work->worker ?: work->lane ? work->lane + work->held_back : work->item ?: work->queue;
+}
+
+/* The other may have come later, and have missed a hand-over. */
+static void adopt(struct nw_holders *holders, const struct nw_holders *others, u64 now)
+{
+	u64 moved_ns = holders->turn && holders->turn != others->turn ? now : holders->moved_ns;
+
+	*holders = *others;
+	holders->moved_ns = max(holders->moved_ns, moved_ns);
+}
+
 void nw_find_holders(struct nw_survey *survey, struct nw_task *waiter)
 {
-	const struct nw_wait *wait = &waiter->sleep.wait;
-	const struct nw_task **first = &survey->firsts[hash_64(wait->address, NW_FIRST_BITS)];
+	struct nw_sleep *sleep = &waiter->sleep;
+	const struct nw_task **first;
 
-	/* Thousands may wait for the same, and the first has waited longest. */
-	if (*first && (*first)->sleep.wait.address == wait->address &&
-	    (*first)->sleep.wait.kind == wait->kind && (*first)->sleep.wait.resource == wait->resource) {
-		waiter->sleep.holders = (*first)->sleep.holders;
+	/* Thousands may wait for the same. */
+	sleep->key = key_of(sleep);
+	first = &survey->firsts[hash_64(sleep->key, NW_FIRST_BITS)];
+	if (*first && (*first)->sleep.key == sleep->key &&
+	    (*first)->sleep.wait.resource == sleep->wait.resource) {
+		adopt(&sleep->holders, &(*first)->sleep.holders, survey->clock.ns);
 		return;
 	}
 	find(survey, waiter);
-	if (wait->address || wait->resource == NW_RESOURCE_RCU)
+	if (sleep->key)
 		*first = waiter;
 }

@@ -12,13 +12,16 @@
 #include <linux/module.h>
 #include <linux/sched/isolation.h>
 
-#include "arch/inspect.h"
 #include "clock.h"
 #include "code.h"
 #include "detector.h"
+#include "health.h"
+#include "history.h"
 #include "hung_thread.h"
 #include "knob.h"
+#include "tasks.h"
 #include "thread.h"
+#include "watchdog/incident/symbol.h"
 
 #define MIN_THRESH_MS	100
 #define MAX_THRESH_MS	3600000
@@ -45,12 +48,28 @@ static bool is_wanted(void)
 				      nw_now() > READ_ONCE(overdue_ns));
 }
 
+static bool is_good_home(void)
+{
+	unsigned int cpu = raw_smp_processor_id();
+
+	return housekeeping_cpu(cpu, HK_TYPE_DOMAIN) && housekeeping_cpu(cpu, HK_TYPE_TIMER) &&
+	       cpu_active(cpu);
+}
+
+static void bind_here(struct task_struct *task)
+{
+	set_cpus_allowed_ptr(task, cpumask_of(raw_smp_processor_id()));
+}
+
 static int run(void *unused)
 {
 	while (!kthread_should_stop()) {
 		unsigned int ms = READ_ONCE(thresh_ms);
 		ktime_t gap;
 
+		/* Hotplug unbinds it, and so does its start in a newer kernel. */
+		if (current->nr_cpus_allowed > 1 && is_good_home())
+			bind_here(current);
 		WRITE_ONCE(applied_ms, ms);
 		WRITE_ONCE(overdue_ns, nw_now() + NSEC_PER_SEC);
 		gap = nw_detect_hangs((u64)ms * NSEC_PER_MSEC);
@@ -65,22 +84,40 @@ static int run(void *unused)
 	return 0;
 }
 
-/* To move a task that runs, or is being woken, is to wait for its CPU. */
-static void bring_here(void)
+static noinline_for_stack bool is_stuck_in_scheduler(unsigned int cpu)
 {
+	static struct nw_sample sample;
+	struct nw_walk walk = { sample.frames };
+
 	lockdep_assert_held(&lock);
-	if (nw_is_on_cpu(thread) || READ_ONCE(thread->__state) == TASK_WAKING)
-		return;
-	set_cpus_allowed_ptr(thread, cpumask_of(raw_smp_processor_id()));
-	wake_up_process(thread);
+	if (nw_is_healthy(cpu, nw_now()) || !nw_history(cpu, 0, &sample))
+		return false;
+	for (walk.end = sample.nr_frames; nw_walk_next(&walk);) {
+		if (nw_has_runqueue_lock(walk.symbol.text))
+			return true;
+	}
+	return false;
 }
 
-static bool is_good_home(void)
+/* A move takes the lock of the task's runqueue, and waits for a task that cannot move at once. */
+static bool is_safe_to_move(void)
 {
-	unsigned int cpu = raw_smp_processor_id();
+	unsigned int cpu;
 
-	return housekeeping_cpu(cpu, HK_TYPE_DOMAIN) && housekeeping_cpu(cpu, HK_TYPE_TIMER) &&
-	       cpu_active(cpu);
+	for_each_online_cpu(cpu) {
+		if (is_stuck_in_scheduler(cpu))
+			return false;
+	}
+	return !nw_is_on_cpu(thread) && READ_ONCE(thread->__state) != TASK_WAKING &&
+	       !nw_is_migration_disabled(thread);
+}
+
+static void bring_here(void)
+{
+	if (!is_safe_to_move())
+		return;
+	bind_here(thread);
+	wake_up_process(thread);
 }
 
 void nw_hung_beat(void)
@@ -126,7 +163,7 @@ void nw_hung_stop(void)
 	WRITE_ONCE(enabled, false);
 	mutex_lock(&lock);
 	if (thread) {
-		set_cpus_allowed_ptr(thread, cpumask_of(raw_smp_processor_id()));
+		bind_here(thread);
 		kthread_stop(thread);
 	}
 	thread = NULL;

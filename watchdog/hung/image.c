@@ -38,7 +38,8 @@ struct request {
 };
 
 struct mailbox {
-	call_single_data_t call;	/* belongs to whoever has just posted @request */
+	call_single_data_t call;	/* belongs to whoever has set @sent */
+	atomic_t sent;			/* cleared by the interrupt */
 	struct request *request;
 };
 
@@ -81,12 +82,18 @@ static bool copy_self(struct nw_image *image)
 
 static void serve(void *unused)
 {
-	struct request *request = xchg(&this_cpu_ptr(mailboxes)->request, NULL);
-	bool taken = request && request->tid == current->pid && copy_self(request->image);
+	struct mailbox *own = this_cpu_ptr(mailboxes);
+	struct request *request;
+	bool taken;
 
+	/* Both are fully ordered: we see a request, or its asker sends again. */
+	atomic_xchg(&own->sent, 0);
+	request = xchg(&own->request, NULL);
+	if (!request)
+		return;
+	taken = request->tid == current->pid && copy_self(request->image);
 	/* Pairs with the acquire in ask(). The request is gone after this. */
-	if (request)
-		smp_store_release(&request->answer, taken ? TAKEN : MISSED);
+	smp_store_release(&request->answer, taken ? TAKEN : MISSED);
 }
 
 static enum answer ask(struct nw_image *image, u32 tid, unsigned int cpu)
@@ -98,7 +105,8 @@ static enum answer ask(struct nw_image *image, u32 tid, unsigned int cpu)
 
 	if (nw_is_stuck(cpu) || cmpxchg(&mailbox->request, NULL, &request))
 		return NO_ANSWER;
-	smp_call_function_single_async(cpu, &mailbox->call);
+	if (!atomic_xchg(&mailbox->sent, 1) && smp_call_function_single_async(cpu, &mailbox->call))
+		atomic_set(&mailbox->sent, 0);
 	/* Pairs with the release in serve(). */
 	while (!(answer = smp_load_acquire(&request.answer))) {
 		if (nw_now() > until_ns && cmpxchg(&mailbox->request, &request, NULL) == &request)

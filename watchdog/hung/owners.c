@@ -13,6 +13,9 @@
 
 /* In one search for readers. */
 #define MAX_LOOKS	48
+#define MAX_IMAGES	2048
+
+/* In one pass. */
 #define MAX_SEARCHES	4
 
 /* How many stacks of the lock's own waiters it remembers, so as to look at each but once. */
@@ -48,7 +51,8 @@ static enum nw_hold judge_image(const struct nw_survey *survey, const struct nw_
 		.outlook = outlook,
 		.words = image->words,
 		.nr_words = image->in_user ? 0 : image->sleeper.count + NW_REG_FLAGS,
-		.at_rest = own->at_rest,
+		/* The kernel's own code can hold a lock while it waits for input. */
+		.at_rest = own->at_rest || (own->for_input && is_modules_lock(wait)),
 		.idle = image->state && !nw_is_uninterruptible(image->state),
 		.in_main_loop = in_main_loop,
 		.lock = wait->address,
@@ -62,20 +66,25 @@ static enum nw_hold judge_image(const struct nw_survey *survey, const struct nw_
 static void judge(struct nw_survey *survey, struct nw_holder *holder, const struct nw_wait *wait)
 {
 	struct nw_task *task = nw_survey_want(survey, holder->tid);
-	enum nw_hold hold = NW_HOLD_UNSURE;
-	u64 function = 0;
+	enum nw_hold hold;
+	u64 function;
 
 	if (!task)
 		return;
 	memcpy(holder->comm, task->stuck.comm, NW_COMM_LEN);
-	if (nw_look_at_task(survey, task, wait))
-		hold = judge_image(survey, &task->stuck.outlook, &task->sleep.wait,
-				   task->sleep.in_main_loop, wait, &function);
-	else if (!nw_node_for(survey, task)->task)
-		hold = NW_HOLD_LIKELY;
+	if (!nw_look_at_task(survey, task, wait)) {
+		if (!holder->hold && !nw_node_for(survey, task)->task)
+			holder->hold = NW_HOLD_LIKELY;
+		return;
+	}
+	hold = judge_image(survey, &task->stuck.outlook, &task->sleep.wait, task->sleep.in_main_loop,
+			   wait, &function);
+	/* An interrupt can catch it in code from which the look finds no way out. */
+	if (holder->hold == NW_HOLD_SHOWN && hold != NW_HOLD_LEFT && !task->stuck.outlook.whole &&
+	    !survey->image.state)
+		return;
 	holder->hold = nw_join_holds(holder->hold, hold);
-	if (holder->hold == hold)
-		holder->function = function;
+	holder->function = function;
 }
 
 /* The memory of an owner that has exited is soon another task's. */
@@ -97,8 +106,10 @@ static void find_owner(struct nw_survey *survey, const struct nw_task *waiter, u
 	*holder = (struct nw_holder) {
 		.cpu = -1, .mark = address, .since = survey->pass, .evidence = NW_EVIDENCE_OWNER,
 	};
-	if (last->count && last->list->mark == address)
+	if (last->count && last->list->mark == address) {
 		*holder = *last->list;
+		holder->confirmed = true;
+	}
 	found->count = 1;
 
 	rcu_read_lock();
@@ -106,7 +117,7 @@ static void find_owner(struct nw_survey *survey, const struct nw_task *waiter, u
 	exited = !owner || READ_ONCE(owner->exit_state) || holder->hold == NW_HOLD_EXITED ||
 		 (holder->tid && holder->tid != owner->pid);
 	later = owner && came_later(owner, waiter);
-	if (owner && holder->since == survey->pass) {
+	if (owner && !holder->confirmed) {
 		holder->tid = owner->pid;
 		memcpy(holder->comm, owner->comm, NW_COMM_LEN - 1);
 	}
@@ -124,7 +135,8 @@ static void find_owner(struct nw_survey *survey, const struct nw_task *waiter, u
  * struct search - one for the readers of a lock
  * @wait: for that
  * @found: those so far
- * @looks: how many tasks' code has been looked at
+ * @images: how many tasks' stacks have been read
+ * @looks: and of how many the code
  * @nr_stacks: how many of @stacks are valid
  * @stacks: the hashes of those of the lock's own waiters, that have been
  * @own: the wait of the task that is being looked at
@@ -132,6 +144,7 @@ static void find_owner(struct nw_survey *survey, const struct nw_task *waiter, u
 struct search {
 	const struct nw_wait *wait;
 	struct nw_holders *found;
+	unsigned int images;
 	unsigned int looks;
 	unsigned int nr_stacks;
 	u32 stacks[MAX_STACKS];
@@ -163,8 +176,10 @@ static void consider(struct nw_survey *survey, struct search *search, u32 tid)
 		.tid = tid, .cpu = -1, .since = survey->pass, .evidence = NW_EVIDENCE_UNLOCK,
 	};
 
+	cond_resched();
 	if (is_known(survey, search, tid))
 		return;
+	search->images++;
 	survey->imaged = NULL;
 	if (!nw_take_image(&survey->image, tid))
 		return;
@@ -219,7 +234,7 @@ static noinline_for_stack void search_all(struct nw_survey *survey, const struct
 		consider(survey, &search, tid);
 	for (int interruptible = 0; interruptible < 2; interruptible++) {
 		for (tid = 0; found->count < most && search.looks < MAX_LOOKS &&
-		     (tid = next_to_consider(tid + 1, interruptible));)
+		     search.images < MAX_IMAGES && (tid = next_to_consider(tid + 1, interruptible));)
 			consider(survey, &search, tid);
 	}
 }
@@ -233,6 +248,7 @@ static void find_readers(struct nw_survey *survey, const struct nw_task *waiter,
 		struct nw_holder *holder = &found->list[found->count];
 
 		*holder = last->list[i];
+		holder->confirmed = true;
 		if (holder->evidence != NW_EVIDENCE_UNLOCK || !xa_load(&survey->by_tid, holder->tid))
 			continue;
 		judge(survey, holder, &waiter->sleep.wait);

@@ -92,8 +92,7 @@ static void list_candidates(struct nw_survey *survey, struct nw_task *task)
 		};
 		bool passing = !node->live.lock && holder->cpu < 0 && holder->since > oldest;
 
-		if (tie.node && holder->since < survey->pass && holder->hold >= NW_HOLD_LIKELY &&
-		    !passing)
+		if (tie.node && holder->confirmed && holder->hold >= NW_HOLD_LIKELY && !passing)
 			node->candidates.ties[node->candidates.count++] = tie;
 	}
 }
@@ -115,8 +114,8 @@ static u64 cause_at(const struct nw_task *task)
 	if (holders->count == 1 && holders->list->tid)
 		return holders->list->tid;
 	if (resource == NW_RESOURCE_IO || resource == NW_RESOURCE_RCU)
-		return U64_MAX - resource;
-	return wait->address ?: nw_function_start(wait->place) ?: task->stuck.tid;
+		return nw_vague_cause(resource);
+	return task->sleep.key ?: nw_function_start(wait->place) ?: task->stuck.tid;
 }
 
 static u64 cause_of(const struct nw_node *node)

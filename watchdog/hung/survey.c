@@ -11,6 +11,9 @@
 /* Of those that a scan finds, at 2 KB each. Whom they wait for is added in any case. */
 #define MAX_TASKS	8192
 
+/* It may be preempted once. */
+#define SWITCHES_IN_A_WAKE 2
+
 /* Reclaim may be what hangs. */
 #define GFP_SURVEY	(GFP_NOWAIT | __GFP_NOWARN)
 
@@ -77,7 +80,8 @@ static bool refresh(struct nw_survey *survey, struct nw_task *task)
 
 	if (!its || its->start_time != task->born_ns)
 		return false;
-	if (update(task, its))
+	if (update(task, its) || (task->switches - switches <= SWITCHES_IN_A_WAKE && !task->on_cpu &&
+				  nw_still_waits_for_io(&task->sleep.wait)))
 		return wanted || nw_is_uninterruptible(task->state);
 	task->has_run |= task->on_cpu || task->switches != switches;
 	begin_sleep(survey, task, survey->period_ns);
@@ -91,6 +95,9 @@ void nw_survey_refresh(struct nw_survey *survey)
 	nw_length_advance(&survey->clock, survey->period_ns, nw_now());
 	survey->pass++;
 	survey->searches = 0;
+	survey->walks = 0;
+	survey->walks_wanted_before = survey->walks_wanted;
+	survey->walks_wanted = 0;
 	survey->imaged = NULL;
 	survey->has_cpus = false;
 	memset(survey->firsts, 0, sizeof(survey->firsts));

@@ -14,6 +14,7 @@
 #include "analysis/look.h"
 #include "analysis/loops.h"
 #include "analysis/task_rules.h"
+#include "compat/workers.h"
 #include "wait.h"
 #include "watchdog/snapshot/collect.h"
 
@@ -28,6 +29,7 @@
  * @evidence: for it
  * @hold: for a lock; NW_HOLD_LIKELY for the rest
  * @function: the one that is to unlock it, or zero
+ * @confirmed: a second look has found it too
  * @comm: the task's name
  */
 struct nw_holder {
@@ -38,6 +40,7 @@ struct nw_holder {
 	enum nw_evidence evidence;
 	enum nw_hold hold;
 	u64 function;
+	bool confirmed;
 	char comm[NW_COMM_LEN];
 };
 
@@ -72,7 +75,11 @@ struct nw_hang;
  * @in_main_loop: as in struct nw_owner_facts; valid with that
  * @excused: it is no hang, however long it lasts
  * @wait: what for
- * @holders: of that
+ * @work: where its work item is, if it waits for one
+ * @work_looks: how often that has been found
+ * @key: the same for all that have the same holders; zero if that cannot be told
+ * @walked: the latest pass that went through all tasks for those
+ * @holders: those
  * @hang: the detector's; the one that it is part of
  */
 struct nw_sleep {
@@ -85,6 +92,10 @@ struct nw_sleep {
 	bool in_main_loop;
 	bool excused;
 	struct nw_wait wait;
+	struct nw_work work;
+	unsigned int work_looks;
+	u64 key;
+	unsigned int walked;
 	struct nw_holders holders;
 	struct nw_hang *hang;
 };
@@ -147,8 +158,11 @@ struct nw_task {
  * @period_ns: between passes; for the owner to set, like the next
  * @patience_ns: a task that has been seen to run is blocked once it has slept this long
  * @todo: the tasks that this pass has yet to visit
- * @searches: how many times it has gone through all tasks
- * @firsts: a waiter that it has found the holders for, by a hash of what that waits for
+ * @searches: how many it has made for a lock's readers
+ * @walks: how often it has gone through all tasks for other holders
+ * @walks_wanted: how often it has wanted to
+ * @walks_wanted_before: the same for the pass before
+ * @firsts: a waiter that it has found the holders for, by a hash of its key
  * @imaged: the task that @image is of, if that is from this pass
  * @has_cpus: @analysis is from this pass
  * @image: the latest
@@ -170,6 +184,9 @@ struct nw_survey {
 
 	struct list_head todo;
 	unsigned int searches;
+	unsigned int walks;
+	unsigned int walks_wanted;
+	unsigned int walks_wanted_before;
 	const struct nw_task *firsts[1 << NW_FIRST_BITS];
 	const struct nw_task *imaged;
 	bool has_cpus;
@@ -196,6 +213,17 @@ static inline struct nw_task *nw_task_of(const struct nw_node *node)
 static inline u64 nw_asleep_ns(const struct nw_survey *survey, const struct nw_task *task)
 {
 	return survey->clock.ns - task->sleep.since_ns;
+}
+
+/* For a wait of which only the kind is known. */
+static inline u64 nw_vague_cause(enum nw_resource resource)
+{
+	return U64_MAX - resource;
+}
+
+static inline bool nw_is_vague(u64 cause)
+{
+	return cause > nw_vague_cause(NW_RESOURCES);
 }
 
 /* Killable sleeps count, and so does one for a spinlock. An idle or a frozen one does not. */

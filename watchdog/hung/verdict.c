@@ -55,12 +55,12 @@ void nw_conclude_task(struct nw_finding *finding, const struct nw_survey *survey
 	if (finding->doubt != NW_DOUBT_HOLDERS)
 		memset(finding->suspects, 0, sizeof(finding->suspects));
 	if (finding->doubt == NW_DOUBT_NO_HOLDER && holders->count &&
-	    holders->list->evidence == NW_EVIDENCE_OWNER && holders->list->since < survey->pass &&
+	    holders->list->evidence == NW_EVIDENCE_OWNER && holders->list->confirmed &&
 	    holders->list->hold < NW_HOLD_LIKELY)
 		add_leaker(finding, holders->list);
 }
 
-bool nw_is_unsettled(const struct nw_survey *survey, const struct nw_task *task)
+bool nw_is_unsettled(const struct nw_task *task)
 {
 	const struct nw_node *end = nw_follow(&task->stuck.node);
 	const struct nw_holders *holders;
@@ -74,7 +74,7 @@ bool nw_is_unsettled(const struct nw_survey *survey, const struct nw_task *task)
 	holders = &nw_task_of(end)->sleep.holders;
 	if (!holders->count)
 		return !nw_is_ownerless(end->edge.resource);
-	return holders->list->since == survey->pass || holders->list->hold == NW_HOLD_UNSURE;
+	return !holders->list->confirmed || holders->list->hold == NW_HOLD_UNSURE;
 }
 
 void nw_describe_hang(struct nw_incident *incident, const struct nw_survey *survey,

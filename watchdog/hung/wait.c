@@ -59,6 +59,23 @@ static noinline_for_stack void read_frames(struct nw_wait *wait, const struct nw
 		return;
 	wait->at_rest = nw_is_at_rest(name);
 	wait->for_process = nw_waits_for_process(name);
+	wait->for_input = nw_waits_for_input(name);
+}
+
+/* Returns whether there is one, and it is pending. */
+static bool note_timer(struct nw_wait *wait, u64 timer)
+{
+	if (!timer || nw_word_at(nw_field_of(timer, struct timer_list, entry.pprev)) != timer)
+		return false;
+	wait->timer = timer;
+	wait->expires = nw_field_of(timer, struct timer_list, expires);
+	return true;
+}
+
+bool nw_still_waits_for_io(struct nw_wait *wait)
+{
+	return wait->kind == NW_WAIT_IO && time_after_eq(jiffies, wait->expires) &&
+	       note_timer(wait, wait->timer);
 }
 
 /* A timer that wakes a task is followed by that, on its stack. */
@@ -74,10 +91,8 @@ static void find_timer(struct nw_wait *wait, const struct nw_image *image)
 
 		if (sleeper->words[i] != sleeper->task)
 			continue;
-		if (nw_word_at(nw_field_of(timer, struct timer_list, entry.pprev)) == timer) {
-			wait->timer = timer;
+		if (note_timer(wait, timer))
 			return;
-		}
 		nw_lookup(&symbol, function);
 		if (nw_name_is(symbol.text, "hrtimer_wakeup") && !wait->deadline_ns)
 			wait->deadline_ns = nw_field_of(hrtimer, struct hrtimer, node.expires);
@@ -109,7 +124,7 @@ static void find_object(struct nw_wait *wait, const struct nw_image *image)
 		find_lock(wait, image);
 	else if (wait->kind >= NW_WAIT_WORK && wait->kind <= NW_WAIT_KTHREAD)
 		wait->address = nw_awaited_completion(&image->sleeper);
-	else if (wait->timed && nw_is_ownerless(wait->resource))
+	else if (wait->kind == NW_WAIT_IO || (wait->timed && nw_is_ownerless(wait->resource)))
 		find_timer(wait, image);
 
 	if (wait->kind == NW_WAIT_WORKQUEUE && wait->address)

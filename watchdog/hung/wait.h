@@ -17,10 +17,12 @@
  * @timed: it gives up after a time
  * @at_rest: it has nothing to do, or is in user space
  * @for_process: it waits for a process, by design
+ * @for_input: it reads from a pipe, a socket or a terminal
  * @lock_type: of @address, if that is a lock
  * @address: the lock; or the completion of a flush or a stop; or the queue. Zero if not known.
  * @work: the work item, if it has no completion
  * @timer: its timer_list, or zero
+ * @expires: when that does, in jiffies
  * @deadline_ns: or when its hrtimer expires, by CLOCK_MONOTONIC; or zero
  * @filesystem: the device of one that is frozen
  */
@@ -32,15 +34,23 @@ struct nw_wait {
 	bool timed;
 	bool at_rest;
 	bool for_process;
+	bool for_input;
 	enum nw_lock_type lock_type;
 	u64 address;
 	u64 work;
 	u64 timer;
+	unsigned long expires;
 	u64 deadline_ns;
 	char filesystem[NW_DEVICE_LEN];
 };
 
 /* May sleep. */
 void nw_read_wait(struct nw_wait *wait, const struct nw_image *image);
+
+/*
+ * For a task that has woken once. The block layer wakes its waiters now and then, only so that the
+ * kernel's detector leaves them alone. If it was that, @wait is brought up to date.
+ */
+bool nw_still_waits_for_io(struct nw_wait *wait);
 
 #endif

@@ -39,7 +39,7 @@ static bool is_settled(struct nw_survey *survey, const struct nw_question *quest
 	}
 	list_for_each_entry(task, &survey->tasks, list) {
 		if (nw_is_asked_for(question, survey, task) && nw_is_blocked(survey, task) &&
-		    nw_is_unsettled(survey, task))
+		    nw_is_unsettled(task))
 			return false;
 		cond_resched();
 	}
@@ -69,18 +69,24 @@ static void make_survey(struct nw_survey *survey, const struct nw_question *ques
 static int why_show(struct seq_file *seq, void *unused)
 {
 	struct asker *asker = seq->private;
-	unsigned int flags;
 
 	if (!asker->survey) {
-		/* Reclaim could wait for the very disk or filesystem that hangs. */
-		flags = memalloc_noio_save();
 		asker->survey = kvzalloc(nw_survey_size(), GFP_KERNEL);
-		memalloc_noio_restore(flags);
 		if (!asker->survey)
 			return -ENOMEM;
 		make_survey(asker->survey, &asker->question);
 	}
 	return nw_answer(seq, asker->survey, &asker->question);
+}
+
+/* Reclaim could wait for the very disk or filesystem that hangs. */
+static ssize_t why_read(struct file *file, char __user *to, size_t len, loff_t *pos)
+{
+	unsigned int flags = memalloc_noio_save();
+	ssize_t done = seq_read(file, to, len, pos);
+
+	memalloc_noio_restore(flags);
+	return done;
 }
 
 static int add_task(struct nw_question *question, pid_t pid)
@@ -135,7 +141,7 @@ static int why_open(struct inode *inode, struct file *file)
 	err = security_locked_down(LOCKDOWN_KCORE);
 	if (err)
 		return err;
-	asker = kzalloc(sizeof(*asker), GFP_KERNEL);
+	asker = kzalloc(sizeof(*asker), GFP_NOIO);
 	if (!asker)
 		return -ENOMEM;
 	asker->question.hides_addresses = !may_show_addresses(file);
@@ -159,7 +165,7 @@ static int why_release(struct inode *inode, struct file *file)
 static const struct proc_ops why_ops = {
 	.proc_open = why_open,
 	.proc_write = why_write,
-	.proc_read = seq_read,
+	.proc_read = why_read,
 	.proc_lseek = seq_lseek,
 	.proc_release = why_release,
 };
