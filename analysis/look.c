@@ -135,6 +135,9 @@ static void begin_wait(struct nw_look *look, struct climb *climb)
 	look->state.nr_claims = 0;
 	if (lock)
 		nw_claim(&look->explorer.emulator, &look->state, nw_known(lock), false);
+	/* A wait that a signal could end is taken to get the lock, or the claim would be wrong. */
+	if (look->context.awaited)
+		look->state.regs[look->code.ops->isa->result] = nw_known(0);
 	if (!look->context.interrupted) {
 		look->outlook.lock = lock;
 		look->outlook.nr_writes = 0;

@@ -29,6 +29,19 @@ static bool may_unlock_unseen(const struct nw_owner_facts *facts)
 	return !facts->outlook->whole && !facts->idle && has_word(facts, facts->lock, 0);
 }
 
+/* An idle thread may have left the lock on its way to where it is, and its address on the stack. */
+static bool is_sign_of_hold(const struct nw_owner_facts *facts, const struct nw_write *write)
+{
+	/* A single byte is a spinlock's. */
+	if (write->kind < NW_WRITE_UNLOCK || write->size == 1)
+		return false;
+	if (write->kind == NW_WRITE_UNLOCK && !write->is_offset)
+		return true;
+	if (facts->in_main_loop || (facts->idle && facts->of_module))
+		return false;
+	return write->kind == NW_WRITE_UNLOCK || facts->outlook->endless;
+}
+
 enum nw_hold nw_judge_hold(const struct nw_owner_facts *facts, u64 *function)
 {
 	const struct nw_outlook *outlook = facts->outlook;
@@ -39,7 +52,7 @@ enum nw_hold nw_judge_hold(const struct nw_owner_facts *facts, u64 *function)
 		const struct nw_write *write = &outlook->writes[i];
 
 		sees_all &= write->kind != NW_WRITE_PASSED;
-		if (write->kind < NW_WRITE_UNLOCK)
+		if (!is_sign_of_hold(facts, write))
 			continue;
 		if (nw_hits(write, facts->lock, 1)) {
 			*function = write->function;

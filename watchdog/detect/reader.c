@@ -15,6 +15,7 @@
 
 #include "loop.h"
 #include "reader.h"
+#include "tasks.h"
 
 /* Of two tasks that share a slot, the second is followed once the first is done. */
 #define SLOTS 64
@@ -74,7 +75,9 @@ static void follow(struct reader *reader, const struct nw_check *check)
 
 static noinline void look_at_task(struct reader *reader, const struct nw_check *check)
 {
-	bool counts = is_blocked_reader() && !nw_is_reported_otherwise(check);
+	/* The spin for an rt_mutex is such a section too, but a victim's. */
+	bool counts = is_blocked_reader() && !nw_is_reported_otherwise(check) &&
+		      !nw_rt_waiter_of(current);
 
 	if (!check->limits.thresh_ns || test_and_set_bit_lock(0, &reader->lock))
 		return;

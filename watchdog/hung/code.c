@@ -166,6 +166,9 @@ bool nw_look_at_task(struct nw_survey *survey, struct nw_task *task, const struc
 		forget_loops(task);
 		return true;
 	}
+	/* The loops of the kernel's way to sleep are not the task's own. */
+	if (wait->in_passing && wait->kind < NW_WAIT_RT_MUTEX)
+		return true;
 	task->loops = task->loops ?: kzalloc(sizeof(*task->loops), GFP_NOWAIT | __GFP_NOWARN);
 	if (!task->loops)
 		return true;

@@ -56,9 +56,8 @@ static bool copy_stack(struct nw_image *image, struct task_struct *task, unsigne
 		return false;
 	image->base = base;
 	image->sleeper = (struct nw_sleeper) { (u64)task, sp, image->words, size / sizeof(u64) };
-#ifdef CONFIG_RT_MUTEXES
-	image->sleeper.rt_waiter = (u64)READ_ONCE(task->pi_blocked_on);
-#endif
+	image->sleeper.rt_waiter = nw_rt_waiter_of(task);
+	image->in_spinlock = READ_ONCE(task->__state) & TASK_RTLOCK_WAIT;
 	image->stack.nr_frames = min_t(unsigned int, count, ARRAY_SIZE(image->frames));
 	image->in_iowait = task->in_iowait;
 	image->entry = nw_current_work(task).function ?: (u64)kthread_func(task);

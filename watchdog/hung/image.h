@@ -15,6 +15,7 @@
  * @in_user: it was in user space; nothing else is valid then
  * @state: its __state; TASK_RUNNING also if it has only been preempted
  * @in_iowait: the kernel counts its sleep as one for I/O
+ * @in_spinlock: it waits for one that sleeps
  * @switches: how often it had left a CPU
  * @entry: the function of its work item, or else of its kernel thread; or zero
  * @stack: its frames. If an interrupt has preempted it, those under that.
@@ -30,6 +31,7 @@ struct nw_image {
 	bool in_user;
 	unsigned int state;
 	bool in_iowait;
+	bool in_spinlock;
 	unsigned long switches;
 	u64 entry;
 	struct nw_stack stack;

@@ -75,6 +75,20 @@ static struct nw_node *node_of(struct nw_survey *survey, const struct nw_holder 
 	return task && task->visited == survey->pass ? nw_node_for(survey, task) : NULL;
 }
 
+/* It gets on, for all that can be seen: such as a work item that queues itself again. */
+static bool is_busy(const struct nw_node *node)
+{
+	return node->task && !node->edge.resource && !node->live.place_start;
+}
+
+static void drop_busy(struct nw_candidates *candidates)
+{
+	for (unsigned int i = candidates->count; i-- && candidates->count > 1;) {
+		if (is_busy(candidates->ties[i].node))
+			candidates->ties[i] = candidates->ties[--candidates->count];
+	}
+}
+
 /* A worker or an RCU reader that has come later than another is likely just passing. */
 static void list_candidates(struct nw_survey *survey, struct nw_task *task)
 {
@@ -95,6 +109,8 @@ static void list_candidates(struct nw_survey *survey, struct nw_task *task)
 		if (tie.node && holder->confirmed && holder->hold >= NW_HOLD_LIKELY && !passing)
 			node->candidates.ties[node->candidates.count++] = tie;
 	}
+	if (!node->live.lock)
+		drop_busy(&node->candidates);
 }
 
 static u64 name_of(const struct nw_node *node)

@@ -56,19 +56,26 @@ static void begin_sleep(struct nw_survey *survey, struct nw_task *task, u64 lead
 	};
 }
 
-/* Returns whether it is in the same state as before, without having run. */
+/* Returns whether it is in the same state as before, and has not run but to spin for a lock. */
 static bool update(struct nw_task *task, const struct task_struct *its)
 {
-	unsigned long switches = task->switches;
+	unsigned long switches = task->switches, sleeps = task->sleeps;
 	unsigned int state = task->state;
+	u64 rt_waiter = task->rt_waiter;
 
 	task->state = READ_ONCE(its->__state);
 	task->on_cpu = nw_is_on_cpu(its);
 	task->cpu = task_cpu(its);
 	task->switches = nw_switches_of(its);
+	task->sleeps = READ_ONCE(its->nvcsw);
+	task->rt_waiter = nw_rt_waiter_of(its);
 	task->tgid = its->tgid;
 	memcpy(task->stuck.comm, its->comm, NW_COMM_LEN - 1);
-	return !task->on_cpu && task->switches == switches && task->state == state;
+	if (task->state != state)
+		return false;
+	if (rt_waiter && task->rt_waiter == rt_waiter)
+		return task->sleeps == sleeps;
+	return !task->on_cpu && task->switches == switches;
 }
 
 /* Returns whether it still matters. */
@@ -128,7 +135,7 @@ static struct nw_task *add(struct nw_survey *survey, const struct task_struct *i
 	task->stuck.node.task = true;
 	task->born_ns = its->start_time;
 	update(task, its);
-	task->has_run = task->on_cpu;
+	task->has_run = task->on_cpu && !task->rt_waiter;
 	begin_sleep(survey, task, lead_ns);
 	return task;
 }

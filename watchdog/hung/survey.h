@@ -107,10 +107,12 @@ struct nw_sleep {
  * @todo: among those that this pass has yet to visit
  * @tgid: its process
  * @born_ns: its start_time, which tells it from a later task with that id
- * @state: its __state at this pass, like the next three
+ * @state: its __state at this pass, like the next five
  * @on_cpu: it was running
  * @cpu: there, or last
  * @switches: how often it has left a CPU
+ * @sleeps: how often of its own accord
+ * @rt_waiter: as nw_rt_waiter_of()
  * @has_run: since it came into the survey
  * @wanted: the latest pass in which another waited for it
  * @visited: the latest that has queued it
@@ -133,6 +135,8 @@ struct nw_task {
 	bool on_cpu;
 	int cpu;
 	unsigned long switches;
+	unsigned long sleeps;
+	u64 rt_waiter;
 	bool has_run;
 	unsigned int wanted;
 	unsigned int visited;

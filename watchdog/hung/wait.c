@@ -7,6 +7,8 @@
 #include "wait.h"
 #include "watchdog/incident/symbol.h"
 
+#define MAX_WITHIN_WAIT 8
+
 static bool is_in_module(const struct nw_symbol *symbol)
 {
 	return symbol->text[symbol->module_at];
@@ -36,12 +38,25 @@ static noinline_for_stack void find_place(struct nw_wait *wait, const struct nw_
 	}
 }
 
+/* For a task that runs: how many frames are only on the way into a wait, or out of it. */
+static unsigned int count_within_wait(struct nw_walk *walk)
+{
+	while (walk->next < MAX_WITHIN_WAIT && nw_walk_next(walk) && !is_in_module(&walk->symbol)) {
+		if (nw_wait_kind_of(walk->symbol.text))
+			return walk->next - 1;
+	}
+	return 0;
+}
+
 static noinline_for_stack void read_frames(struct nw_wait *wait, const struct nw_image *image)
 {
 	const struct nw_stack *stack = &image->stack;
 	struct nw_walk walk = { stack->frames, nw_interrupted_frame(stack->frames, stack->nr_frames) };
 	const char *name = walk.symbol.text;
 
+	if (image->state == TASK_RUNNING)
+		walk.next = count_within_wait(&walk);
+	wait->in_passing = walk.next;
 	while (!wait->place && nw_walk_next(&walk)) {
 		enum nw_wait_kind kind = is_in_module(&walk.symbol) ? 0 : nw_wait_kind_of(name);
 
@@ -102,7 +117,7 @@ static void find_timer(struct nw_wait *wait, const struct nw_image *image)
 static void find_lock(struct nw_wait *wait, const struct nw_image *image)
 {
 	wait->address = nw_find_awaited_lock(wait->lock_type, &image->sleeper);
-	if (image->state & TASK_RTLOCK_WAIT)
+	if (image->in_spinlock)
 		wait->resource = NW_RESOURCE_SPINLOCK;
 	if (wait->lock_type == NW_LOCK_PERCPU_RWSEM &&
 	    nw_is_frozen_filesystem(wait->address, wait->filesystem, sizeof(wait->filesystem)))
@@ -139,13 +154,15 @@ void nw_read_wait(struct nw_wait *wait, const struct nw_image *image)
 	if (image->in_user)
 		return;
 	read_frames(wait, image);
-	if (image->state == TASK_RUNNING) {
+	if (image->state == TASK_RUNNING && !image->sleeper.rt_waiter) {
 		/* It may be spinning for a lock, or have been woken. */
 		wait->kind = wait->kind >= NW_WAIT_RT_MUTEX ? wait->kind : NW_WAIT_NONE;
 		wait->resource = NW_RESOURCE_CPU;
 		return;
 	}
 	wait->kind = nw_join_waits(wait->kind, image->in_iowait ? NW_WAIT_IO : NW_WAIT_EVENT);
+	if (image->sleeper.rt_waiter)
+		wait->kind = nw_join_waits(wait->kind, NW_WAIT_RT_MUTEX);
 	wait->resource = nw_resource_of_wait(wait->kind);
 	find_object(wait, image);
 }

@@ -14,6 +14,7 @@
  * @resource: what for, as users know it
  * @place: the caller of the kernel's functions that wait
  * @nameless: that has called through a pointer, and the callee has left no frame
+ * @in_passing: it runs, in something that such a function has called
  * @timed: it gives up after a time
  * @at_rest: it has nothing to do, or is in user space
  * @for_process: it waits for a process, by design
@@ -31,6 +32,7 @@ struct nw_wait {
 	enum nw_resource resource;
 	u64 place;
 	bool nameless;
+	bool in_passing;
 	bool timed;
 	bool at_rest;
 	bool for_process;
