@@ -22,6 +22,7 @@
  * @order: gets the events
  * @file: the log's name
  * @reflowed: lines and messages have been seen to differ
+ * @has_margin: text has stood before a prefix, and was not the rest of a line of nmiwatch's
  * @at: where the held message began
  * @prefixed: it began with a prefix, so text without one is no message of its own
  * @event: its first event
@@ -33,7 +34,7 @@
 struct reader {
 	struct order *order;
 	const char *file;
-	bool reflowed;
+	bool reflowed, has_margin;
 	struct origin at;
 	bool prefixed;
 	struct event event;
@@ -138,12 +139,12 @@ static bool goes_on(const struct reader *reader, const char *text, bool may_be_p
 		return false;
 	if (*text == '[' && *event->frame.name && !*event->frame.module && !*reader->rest)
 		return true;
-	/* These lines nearly always end with their place. */
-	if ((event->type == EV_KIND || event->type == EV_BLOCK) && !strstr(event->text, ", in "))
-		return reader->prefixed;
+	/* These are long, and so are broken before anything else shows that the log is reflowed. */
+	if (is_own(event))
+		return reader->prefixed && !(may_be_prefix && reader->has_margin);
 	return reader->prefixed && !may_be_prefix &&
-	       (is_own(event) || event->type == EV_TASK || event->type == EV_SOFT ||
-		event->type == EV_RCU || event->type == EV_RCU_SELF);
+	       (event->type == EV_TASK || event->type == EV_SOFT || event->type == EV_RCU ||
+		event->type == EV_RCU_SELF);
 }
 
 static bool extend(struct reader *reader, const char *text, bool may_be_prefix)
@@ -153,9 +154,11 @@ static bool extend(struct reader *reader, const char *text, bool may_be_prefix)
 	if (!goes_on(reader, text, may_be_prefix))
 		return false;
 	join(reader, len, reader->event.type == EV_IDLING ? "" : " ", text, SIZE_MAX);
-	/* It may be a known line after all, broken within a word. */
+	/* It may be a known line after all, broken within a word, or in more than two pieces. */
 	if (reader->event.type == EV_OWN_OTHER)
 		join(reader, len, "", text, SIZE_MAX);
+	if (reader->event.type == EV_OWN_OTHER)
+		join(reader, len, " ", text, SIZE_MAX);
 	return true;
 }
 
@@ -163,10 +166,13 @@ static void add_loose_text(struct reader *reader, char *text, const struct origi
 			   bool may_be_prefix)
 {
 	unescape(text);
+	reader->has_margin |= may_be_prefix && !(reader->rest && is_own(&reader->event));
 	if (reader->len + strlen(text) < MAX_JOINED &&
 	    (reader->rest ? extend(reader, text, may_be_prefix) : mend(reader, text)))
 		return;
-	hold(reader, text, at, false);
+	/* Wrapping has broken syslog's prefix before its last word. */
+	hold(reader, text, at, reader->prefixed && !reader->rest &&
+			       !strncmp(text, "kernel:", strlen("kernel:")));
 }
 
 /* Skips quotation marks, and the log level of pstore and dmesg -r. */

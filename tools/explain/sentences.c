@@ -254,7 +254,7 @@ static void say_advice_on_hang(FILE *to, const struct verdict *verdict)
 	const struct own_verdict *own = &verdict->incident->report.verdict;
 	const char *waits_for = last->waits_for ?: "";
 
-	if (own_verdict_says(own, "in a deadlock")) {
+	if (own_verdict_says(own, "in a deadlock") || own_verdict_says(own, "in a self-deadlock")) {
 		fputs("Break the cycle: take the locks in one order, and hold none while waiting for code that needs it. A kernel with CONFIG_PROVE_LOCKING names the locks.",
 		      to);
 	} else if (!strcmp(waits_for, "freeze")) {
@@ -265,7 +265,8 @@ static void say_advice_on_hang(FILE *to, const struct verdict *verdict)
 		      to);
 	} else if (verdict->cause != NW_CAUSE_UNKNOWN) {
 		say_where_to_look(to, verdict);
-	} else if (verdict->culprit_pid != UNKNOWN || own_verdict_says(own, "its owner has")) {
+	} else if (verdict->culprit_pid != UNKNOWN ||
+		   strstr(own->why ?: "", "its owner has exited")) {
 		fputs("Look for a path that returns without releasing the lock, often after an error. A kernel with CONFIG_PROVE_LOCKING names the function that took it.",
 		      to);
 	} else {

@@ -368,26 +368,35 @@ static void read_verdict(const struct nw_graph *graph, const struct nw_node *nod
 		follow_edges(verdict, node, cause.culprit);
 }
 
-static void add_block_step(struct verdict *verdict, const struct block *block)
+static struct step *add_next_step(struct verdict *verdict, int cpu, int pid,
+				  const struct frame *function)
 {
-	add_step(verdict, block->cpu, block->pid, named(&block->function))->waits_for =
-		block->waits_for;
+	verdict->chain[verdict->nr_steps - 1].evidence = evidence_name(NW_EVIDENCE_REPORT);
+	return add_step(verdict, cpu, pid, function);
 }
 
-/* The blocks lead from the cause to the headline's task, which may be one of them. */
-static void follow_blocks(struct verdict *verdict)
+/*
+ * The blocks lead from the cause to the headline's task. They do not show where in a cycle
+ * @culprit stands, nor the way to one that a later verdict names.
+ */
+static void follow_blocks(struct verdict *verdict, const struct block *culprit)
 {
-	const struct hang *hang = verdict->incident->report.hang;
+	const struct own_report *report = &verdict->incident->report;
+	const struct block *blocks = report->hang->blocks;
 	int pid = verdict->incident->dump->pid;
-	const struct block *block = hang_find_block(hang, UNKNOWN, pid) ?:
-				    hang->blocks + hang->nr_blocks;
 
-	add_step(verdict, UNKNOWN, pid, verdict->place)->waits_for = hang->waits_for;
-	while (block > hang->blocks && verdict->nr_steps < MAX_STEPS) {
-		if (!(--block)->on_chain)
-			continue;
-		verdict->chain[verdict->nr_steps - 1].evidence = evidence_name(NW_EVIDENCE_REPORT);
-		add_block_step(verdict, block);
+	add_step(verdict, UNKNOWN, pid, verdict->place)->waits_for = report->hang->waits_for;
+	if (verdict->role == ROLE_VICTIM &&
+	    (verdict->culprit_cpu != UNKNOWN || verdict->culprit_pid != UNKNOWN) &&
+	    (culprit != blocks || own_verdict_says(&report->verdict, "in a deadlock"))) {
+		add_next_step(verdict, verdict->culprit_cpu, verdict->culprit_pid,
+			      verdict->culprit)->waits_for = culprit ? culprit->waits_for : NULL;
+		return;
+	}
+	for (size_t i = report->hang->nr_blocks; i-- && verdict->nr_steps < MAX_STEPS;) {
+		if (blocks[i].on_chain && blocks[i].pid != pid)
+			add_next_step(verdict, blocks[i].cpu, blocks[i].pid,
+				      named(&blocks[i].function))->waits_for = blocks[i].waits_for;
 	}
 }
 
@@ -407,17 +416,17 @@ static void read_hang(struct verdict *verdict)
 	verdict->culprit = named(&own->cause);
 	verdict->culprit_cpu = own->decided ? own->cpu : UNKNOWN;
 	verdict->culprit_pid = own->decided ? own->pid : UNKNOWN;
-	if (blames)
+	if (own->decided)
 		block = hang_find_block(incident->report.hang, own->cpu, own->pid);
 	if (block)
 		verdict->culprit_pid = block->pid;
-	if (block && block->dump && block->dump->stack.count)
+	if (blames && block && block->dump && block->dump->stack.count)
 		verdict->culprit_dump = block->dump;
 	verdict->role = blames && verdict->culprit_pid == incident->dump->pid ? ROLE_CULPRIT :
 			ROLE_VICTIM;
 	for (size_t i = 0; i < own->nr_suspects; i++)
 		verdict->suspects.frames[verdict->suspects.count++] = &own->suspects[i];
-	follow_blocks(verdict);
+	follow_blocks(verdict, block);
 }
 
 static void list_victims(const struct cluster *cluster, struct cpulist *victims)
