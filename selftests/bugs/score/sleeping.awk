@@ -89,8 +89,9 @@ function note_cause(text,    culprit) {
 # To say that a lock was leaked accuses a task too.
 function note_no_cause(text,    leaker) {
 	verdicts[report] = ""
-	finds_leak[report] = text ~ /^pid [0-9]+ .* has left it locked|^its owner has exited/
-	leaker = text ~ /^pid / ? number_after("pid ", text) : ""
+	finds_leak[report] = text ~ /has left it locked|owner has exited/
+	if (match(text, /pid [0-9]+ [(][^)]*[)] has left it locked/))
+		leaker = number_after("pid ", substr(text, RSTART))
 	if (finds_leak[report] && (leaker == "" ? !has_exited : role_of(leaker) != "l"))
 		misjudged("a leak by " (leaker ? "pid " leaker : "a task that has exited"))
 }
