@@ -26,6 +26,7 @@ enum nw_hold {
  * @at_rest: it is in user space, or where a task has nothing to do
  * @idle: it sleeps interruptibly, or as an idle thread does
  * @in_main_loop: it is a kernel thread, in a loop of its own function that asks whether to stop
+ * @idles_at_top: it idles in the function of its thread or work item, which takes no lock itself
  * @lock: the lock
  * @of_module: a module's code takes that lock
  */
@@ -36,6 +37,7 @@ struct nw_owner_facts {
 	bool at_rest;
 	bool idle;
 	bool in_main_loop;
+	bool idles_at_top;
 	u64 lock;
 	bool of_module;
 };

@@ -138,6 +138,40 @@ static bool is_in_main_loop(const struct nw_survey *survey, const struct nw_wait
 	       level->parts[0].start == survey->image.entry;
 }
 
+/* A call that leads to no function's start goes through a veneer, and may be one. */
+static bool calls_lock(struct nw_code *code, struct nw_range function)
+{
+	struct nw_insn insn;
+
+	for (u64 pc = function.start; nw_is_in(function, pc) && code->budget; pc += insn.length) {
+		const struct nw_step *step = nw_fetch(code, &insn, pc);
+		struct nw_function callee;
+
+		if (!step || step->op != NW_OP_CALL || step->b != NW_REG_NONE)
+			continue;
+		callee = nw_function_at(code, step->constant);
+		if (callee.range.start != step->constant || !callee.range.size ||
+		    callee.callee == NW_CALLEE_LOCK || callee.callee == NW_CALLEE_TRYLOCK)
+			return true;
+	}
+	return !code->budget;
+}
+
+/* After a look. */
+static bool idles_at_top(struct nw_survey *survey, const struct nw_sleep *sleep)
+{
+	const struct nw_image *image = &survey->image;
+	struct nw_code *code = &survey->look.code;
+
+	if (!sleep->in_main_loop && (!image->state || nw_is_uninterruptible(image->state)))
+		return false;
+	if (sleep->wait.kind > NW_WAIT_COMPLETION || !image->entry ||
+	    !nw_in_same_function(sleep->wait.place, image->entry))
+		return false;
+	code->budget = LOOK_INSNS;
+	return !calls_lock(code, nw_function_at(code, image->entry).range);
+}
+
 static void forget_loops(struct nw_task *task)
 {
 	kfree(task->loops);
@@ -161,6 +195,7 @@ bool nw_look_at_task(struct nw_survey *survey, struct nw_task *task, const struc
 		nw_look_at_image(survey, wait);
 		task->stuck.outlook = survey->look.outlook;
 		task->sleep.in_main_loop = is_in_main_loop(survey, wait);
+		task->sleep.idles_at_top = idles_at_top(survey, &task->sleep);
 	}
 	if (wait->at_rest) {
 		forget_loops(task);

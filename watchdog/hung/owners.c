@@ -41,10 +41,10 @@ static noinline_for_stack bool is_modules_lock(const struct nw_wait *wait)
 	return symbol.size ? symbol.text[symbol.module_at] : is_in_module(wait->place);
 }
 
-/* For the survey's image, which is in @own. */
+/* For the survey's image, which is of a task in @own. */
 static enum nw_hold judge_image(const struct nw_survey *survey, const struct nw_outlook *outlook,
-				const struct nw_wait *own, bool in_main_loop,
-				const struct nw_wait *wait, u64 *function)
+				const struct nw_sleep *own, const struct nw_wait *wait,
+				u64 *function)
 {
 	const struct nw_image *image = &survey->image;
 	struct nw_owner_facts facts = {
@@ -52,9 +52,10 @@ static enum nw_hold judge_image(const struct nw_survey *survey, const struct nw_
 		.words = image->words,
 		.nr_words = image->in_user ? 0 : image->sleeper.count + NW_REG_FLAGS,
 		/* The kernel's own code can hold a lock while it waits for input. */
-		.at_rest = own->at_rest || (own->for_input && is_modules_lock(wait)),
+		.at_rest = own->wait.at_rest || (own->wait.for_input && is_modules_lock(wait)),
 		.idle = image->state && !nw_is_uninterruptible(image->state),
-		.in_main_loop = in_main_loop,
+		.in_main_loop = own->in_main_loop,
+		.idles_at_top = own->idles_at_top,
 		.lock = wait->address,
 		.of_module = is_modules_lock(wait),
 	};
@@ -77,8 +78,7 @@ static void judge(struct nw_survey *survey, struct nw_holder *holder, const stru
 			holder->hold = NW_HOLD_LIKELY;
 		return;
 	}
-	hold = judge_image(survey, &task->stuck.outlook, &task->sleep.wait, task->sleep.in_main_loop,
-			   wait, &function);
+	hold = judge_image(survey, &task->stuck.outlook, &task->sleep, wait, &function);
 	/* An interrupt can catch it in code from which the look finds no way out. */
 	if (holder->hold == NW_HOLD_SHOWN && hold != NW_HOLD_LEFT && !task->stuck.outlook.whole &&
 	    !survey->image.state)
@@ -139,7 +139,6 @@ static void find_owner(struct nw_survey *survey, const struct nw_task *waiter, u
  * @looks: and of how many the code
  * @nr_stacks: how many of @stacks are valid
  * @stacks: the hashes of those of the lock's own waiters, that have been
- * @own: the wait of the task that is being looked at
  */
 struct search {
 	const struct nw_wait *wait;
@@ -148,7 +147,6 @@ struct search {
 	unsigned int looks;
 	unsigned int nr_stacks;
 	u32 stacks[MAX_STACKS];
-	struct nw_wait own;
 };
 
 static bool is_known(struct nw_survey *survey, struct search *search, u32 tid)
@@ -175,6 +173,7 @@ static void consider(struct nw_survey *survey, struct search *search, u32 tid)
 	struct nw_holder holder = {
 		.tid = tid, .cpu = -1, .since = survey->pass, .evidence = NW_EVIDENCE_UNLOCK,
 	};
+	struct nw_sleep *own = &survey->stranger;
 
 	cond_resched();
 	if (is_known(survey, search, tid))
@@ -183,13 +182,13 @@ static void consider(struct nw_survey *survey, struct search *search, u32 tid)
 	survey->imaged = NULL;
 	if (!nw_take_image(&survey->image, tid))
 		return;
-	nw_read_wait(&search->own, &survey->image);
-	if (search->own.at_rest)
+	nw_read_wait(&own->wait, &survey->image);
+	if (own->wait.at_rest)
 		return;
 	search->looks++;
-	nw_look_at_image(survey, &search->own);
-	holder.hold = judge_image(survey, &survey->look.outlook, &search->own, false,
-				  search->wait, &holder.function);
+	nw_look_at_image(survey, &own->wait);
+	holder.hold = judge_image(survey, &survey->look.outlook, own, search->wait,
+				  &holder.function);
 	if (holder.hold != NW_HOLD_SHOWN)
 		return;
 	judge(survey, &holder, search->wait);

@@ -73,6 +73,7 @@ struct nw_hang;
  * @has_wait: @wait is valid, and so is the task's stack
  * @has_code: the task's outlook is valid
  * @in_main_loop: as in struct nw_owner_facts; valid with that
+ * @idles_at_top: likewise
  * @excused: it is no hang, however long it lasts
  * @wait: what for
  * @work: where its work item is, if it waits for one
@@ -90,6 +91,7 @@ struct nw_sleep {
 	bool has_wait;
 	bool has_code;
 	bool in_main_loop;
+	bool idles_at_top;
 	bool excused;
 	struct nw_wait wait;
 	struct nw_work work;
@@ -170,6 +172,7 @@ struct nw_task {
  * @imaged: the task that @image is of, if that is from this pass
  * @has_cpus: @analysis is from this pass
  * @image: the latest
+ * @stranger: the sleep in that, if the task is not in the survey; it has only the wait
  * @look: at its code
  * @analysis: of the stuck CPUs
  * @scratch: for that
@@ -195,6 +198,7 @@ struct nw_survey {
 	const struct nw_task *imaged;
 	bool has_cpus;
 	struct nw_image image;
+	struct nw_sleep stranger;
 	struct nw_look look;
 	struct nw_analysis analysis;
 	union nw_collect_scratch scratch;
