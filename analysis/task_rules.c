@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A sleeping lock records its owner, but not whether that still knows of it. So the owner's code
- * is followed on from where it is. Without a sign of the unlock there, whatever it does now may have
- * nothing to do with the lock, and is not blamed.
+ * is followed on from where it is. Without a sign of the unlock there, whatever it does now may
+ * have nothing to do with the lock, and is not blamed.
  */
 #include "task_rules.h"
 

@@ -5,7 +5,7 @@
 
 #include "graph.h"
 
-/* What a task has to do with a lock. An owner on record may long have left the code that took it. */
+/* What a task has to do with a lock. Its owner may long have left the code that took it. */
 enum nw_hold {
 	/* Nothing shows that it is to unlock it. */
 	NW_HOLD_UNSURE,

@@ -27,7 +27,7 @@ static inline unsigned long nw_switches_of(const struct task_struct *task)
 	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
 }
 
-/* Where its place in an rt_mutex's queue is, or zero. The first there spins while the owner runs. */
+/* Its place in an rt_mutex's queue, or zero. The first there spins while the owner runs. */
 static inline u64 nw_rt_waiter_of(const struct task_struct *task)
 {
 #ifdef CONFIG_RT_MUTEXES

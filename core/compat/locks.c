@@ -38,6 +38,8 @@
 
 enum membership { ABSENT, PRESENT, TOO_LONG };
 
+#define count_of(rwsem) nw_field_of(rwsem, struct rw_semaphore, count)
+
 static u64 queue_of(enum nw_lock_type type, u64 lock)
 {
 	switch (type) {
@@ -46,7 +48,7 @@ static u64 queue_of(enum nw_lock_type type, u64 lock)
 		return nw_field_of(lock, struct mutex, owner) & MUTEX_HAS_WAITERS ?
 		       lock + offsetof(struct mutex, QUEUE) : 0;
 	case NW_LOCK_RWSEM:
-		return nw_field_of(lock, struct rw_semaphore, count) & RWSEM_HAS_WAITERS ?
+		return count_of(lock) & RWSEM_HAS_WAITERS ?
 		       lock + offsetof(struct rw_semaphore, QUEUE) : 0;
 #endif
 	case NW_LOCK_PERCPU_RWSEM:
@@ -77,7 +79,8 @@ static enum membership search_queue(enum nw_lock_type type, u64 lock,
 	u64 queue = queue_of(type, lock), first = nw_word_at(queue), node = first;
 
 	/* A waiter's own links would pass for a queue too. */
-	if (!waiter_at(type, first) || waiter_at(type, queue) || waiter_at(type, queue - sizeof(u64)))
+	if (!waiter_at(type, first) || waiter_at(type, queue) ||
+	    waiter_at(type, queue - sizeof(u64)))
 		return ABSENT;
 	while (limit--) {
 		if (nw_is_on_stack(sleeper, node))
@@ -176,8 +179,9 @@ static struct nw_lock_state read_rwsem(u64 lock)
 {
 	struct nw_lock_state state = read_rt_mutex(lock + RWSEM_RT_MUTEX);
 
-	if (readers_of(lock))
-		state = (struct nw_lock_state) { 0, true, readers_of(lock), turn_of(0, state.owner) };
+	state.readers = readers_of(lock);
+	if (state.readers)
+		state = (struct nw_lock_state) { 0, true, state.readers, turn_of(0, state.owner) };
 	return state;
 }
 #endif
@@ -213,8 +217,8 @@ struct nw_lock_state nw_read_lock(enum nw_lock_type type, u64 lock)
 #else
 	case NW_LOCK_RWSEM:
 		state.owner = nw_field_of(lock, struct rw_semaphore, owner) & ~OWNER_FLAGS;
-		state.shared = !(nw_field_of(lock, struct rw_semaphore, count) & RWSEM_WRITE_LOCKED);
-		state.readers = nw_field_of(lock, struct rw_semaphore, count) >> RWSEM_READER_SHIFT;
+		state.shared = !(count_of(lock) & RWSEM_WRITE_LOCKED);
+		state.readers = count_of(lock) >> RWSEM_READER_SHIFT;
 		break;
 	case NW_LOCK_MUTEX:
 		state.owner = nw_field_of(lock, struct mutex, owner) & ~OWNER_FLAGS;

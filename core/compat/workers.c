@@ -65,13 +65,15 @@ struct canceller {
 	struct work_struct *work;
 };
 
+#define FIRST_FLUSHER		offsetof(struct queue_start, first_flusher)
 #define SWAIT_LINKS		offsetof(struct swait_queue, task_list)
 #define COMPLETION_LINKS	offsetof(struct completion, wait.task_list)
 
 u64 nw_awaited_completion(const struct nw_sleeper *sleeper)
 {
 	for (unsigned int i = 0; i + 2 < nw_near_words(sleeper); i++) {
-		u64 links = sleeper->sp + i * sizeof(u64) + SWAIT_LINKS, head = sleeper->words[i + 1];
+		u64 links = sleeper->sp + i * sizeof(u64) + SWAIT_LINKS;
+		u64 head = sleeper->words[i + 1];
 
 		if (sleeper->words[i] == sleeper->task && head == sleeper->words[i + 2] &&
 		    head != links && nw_word_at(head) == links)
@@ -161,7 +163,7 @@ static bool is_flusher(u64 flusher)
 
 static u64 first_flusher_of(u64 queue)
 {
-	return nw_field_of(queue, struct queue_start, first_flusher);
+	return nw_word_at(queue + FIRST_FLUSHER);
 }
 
 u64 nw_flushed_queue(u64 completion, const struct nw_sleeper *sleeper)
@@ -172,7 +174,7 @@ u64 nw_flushed_queue(u64 completion, const struct nw_sleeper *sleeper)
 	if (nw_word_at(flusher) == flusher) {
 		for (unsigned int i = 0; i < nw_near_words(sleeper); i++) {
 			queue = sleeper->words[i];
-			if (!nw_is_on_stack(sleeper, queue + offsetof(struct queue_start, first_flusher)) &&
+			if (!nw_is_on_stack(sleeper, queue + FIRST_FLUSHER) &&
 			    first_flusher_of(queue) == flusher)
 				return queue;
 		}

@@ -85,7 +85,8 @@ static void say_cpus(struct answer *answer, struct nw_survey *survey,
 	for (const struct nw_node *cpu = nw_busy_cpus(survey); cpu; cpu = cpu->next) {
 		const struct nw_stuck *stuck = nw_stuck_of(cpu);
 
-		if (!nw_stays_stuck(survey, cpu) || (question->count && !names(question, stuck->tid)))
+		if (!nw_stays_stuck(survey, cpu) ||
+		    (question->count && !names(question, stuck->tid)))
 			continue;
 		nw_conclude(&answer->finding, &survey->analysis, cpu);
 		say_record(answer, nw_kind_name(stuck->kind, false), stuck, cpu->live.stuck_ns);
@@ -93,7 +94,13 @@ static void say_cpus(struct answer *answer, struct nw_survey *survey,
 	}
 }
 
-/* Zero for two that get the same record. One that others wait for may be their culprit. */
+/* A culprit has a record to itself, and so has a task that is not blocked. */
+static u32 own_key(const struct nw_task *task)
+{
+	return task->stuck.node.guilty || !task->mark ? task->stuck.tid : 0;
+}
+
+/* Zero for two that get the same record. */
 static int compare(const struct nw_task *a, const struct nw_task *b)
 {
 	const struct nw_node *one = &a->stuck.node, *other = &b->stuck.node;
@@ -103,7 +110,7 @@ static int compare(const struct nw_task *a, const struct nw_task *b)
 		{ (u64)one->edge.to, (u64)other->edge.to },
 		{ one->live.lock, other->live.lock },
 		{ a->stack_hash, b->stack_hash },
-		{ one->guilty || !a->mark ? a->stuck.tid : 0, other->guilty || !b->mark ? b->stuck.tid : 0 },
+		{ own_key(a), own_key(b) },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {

@@ -36,8 +36,10 @@ static void describe(struct nw_function *function, u64 address)
 	nw_lookup(&symbol, address);
 	kind = nw_wait_kind_of(symbol.text);
 	function->callee = nw_sleeping_callee_of(symbol.text) ?: function->callee;
-	if (kind)
-		function->role = nw_is_lock(nw_resource_of_wait(kind)) ? NW_ROLE_LOCK : NW_ROLE_HELPER;
+	if (nw_is_lock(nw_resource_of_wait(kind)))
+		function->role = NW_ROLE_LOCK;
+	else if (kind)
+		function->role = NW_ROLE_HELPER;
 }
 
 static bool may_lock(u64 address)
@@ -48,6 +50,7 @@ static bool may_lock(u64 address)
 void nw_look_at_image(struct nw_survey *survey, const struct nw_wait *wait)
 {
 	const struct nw_image *image = &survey->image;
+	const void *outer_regs = nw_in_image(image, image->outer_regs, sizeof(struct pt_regs));
 	struct nw_look *look = &survey->look;
 	struct nw_context *context = &look->context;
 
@@ -62,8 +65,7 @@ void nw_look_at_image(struct nw_survey *survey, const struct nw_wait *wait)
 	context->known = image->known;
 	context->asleep = context->returned;
 	context->awaited = wait->lock_type ? wait->address : 0;
-	nw_finish_look(look, &image->stack,
-		       (unsigned long)nw_in_image(image, image->outer_regs, sizeof(struct pt_regs)));
+	nw_finish_look(look, &image->stack, (unsigned long)outer_regs);
 }
 
 bool nw_read_task(struct nw_survey *survey, struct nw_task *task)

@@ -39,10 +39,12 @@ static bool is_due(const struct nw_task *task, u64 thresh_ns)
 {
 	if (!is_new(task))
 		return false;
-	/* One that spins may have had its lock many times, unless the owner has stayed in a loop. */
+	/* One that spins may have had its lock many times, unless the owner stays in a loop. */
 	if (task->on_cpu && !nw_follow(&task->stuck.node)->guilty)
 		return false;
-	return nw_stalled_ns(survey, task) >= thresh_ns + (nw_is_unsettled(task) ? thresh_ns / 2 : 0);
+	if (nw_is_unsettled(task))
+		thresh_ns += thresh_ns / 2;
+	return nw_stalled_ns(survey, task) >= thresh_ns;
 }
 
 /* Of those that wait for another, the one that has for longest. Its chain tells the most. */

@@ -94,7 +94,8 @@ static void add_incident(struct nw_survey *survey, struct nw_hang *hang, const s
 	nw_describe_hang(&room->incident, survey, task);
 	room->profile.samples = 1;
 	room->profile.nr_stacks = 1;
-	room->profile.stacks[0] = (struct nw_profile_entry) { .count = 1, .stack = task->stuck.stack };
+	room->profile.stacks[0].count = 1;
+	room->profile.stacks[0].stack = task->stuck.stack;
 	nw_count_hung_task();
 	count_verdict(&room->finding);
 	*incident = (struct hung_incident) {

@@ -22,7 +22,7 @@
 #define WORK_LOOKS	2
 
 /* A timer that is this late is not being run. */
-#define LATE_MS		100
+#define LATE_NS		(100 * NSEC_PER_MSEC)
 
 /* The head of a node's list of blocked readers lies within so many bytes of it. */
 #define RCU_NODE_BYTES	1024
@@ -89,10 +89,10 @@ static bool walk(struct search *search, void (*visit)(struct task_struct *task, 
 {
 	struct nw_sleep *sleep = &search->waiter->sleep;
 	struct nw_survey *survey = search->survey;
+	unsigned int rest = survey->walks_wanted_before / MAX_WALKS;
 
 	survey->walks_wanted++;
-	if (survey->walks == MAX_WALKS ||
-	    (sleep->walked && survey->pass - sleep->walked <= survey->walks_wanted_before / MAX_WALKS)) {
+	if (survey->walks == MAX_WALKS || (sleep->walked && survey->pass <= sleep->walked + rest)) {
 		search->found->count = sleep->holders.count;
 		memcpy(search->found->list, sleep->holders.list, sizeof(sleep->holders.list));
 		return false;
@@ -140,7 +140,7 @@ static bool is_in_the_way(const struct nw_work *work, const struct nw_work *runn
 	if (!work->lane)
 		return work->queue && running->queue == work->queue;
 	if (work->held_back)
-		return running->queue == work->queue && (work->cpu < 0 || running->lane == work->lane);
+		return work->cpu < 0 ? running->queue == work->queue : running->lane == work->lane;
 	/* A CPU's pool starts no other item while one of its workers is runnable. */
 	return work->cpu >= 0 && running->pool == work->pool && task_is_running(worker);
 }
@@ -191,9 +191,9 @@ static int late_timers_cpu(const struct nw_task *waiter)
 {
 	const struct nw_wait *wait = &waiter->sleep.wait;
 
-	if (wait->deadline_ns && !wait->timer)
-		return ktime_get_ns() - LATE_MS * NSEC_PER_MSEC > wait->deadline_ns ? waiter->cpu : -1;
-	if (time_before(jiffies, wait->expires + msecs_to_jiffies(LATE_MS)))
+	if (!wait->timer)
+		return ktime_get_ns() - LATE_NS > wait->deadline_ns ? waiter->cpu : -1;
+	if (time_before(jiffies, wait->expires + nsecs_to_jiffies(LATE_NS)))
 		return -1;
 	return nw_u32_at(wait->timer + offsetof(struct timer_list, flags)) & TIMER_CPUMASK;
 }
@@ -247,8 +247,8 @@ static noinline_for_stack void find(struct nw_survey *survey, struct nw_task *wa
 	else if (!wait->lock_type)
 		find_others(&search, wait);
 	for (unsigned int i = 0; i < found.count; i++) {
-		struct nw_task *holder = found.list[i].tid ? nw_survey_want(survey, found.list[i].tid) :
-							     NULL;
+		u32 tid = found.list[i].tid;
+		struct nw_task *holder = tid ? nw_survey_want(survey, tid) : NULL;
 
 		if (holder)
 			nw_look_at_task(survey, holder, wait);
@@ -281,7 +281,9 @@ static u64 key_of(struct nw_sleep *sleep)
 	    (sleep->wait.kind != NW_WAIT_WORK && sleep->wait.kind != NW_WAIT_WORKQUEUE))
 		return sleep->wait.address;
 	locate_work(sleep);
-	return work->worker ?: work->lane ? work->lane + work->held_back : work->item ?: work->queue;
+	if (work->lane)
+		return work->worker ?: work->lane + work->held_back;
+	return work->item ?: work->queue;
 }
 
 /* The other may have come later, and have missed a hand-over. */

@@ -232,9 +232,14 @@ static noinline_for_stack void search_all(struct nw_survey *survey, const struct
 	if (tid && found->count < most)
 		consider(survey, &search, tid);
 	for (int interruptible = 0; interruptible < 2; interruptible++) {
-		for (tid = 0; found->count < most && search.looks < MAX_LOOKS &&
-		     search.images < MAX_IMAGES && (tid = next_to_consider(tid + 1, interruptible));)
+		tid = 0;
+		while (found->count < most && search.looks < MAX_LOOKS &&
+		       search.images < MAX_IMAGES) {
+			tid = next_to_consider(tid + 1, interruptible);
+			if (!tid)
+				break;
 			consider(survey, &search, tid);
+		}
 	}
 }
 
@@ -248,7 +253,8 @@ static void find_readers(struct nw_survey *survey, const struct nw_task *waiter,
 
 		*holder = last->list[i];
 		holder->confirmed = true;
-		if (holder->evidence != NW_EVIDENCE_UNLOCK || !xa_load(&survey->by_tid, holder->tid))
+		if (holder->evidence != NW_EVIDENCE_UNLOCK ||
+		    !xa_load(&survey->by_tid, holder->tid))
 			continue;
 		judge(survey, holder, &waiter->sleep.wait);
 		found->count += holder->hold == NW_HOLD_SHOWN;

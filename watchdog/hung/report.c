@@ -84,6 +84,7 @@ static noinline_for_stack void say_chain(struct nw_text *text, struct nw_survey 
 	const struct nw_candidates *candidates;
 	const struct nw_node *top;
 	struct nw_cause cause;
+	unsigned int first;
 
 	nw_find_cause(&survey->analysis.graph, &task->stuck.node, &cause);
 	top = cause.culprit ?: nw_last_in_chain(&cause);
@@ -97,7 +98,8 @@ static noinline_for_stack void say_chain(struct nw_text *text, struct nw_survey 
 	for (unsigned int i = 0; top && !cause.culprit && i < nw_nr_kept(candidates); i++)
 		say_block(text, "suspect", candidates->ties[i].node, room_for_another(text));
 	/* The first is a victim like any other, unless it is part of a cycle. */
-	for (unsigned int i = cause.length; i-- > (cause.kind != NW_CAUSE_DEADLOCK || cause.cycle);) {
+	first = cause.kind != NW_CAUSE_DEADLOCK || cause.cycle;
+	for (unsigned int i = cause.length; i-- > first;) {
 		if (cause.chain[i] != top)
 			say_block(text, "by way of", cause.chain[i], room_for_another(text));
 	}

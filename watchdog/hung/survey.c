@@ -87,8 +87,9 @@ static bool refresh(struct nw_survey *survey, struct nw_task *task)
 
 	if (!its || its->start_time != task->born_ns)
 		return false;
-	if (update(task, its) || (task->switches - switches <= SWITCHES_IN_A_WAKE && !task->on_cpu &&
-				  nw_still_waits_for_io(&task->sleep.wait)))
+	if (update(task, its) ||
+	    (task->switches - switches <= SWITCHES_IN_A_WAKE && !task->on_cpu &&
+	     nw_still_waits_for_io(&task->sleep.wait)))
 		return wanted || nw_is_uninterruptible(task->state);
 	task->has_run |= task->on_cpu || task->switches != switches;
 	begin_sleep(survey, task, survey->period_ns);

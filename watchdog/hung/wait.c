@@ -51,7 +51,8 @@ static unsigned int count_within_wait(struct nw_walk *walk)
 static noinline_for_stack void read_frames(struct nw_wait *wait, const struct nw_image *image)
 {
 	const struct nw_stack *stack = &image->stack;
-	struct nw_walk walk = { stack->frames, nw_interrupted_frame(stack->frames, stack->nr_frames) };
+	unsigned int own = nw_interrupted_frame(stack->frames, stack->nr_frames);
+	struct nw_walk walk = { stack->frames, own };
 	const char *name = walk.symbol.text;
 
 	if (image->state == TASK_RUNNING)

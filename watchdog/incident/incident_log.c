@@ -69,9 +69,11 @@ static struct slot *take_next(struct ring *ring)
 static struct signature signature_of(const struct nw_incident *incident,
 				     const struct nw_finding *finding)
 {
-	enum sort sort = nw_is_lockup(incident) ? LOCKUP : incident->kind == NW_KIND_HUNG ? HUNG : HOG;
+	enum sort sort = incident->kind == NW_KIND_HUNG ? HUNG : HOG;
 	const struct nw_hop *own = finding->chain;
 
+	if (nw_is_lockup(incident))
+		sort = LOCKUP;
 	if (finding->confidence)
 		return (struct signature) {
 			nw_function_start(finding->culprit ?: finding->suspects[0].function),
@@ -83,7 +85,8 @@ static struct signature signature_of(const struct nw_incident *incident,
 static bool has_first(struct signature signature)
 {
 	for (const struct slot *slot = slots; slot < slots + NW_FIRST_SLOTS; slot++) {
-		if (READ_ONCE(slot->entry.id) && READ_ONCE(slot->signature.sort) == signature.sort &&
+		if (READ_ONCE(slot->entry.id) &&
+		    READ_ONCE(slot->signature.sort) == signature.sort &&
 		    READ_ONCE(slot->signature.function) == signature.function &&
 		    READ_ONCE(slot->signature.symptom) == signature.symptom)
 			return true;

@@ -131,7 +131,7 @@ void nw_print_lines(const char *lines, size_t len)
 	bool done;
 
 	do {
-		/* Taken so, it lets others run while it is written. Its holder may be what hangs. */
+		/* Taken so, it lets others run as it is written. Its holder may be hung. */
 		bool have_console = !is_console_locked();
 
 		if (have_console)
