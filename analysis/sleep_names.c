@@ -4,6 +4,12 @@
 
 #define IRQ_PREEMPTION "preempt_schedule_irq arm64_preempt_schedule_irq"
 
+#define UNLOCKS \
+	"mutex_unlock ww_mutex_unlock up_read up_read_non_owner up_write up percpu_up_write rt_mutex_unlock rt_spin_unlock rt_read_unlock rt_write_unlock"
+
+#define TRYLOCKS \
+	"mutex_trylock _mutex_trylock* down_read_trylock down_write_trylock rt_mutex_trylock rt_spin_trylock* rt_read_trylock rt_write_trylock"
+
 /* The first that matches counts. */
 static const struct {
 	enum nw_wait_kind kind;
@@ -97,9 +103,9 @@ enum nw_callee nw_sleeping_callee_of(const char *name)
 {
 	enum nw_wait_kind kind = nw_wait_kind_of(name);
 
-	if (nw_name_is(name, "mutex_unlock ww_mutex_unlock up_read up_read_non_owner up_write up percpu_up_write rt_mutex_unlock rt_spin_unlock rt_read_unlock rt_write_unlock"))
+	if (nw_name_is(name, UNLOCKS))
 		return NW_CALLEE_UNLOCK;
-	if (nw_name_is(name, "mutex_trylock _mutex_trylock* down_read_trylock down_write_trylock rt_mutex_trylock rt_spin_trylock* rt_read_trylock rt_write_trylock"))
+	if (nw_name_is(name, TRYLOCKS))
 		return NW_CALLEE_TRYLOCK;
 	if (nw_name_is(name, "kthread_should_stop* kthread_freezable_should_stop"))
 		return NW_CALLEE_STOP;

@@ -36,7 +36,7 @@ struct lane_start {
 struct queue_start {
 	struct list_head pwqs;
 	struct list_head list;
-	struct mutex mutex;
+	struct mutex mutex;	/* never taken here */
 	int colors[3];
 	struct flusher *first_flusher;
 	struct list_head flusher_queue;

@@ -19,6 +19,7 @@
 
 /**
  * struct nw_hang - the tasks that are hung for one cause
+ * @list: among those that go on
  * @tid: the one in its headline; zero for a free slot
  * @cause: as its tasks have it in the latest pass
  * @guilty: the function at the end of its chain, likewise; or zero
@@ -30,6 +31,7 @@
  * @incidents: of its first tasks. The id is zero once one has ended.
  */
 struct nw_hang {
+	struct list_head list;
 	u32 tid;
 	u64 cause;
 	u64 guilty;
@@ -48,6 +50,7 @@ struct nw_hang {
 /* The detector's thread has all of it. */
 static struct {
 	struct nw_hang hangs[MAX_HANGS];
+	struct list_head open;
 	unsigned int count;
 	struct nw_finding finding;
 	struct nw_incident incident;
@@ -56,10 +59,6 @@ static struct {
 	size_t len;
 	char lines[NW_REPORT_BYTES];
 } *room;
-
-#define for_each_hang(hang)							\
-	for (struct nw_hang *hang = room->hangs; hang < room->hangs + MAX_HANGS; hang++) \
-		if (!hang->tid) {} else
 
 /* The budget has seen to it that it fits. */
 static void keep_line(struct nw_text *text, const char *line)
@@ -120,7 +119,9 @@ static bool belongs_to(const struct nw_hang *hang, const struct nw_task *task, u
 
 bool nw_join_hang(struct nw_survey *survey, struct nw_task *task, u64 thresh_ns)
 {
-	for_each_hang(hang) {
+	struct nw_hang *hang;
+
+	list_for_each_entry(hang, &room->open, list) {
 		if (!belongs_to(hang, task, thresh_ns))
 			continue;
 		task->sleep.hang = hang;
@@ -148,6 +149,7 @@ void nw_open_hang(struct nw_survey *survey, struct nw_task *task, u64 thresh_ns)
 		.seen_ns = survey->clock.ns,
 		.rank = rank_of(&room->finding),
 	};
+	list_add_tail(&hang->list, &room->open);
 	nw_say_hang(&room->text, survey, task, &room->finding, thresh_ns);
 	if (room->count++ < MAX_FULL)
 		nw_say_hung_stacks(&room->text, survey, task, &room->finding);
@@ -208,15 +210,15 @@ bool nw_any_hang(void)
 
 void nw_follow_hangs(struct nw_survey *survey)
 {
+	struct nw_hang *hang, *next;
 	const struct nw_task *task;
 
 	if (!room->count)
 		return;
-	for_each_hang(hang)
+	list_for_each_entry(hang, &room->open, list)
 		hang->has_task = false;
 	list_for_each_entry(task, &survey->tasks, list) {
-		struct nw_hang *hang = task->sleep.hang;
-
+		hang = task->sleep.hang;
 		cond_resched();
 		if (!hang || (hang->has_task && task->stuck.tid != hang->tid))
 			continue;
@@ -225,7 +227,7 @@ void nw_follow_hangs(struct nw_survey *survey)
 		hang->guilty = guilty_of(task);
 		hang->seen_ns = survey->clock.ns;
 	}
-	for_each_hang(hang) {
+	list_for_each_entry_safe(hang, next, &room->open, list) {
 		follow_incidents(survey, hang, reconsider(survey, hang));
 		cond_resched();
 		if (hang->has_task)
@@ -233,6 +235,7 @@ void nw_follow_hangs(struct nw_survey *survey)
 		nw_line(&room->text, "nmiwatch: hang of pid %u ended after %llu ms", hang->tid,
 			nw_ms(hang->seen_ns - hang->since_ns));
 		print();
+		list_del(&hang->list);
 		hang->tid = 0;
 		room->count--;
 	}
@@ -243,6 +246,7 @@ int nw_hangs_setup(void)
 	room = nw_alloc(sizeof(*room));
 	if (!room)
 		return -ENOMEM;
+	INIT_LIST_HEAD(&room->open);
 	room->text.emit = keep_line;
 	room->text.budget = NW_REPORT_BYTES;
 	return 0;

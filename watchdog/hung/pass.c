@@ -146,9 +146,35 @@ static u64 cause_of(const struct nw_node *node)
 	return least;
 }
 
-#define for_each_visited(task, survey)				\
-	list_for_each_entry(task, &(survey)->tasks, list)	\
-		if (cond_resched(), (task)->visited != (survey)->pass) {} else
+static void link_to_one(struct nw_survey *survey, struct nw_task *task)
+{
+	if (task->stuck.node.edge.resource)
+		list_candidates(survey, task);
+	nw_draw_edge(&task->stuck.node, false);
+}
+
+static void link_to_several(struct nw_survey *survey, struct nw_task *task)
+{
+	nw_draw_edge(&task->stuck.node, true);
+}
+
+static void find_cause(struct nw_survey *survey, struct nw_task *task)
+{
+	nw_find_task_guilt(&task->stuck.node);
+	task->cause = cause_of(&task->stuck.node);
+}
+
+static void for_all_visited(struct nw_survey *survey,
+			    void (*step)(struct nw_survey *survey, struct nw_task *task))
+{
+	struct nw_task *task;
+
+	list_for_each_entry(task, &survey->tasks, list) {
+		if (task->visited == survey->pass)
+			step(survey, task);
+		cond_resched();
+	}
+}
 
 void nw_finish_pass(struct nw_survey *survey)
 {
@@ -165,20 +191,11 @@ void nw_finish_pass(struct nw_survey *survey)
 		cond_resched();
 	}
 
-	for_each_visited(task, survey)
-		describe(survey, task);
-	for_each_visited(task, survey) {
-		if (task->stuck.node.edge.resource)
-			list_candidates(survey, task);
-		nw_draw_edge(&task->stuck.node, false);
-	}
-	for_each_visited(task, survey)
-		nw_draw_edge(&task->stuck.node, true);
+	for_all_visited(survey, describe);
+	for_all_visited(survey, link_to_one);
+	for_all_visited(survey, link_to_several);
 	nw_find_writers(survey);
-	for_each_visited(task, survey) {
-		nw_find_task_guilt(&task->stuck.node);
-		task->cause = cause_of(&task->stuck.node);
-	}
+	for_all_visited(survey, find_cause);
 }
 
 u64 nw_stalled_ns(const struct nw_survey *survey, const struct nw_task *task)

@@ -162,5 +162,6 @@ void nw_say_hung_stacks(struct nw_text *text, struct nw_survey *survey, struct n
 	if (left)
 		nw_line(text, "nmiwatch: %u more tasks wait with other stacks", left);
 	if (survey->skipped)
-		nw_line(text, "nmiwatch: %u more blocked tasks were not looked at", survey->skipped);
+		nw_line(text, "nmiwatch: %u more blocked tasks were not looked at",
+			survey->skipped);
 }

@@ -119,8 +119,10 @@ static void add_step(struct nw_text *text, const struct nw_hop *hop, const struc
 		add_who(text, to);
 	else
 		nw_add(text, "the next");
-	nw_add(text, " %s", hop->resource == NW_RESOURCE_RCU && hop->evidence != NW_EVIDENCE_READER ?
-			    "has not scheduled" : evidences[hop->evidence].words);
+	if (hop->resource == NW_RESOURCE_RCU && hop->evidence == NW_EVIDENCE_UNSCHEDULED)
+		nw_add(text, " has not scheduled");
+	else
+		nw_add(text, " %s", evidences[hop->evidence].words);
 	if (hop->next_function) {
 		nw_add(text, "%s in ", hop->evidence == NW_EVIDENCE_OWNER ? ", and holds it" : "");
 		nw_add_function(text, hop->next_function);

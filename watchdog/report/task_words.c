@@ -185,9 +185,9 @@ const char *nw_task_settlement(const struct nw_finding *finding)
 {
 	switch (finding->doubt) {
 	case NW_DOUBT_LEFT ... NW_DOUBT_MAY_HAVE_LEFT:
-		return "read the error paths that take the lock; CONFIG_PROVE_LOCKING shows where it was taken";
+		return "read the error paths that take the lock, or use CONFIG_PROVE_LOCKING";
 	case NW_DOUBT_NO_HOLDER:
-		return "see what the other tasks do with SysRq-T; CONFIG_PROVE_LOCKING lists their locks";
+		return "see what the other tasks do with SysRq-T, or use CONFIG_PROVE_LOCKING";
 	case NW_DOUBT_HOLDERS:
 		return "fix each of those that it waits for";
 	case NW_DOUBT_FROZEN:

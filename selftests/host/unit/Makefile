@@ -10,7 +10,8 @@ headers := $(wildcard *.h include/linux/*.h include/linux/*/*.h smp/*.h \
 
 smp_tests := $(addprefix $(O)/,collecting later many_cpus posting)
 scene_tests := $(addprefix $(O)/,diagnose report ties verdicts)
-module_tests := $(addprefix $(O)/,calibrate complaints detect schedules) $(scene_tests) $(smp_tests)
+module_tests := $(addprefix $(O)/,calibrate complaints detect schedules tasks) $(scene_tests) \
+	$(smp_tests)
 command_tests := $(addprefix $(O)/,profile views names event incidents why metrics)
 code_tests := $(addprefix $(O)/,decode look random_code)
 tests := $(module_tests) $(code_tests) $(command_tests)
@@ -21,6 +22,7 @@ all: $(tests) $(O)/tools/nmiwatch
 $(module_tests) $(O)/scene.o: private CPPFLAGS += -Iinclude
 $(O)/complaints: $(addprefix $(top)/watchdog/snapshot/,complaint.c message.c wording.c)
 $(O)/detect $(O)/schedules: $(top)/watchdog/detect/lockup_clock.c
+$(O)/tasks: $(patsubst %,$(top)/analysis/%.c,names sleep_names task_rules)
 on_one_cpu := $(addprefix $(top)/watchdog/,snapshot/diagnose.c incident/symbol.c \
 	incident/profile.c report/text.c report/report.c report/samples.c) $(top)/analysis/names.c
 on_all_cpus := $(patsubst %,$(top)/analysis/%.c,callees graph live_rules ties) \
