@@ -31,6 +31,9 @@ void nw_lookup(struct nw_symbol *symbol, u64 address)
 		offset = 0;
 		size = 0;
 	}
+	/* A module's last variable is said to end where its code does, which is before it. */
+	if ((s64)size < 0)
+		size = offset + 1;
 	symbol->address = address;
 	symbol->start = address - offset;
 	symbol->size = size;

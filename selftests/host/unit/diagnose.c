@@ -20,6 +20,17 @@ TEST(a_storm_is_blamed_on_the_innermost_handler)
 	EXPECT_TRUE(nw_in_same_function(nw_diagnose_storm(&profile).handler, address_of(POLL)));
 }
 
+/* Linux 6.1 gives it a size that is negative. */
+TEST(a_modules_last_variable_does_not_take_in_any_code)
+{
+	struct nw_symbol symbol;
+
+	nw_lookup(&symbol, LAST_VARIABLE);
+	EXPECT_STREQ("acme_state [acme]", symbol.text);
+	EXPECT_NE(0, symbol.size);
+	EXPECT_FALSE(nw_symbol_has(&symbol, address_of(POLL)));
+}
+
 TEST(a_common_stack_survives_a_crowd_of_rare_ones)
 {
 	struct nw_sample sample = { .nr_frames = 2 };

@@ -10,11 +10,12 @@ static u64 add(enum nw_kind kind, unsigned int culprit)
 	struct nw_incident incident = {
 		.kind = kind, .passed = BIT(kind == NW_KIND_HOG ? NW_REPORTED : NW_LOCKUP),
 	};
-	struct nw_signature signature = { address_of(culprit), NW_SYMPTOM_SPIN };
 	static const struct nw_profile profile;
-	struct nw_finding finding = { .length = 1, .culprit = address_of(culprit) };
+	struct nw_finding finding = {
+		.length = 1, .confidence = NW_LIKELY, .culprit = address_of(culprit),
+	};
 
-	return nw_incident_log_add_lockup(&incident, &profile, &finding, signature);
+	return nw_incident_log_add_lockup(&incident, &profile, &finding);
 }
 
 static struct nw_entry entry;

@@ -49,6 +49,8 @@ void nw_name_frame(char *buf, size_t size, u64 frame)
 	else if (function < 2 * MAX_CPUS)
 		snprintf(buf, size, "function_with_a_long_name_%0*llu+%#llx/%#x [a_long_module]",
 			 name_padding, function, at % FUNCTION_SIZE, FUNCTION_SIZE);
+	else if (nmiwatch_frame_address(frame) == LAST_VARIABLE)
+		snprintf(buf, size, "acme_state+0x0/%#llx [acme]", -0x1000ULL);
 	else
 		snprintf(buf, size, "%#llx", nmiwatch_frame_address(frame));
 }

@@ -11,6 +11,7 @@
 #define MAX_CPUS	1024
 #define FUNCTION_SIZE	0x100
 #define LOCK(n)		(0xffff888000000000ULL + 64 * (n))
+#define LAST_VARIABLE	0xffffffffc0800000ULL
 #define WORD(n)		LOCK(MAX_CPUS + (n))
 /* An object of the slab acme_queue. */
 #define IN_SLAB		0xffff888100000000ULL
