@@ -116,7 +116,7 @@ survives_stress() {
 	start_the_control 4000
 	exits 0 perf stat -a -x , -o sleeps -e sched:sched_switch \
 		--filter 'prev_state & 2 && prev_comm ~ "stress-ng*"' -- \
-		stress-ng --temp-path mnt --timeout 8 "$@"
+		taskset -c 0,1 stress-ng --temp-path mnt --timeout 8 "$@"
 	at_least "$(sed -n 's/^\([0-9]*\),.*sched_switch.*/\1/p' sleeps)" 20 'the number of sleeps'
 	only_the_control_is_hung
 }
