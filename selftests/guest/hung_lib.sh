@@ -10,7 +10,7 @@ HUNG='^nmiwatch: hung task: pid'
 
 # is_in STATE PID
 is_in() {
-	grep -q "^State:.$1" "/proc/$2/status"
+	grep -qs "^State:.$1" "/proc/$2/status"
 }
 
 # How often that task has left a CPU.
