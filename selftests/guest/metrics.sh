@@ -57,6 +57,23 @@ test_hogs_and_verdicts_are_counted_for_anyone_and_outlive_the_culprits_module() 
 	has '\{"kind":"lockup","confidence":"[a-z]+","culprit":"inject_spin","count":1\}' json
 }
 
+test_a_hung_task_is_counted_once_with_its_culprit() {
+	need_injector
+	load hung_thresh_ms=0
+	scrape
+	has '^nmiwatch_incidents_total\{kind="hung"\} 0$' metrics
+	has '^nmiwatch_hung_threshold_seconds 0$' metrics
+	start 1 mutex_poll
+	start 0 mutex_wait
+	echo 300 >$KNOBS/hung_thresh_ms
+	wait_for grep -q " kind=hung pid=$! " $INCIDENTS
+	release
+	wait_for all_have_ended
+	wait_for counts_agree hung
+	has '^nmiwatch_hung_threshold_seconds 0.3$' metrics
+	same "$(total 'verdicts_total.kind="hung",.*culprit="inject_mutex_poll"')" 1
+}
+
 test_a_storm_counts_once() {
 	need_nmi
 	need_injector

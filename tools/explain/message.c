@@ -171,8 +171,8 @@ static void add_loose_text(struct reader *reader, char *text, const struct origi
 	    (reader->rest ? extend(reader, text, may_be_prefix) : mend(reader, text)))
 		return;
 	/* Wrapping has broken syslog's prefix before its last word. */
-	hold(reader, text, at, reader->prefixed && !reader->rest &&
-			       !strncmp(text, "kernel:", strlen("kernel:")));
+	hold(reader, text, at,
+	     reader->prefixed && !reader->rest && !strncmp(text, "kernel:", strlen("kernel:")));
 }
 
 /* Skips quotation marks, and the log level of pstore and dmesg -r. */
