@@ -113,8 +113,6 @@ static const struct pattern {
 	{ "nmiwatch: likely cause: %=%f or %f in pid %p (", EV_SUSPECTS },
 	{ "nmiwatch: likely cause: %=%f or %f or %f in pid %p (", EV_SUSPECTS },
 	{ "nmiwatch: cause not found: %=pid %p (", EV_NO_CAUSE },
-	{ "nmiwatch: cause not found: %=it waits by way of pid %_ for a lock; pid %p (",
-	  EV_NO_CAUSE },
 	{ "nmiwatch: cause not found: %t", EV_NO_CAUSE },
 	{ "nmiwatch: evidence: %=proven", EV_EVIDENCE },
 	{ "nmiwatch: evidence: %=likely", EV_EVIDENCE },

@@ -266,7 +266,7 @@ static void say_advice_on_hang(FILE *to, const struct verdict *verdict)
 	} else if (verdict->cause != NW_CAUSE_UNKNOWN) {
 		say_where_to_look(to, verdict);
 	} else if (verdict->culprit_pid != UNKNOWN ||
-		   strstr(own->why ?: "", "its owner has exited")) {
+		   own_verdict_says(own, "its owner has exited")) {
 		fputs("Look for a path that returns without releasing the lock, often after an error. A kernel with CONFIG_PROVE_LOCKING names the function that took it.",
 		      to);
 	} else {
