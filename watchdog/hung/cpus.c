@@ -8,12 +8,24 @@
 #define STEADY_NS	(200 * NSEC_PER_MSEC)
 #define STEADY_LOOKS	3
 
+static void collect(struct nw_survey *survey)
+{
+	nw_hurry_hogs(nw_now() + 2 * survey->period_ns + STEADY_NS);
+	nw_collect_cpus(&survey->analysis, survey->cpus, &survey->scratch);
+	/* A CPU that stands still in its idle code is rather one that its host does not run. */
+	for (struct nw_node *cpu = survey->analysis.graph.cpus.first; cpu; cpu = cpu->next) {
+		if (!cpu->guilty || cpu->live.owner.evidence ||
+		    nw_stuck_of(cpu)->stack.context != NMIWATCH_CONTEXT_IDLE)
+			continue;
+		cpu->guilty = 0;
+		cpu->diagnosis = (struct nw_diagnosis) { NW_SYMPTOM_SILENT };
+	}
+}
+
 struct nw_node *nw_busy_cpus(struct nw_survey *survey)
 {
-	if (!survey->has_cpus) {
-		nw_hurry_hogs(nw_now() + 2 * survey->period_ns + STEADY_NS);
-		nw_collect_cpus(&survey->analysis, survey->cpus, &survey->scratch);
-	}
+	if (!survey->has_cpus)
+		collect(survey);
 	survey->has_cpus = true;
 	return survey->analysis.graph.cpus.first;
 }

@@ -25,7 +25,7 @@
  * @guilty: the function at the end of its chain, likewise; or zero
  * @since_ns: when the headline's sleep began, by the survey's clock
  * @seen_ns: when it last had a task
- * @has_task: in this pass
+ * @witness: its task in this pass whose verdict stands for all; NULL if it has none left
  * @rank: how good its verdict is
  * @nr_incidents: how many it has had
  * @incidents: of its first tasks. The id is zero once one has ended.
@@ -37,7 +37,7 @@ struct nw_hang {
 	u64 guilty;
 	u64 since_ns;
 	u64 seen_ns;
-	bool has_task;
+	const struct nw_task *witness;
 	unsigned int rank;
 	unsigned int nr_incidents;
 	struct hung_incident {
@@ -189,11 +189,9 @@ static void follow_incidents(struct nw_survey *survey, struct nw_hang *hang, boo
 /* Returns whether it has got a better verdict. */
 static bool reconsider(struct nw_survey *survey, struct nw_hang *hang)
 {
-	const struct nw_task *task = member(survey, hang, hang->tid);
-
-	if (!task)
+	if (!hang->witness)
 		return false;
-	nw_conclude_task(&room->finding, survey, task);
+	nw_conclude_task(&room->finding, survey, hang->witness);
 	if (rank_of(&room->finding) <= hang->rank)
 		return false;
 	hang->rank = rank_of(&room->finding);
@@ -201,6 +199,14 @@ static bool reconsider(struct nw_survey *survey, struct nw_hang *hang)
 	nw_say_cause(&room->text, &room->finding);
 	print();
 	return true;
+}
+
+/* The one in the headline, unless only another has a culprit. */
+static bool is_better_witness(const struct nw_hang *hang, const struct nw_task *task)
+{
+	if (!guilty_of(task) != !hang->guilty)
+		return guilty_of(task);
+	return task->stuck.tid == hang->tid;
 }
 
 bool nw_any_hang(void)
@@ -216,13 +222,13 @@ void nw_follow_hangs(struct nw_survey *survey)
 	if (!room->count)
 		return;
 	list_for_each_entry(hang, &room->open, list)
-		hang->has_task = false;
+		hang->witness = NULL;
 	list_for_each_entry(task, &survey->tasks, list) {
 		hang = task->sleep.hang;
 		cond_resched();
-		if (!hang || (hang->has_task && task->stuck.tid != hang->tid))
+		if (!hang || (hang->witness && !is_better_witness(hang, task)))
 			continue;
-		hang->has_task = true;
+		hang->witness = task;
 		hang->cause = task->cause;
 		hang->guilty = guilty_of(task);
 		hang->seen_ns = survey->clock.ns;
@@ -230,7 +236,7 @@ void nw_follow_hangs(struct nw_survey *survey)
 	list_for_each_entry_safe(hang, next, &room->open, list) {
 		follow_incidents(survey, hang, reconsider(survey, hang));
 		cond_resched();
-		if (hang->has_task)
+		if (hang->witness)
 			continue;
 		nw_line(&room->text, "nmiwatch: hang of pid %u ended after %llu ms", hang->tid,
 			nw_ms(hang->seen_ns - hang->since_ns));

@@ -153,9 +153,14 @@ static void link_to_one(struct nw_survey *survey, struct nw_task *task)
 	nw_draw_edge(&task->stuck.node, false);
 }
 
+/* The edge leads to one of them, but each holds the task up. */
 static void link_to_several(struct nw_survey *survey, struct nw_task *task)
 {
-	nw_draw_edge(&task->stuck.node, true);
+	struct nw_node *node = &task->stuck.node;
+
+	nw_draw_edge(node, true);
+	for (unsigned int i = 0; node->edge.to && i < node->candidates.count; i++)
+		node->candidates.ties[i].node->awaited = true;
 }
 
 static void find_cause(struct nw_survey *survey, struct nw_task *task)
