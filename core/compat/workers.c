@@ -8,8 +8,8 @@
 #include <linux/mutex.h>
 #include <linux/workqueue.h>
 
+#include "compat/any_task.h"
 #include "compat/workers.h"
-#include "tasks.h"
 
 /* Of other flushers, that are ahead in the same list. */
 #define MAX_AHEAD	4096

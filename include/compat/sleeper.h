@@ -5,7 +5,7 @@
 
 #include <linux/sched.h>
 
-#include "peek.h"
+#include "arch/peek.h"
 
 /**
  * struct nw_sleeper - that copy

@@ -13,9 +13,9 @@
  */
 #include <linux/rcupdate.h>
 
+#include "compat/any_task.h"
 #include "loop.h"
 #include "reader.h"
-#include "tasks.h"
 
 /* Of two tasks that share a slot, the second is followed once the first is done. */
 #define SLOTS 64

@@ -5,8 +5,8 @@
 #include <linux/slab.h>
 
 #include "answer.h"
+#include "compat/any_task.h"
 #include "cpus.h"
-#include "tasks.h"
 #include "verdict.h"
 #include "watchdog/report/verdict_data.h"
 #include "watchdog/snapshot/conclude.h"

@@ -8,12 +8,12 @@
 #include <linux/timer.h>
 
 #include "code.h"
+#include "compat/any_task.h"
 #include "compat/task.h"
 #include "compat/workers.h"
 #include "cpus.h"
 #include "holders.h"
 #include "owners.h"
-#include "tasks.h"
 #include "walk.h"
 
 /* In one pass. If more are wanted they take turns, and a waiter keeps what it had meanwhile. */

@@ -14,12 +14,12 @@
 
 #include "clock.h"
 #include "code.h"
+#include "compat/any_task.h"
 #include "detector.h"
 #include "health.h"
 #include "history.h"
 #include "hung_thread.h"
 #include "knob.h"
-#include "tasks.h"
 #include "thread.h"
 #include "watchdog/incident/symbol.h"
 

@@ -16,14 +16,14 @@
 #include <linux/kthread.h>
 #include <linux/smp.h>
 
-#include "arch/unwind.h"
 #include "analysis/sleep_names.h"
+#include "arch/unwind.h"
 #include "clock.h"
+#include "compat/any_task.h"
 #include "compat/workers.h"
 #include "health.h"
 #include "image.h"
 #include "memory.h"
-#include "tasks.h"
 #include "watchdog/incident/symbol.h"
 
 #define TRIES		3

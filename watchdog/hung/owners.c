@@ -6,9 +6,9 @@
 #include <linux/timekeeping.h>
 
 #include "code.h"
+#include "compat/any_task.h"
 #include "cpus.h"
 #include "owners.h"
-#include "tasks.h"
 #include "watchdog/incident/symbol.h"
 
 /* In one search for readers. */

@@ -3,8 +3,8 @@
 #include <linux/slab.h>
 
 #include "clock.h"
+#include "compat/any_task.h"
 #include "survey.h"
-#include "tasks.h"
 #include "walk.h"
 #include "watchdog/incident/symbol.h"
 

@@ -12,9 +12,9 @@
 #include <linux/slab.h>
 
 #include "answer.h"
+#include "compat/any_task.h"
 #include "cpus.h"
 #include "pass.h"
-#include "tasks.h"
 #include "verdict.h"
 #include "why.h"
 

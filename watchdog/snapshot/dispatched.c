@@ -11,9 +11,9 @@
 #include <linux/sizes.h>
 #include <linux/timer.h>
 
+#include "arch/peek.h"
 #include "compat/next_timer.h"
 #include "dispatched.h"
-#include "peek.h"
 #include "watchdog/incident/symbol.h"
 
 #define BELOW_BYTES	256

@@ -7,9 +7,9 @@
 
 #include "arch/inspect.h"
 #include "arch/unwind.h"
+#include "compat/any_task.h"
 #include "examine.h"
 #include "memory.h"
-#include "tasks.h"
 #include "watchdog/incident/symbol.h"
 
 #define NR_LOOKS 4

@@ -4,8 +4,8 @@
  * we search its registers for one that points at a word that reads as a held lock.
  */
 #include "arch/inspect.h"
+#include "arch/peek.h"
 #include "lock.h"
-#include "peek.h"
 #include "watchdog/incident/symbol.h"
 
 /* A queued spinlock's word, on kernels for fewer than 16,384 CPUs. */

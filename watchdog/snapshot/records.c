@@ -6,8 +6,8 @@
 #include <linux/irq_work.h>
 #include <linux/timer.h>
 
+#include "arch/peek.h"
 #include "compat/call_queue.h"
-#include "peek.h"
 #include "records.h"
 #include "stuck.h"
 

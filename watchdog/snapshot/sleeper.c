@@ -8,10 +8,10 @@
 #include <linux/workqueue.h>
 
 #include "arch/inspect.h"
+#include "compat/any_task.h"
 #include "cpu.h"
 #include "examine.h"
 #include "sleeper.h"
-#include "tasks.h"
 
 #define NEAR_BYTES 8192
 

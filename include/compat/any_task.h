@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finding a task. Any context, under RCU. */
-#ifndef NW_TASKS_H
-#define NW_TASKS_H
+/* Finding any task, and reading what the scheduler keeps of it. Any context, under RCU. */
+#ifndef NW_COMPAT_ANY_TASK_H
+#define NW_COMPAT_ANY_TASK_H
 
 #include <linux/pid_namespace.h>
 #include <linux/sched.h>
 
-#include "peek.h"
+#include "arch/peek.h"
 
 static inline struct task_struct *nw_task_with(u32 tid)
 {

@@ -3,8 +3,8 @@
  * Reading at an address that may be anything: freed, unmapped, or a device's, which must not be
  * read at all. Each gives zero unless the address is aligned and in RAM. Any context.
  */
-#ifndef NW_PEEK_H
-#define NW_PEEK_H
+#ifndef NW_ARCH_PEEK_H
+#define NW_ARCH_PEEK_H
 
 #include <linux/uaccess.h>
 
