@@ -90,15 +90,6 @@ enum nw_resource nw_resource_of_wait(enum nw_wait_kind kind)
 	return waits[i].resource;
 }
 
-bool nw_is_timed_wait(const char *name)
-{
-	for (const char *at = name; *at; at++) {
-		if (nw_name_is(at, "timeout*"))
-			return true;
-	}
-	return nw_wait_kind_of(name) == NW_WAIT_TIME;
-}
-
 enum nw_callee nw_sleeping_callee_of(const char *name)
 {
 	enum nw_wait_kind kind = nw_wait_kind_of(name);

@@ -46,9 +46,6 @@ static inline enum nw_wait_kind nw_join_waits(enum nw_wait_kind so_far, enum nw_
 
 enum nw_resource nw_resource_of_wait(enum nw_wait_kind kind);
 
-/* For the outermost function of a wait: it gives up after a time. */
-bool nw_is_timed_wait(const char *name);
-
 /* What a call does to a sleeping lock, or else to the thread; NW_CALLEE_PLAIN for neither. */
 enum nw_callee nw_sleeping_callee_of(const char *name);
 

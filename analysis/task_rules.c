@@ -73,7 +73,7 @@ enum nw_hold nw_judge_hold(const struct nw_owner_facts *facts, u64 *function)
 	return (facts->idle || facts->in_main_loop) && sees_all ? NW_HOLD_LEFT : NW_HOLD_UNSURE;
 }
 
-void nw_find_stuck_function(struct nw_node *task, u64 place_start, bool timed)
+void nw_find_stuck_function(struct nw_node *task, u64 place_start, enum nw_timeout timeout)
 {
 	enum nw_resource resource = task->edge.resource;
 	struct nw_owner *owner = &task->live.owner;
@@ -83,10 +83,14 @@ void nw_find_stuck_function(struct nw_node *task, u64 place_start, bool timed)
 	/* Whoever has frozen a filesystem is the cause, and is long gone. */
 	if (!nw_is_ownerless(resource) || resource == NW_RESOURCE_FREEZE)
 		return;
+	if (timeout == NW_REPEATED && loop) {
+		task->live.place_start = loop;
+		return;
+	}
 	task->live.place_start = place_start;
 	*owner = (struct nw_owner) { .looks = owner->looks };
 	/* One long wait and a caller that tries again look the same, until the wait times out. */
-	if (timed && place_start && loop && loop != place_start) {
+	if (timeout && place_start && loop && loop != place_start) {
 		owner->evidence = NW_OWNER_OPEN;
 		owner->functions[0] = place_start;
 		owner->functions[1] = loop;

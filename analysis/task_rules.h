@@ -51,12 +51,19 @@ static inline enum nw_hold nw_join_holds(enum nw_hold so_far, enum nw_hold now)
 	return so_far == NW_HOLD_LEFT && now != NW_HOLD_SHOWN ? so_far : now;
 }
 
+enum nw_timeout {
+	NW_UNTIMED,
+	NW_TIMED,
+	/* It has been seen to end, and to begin again. */
+	NW_REPEATED,
+};
+
 /*
  * For a task at the end of a chain. Its node has the resource that it is blocked on, if any, and
- * the owner of its loop. @timed: that wait gives up after a time. Sets @live.place_start to the
- * function that would be to blame, and amends @live.owner.
+ * the owner of its loop. Sets @live.place_start to the function that would be to blame, and amends
+ * @live.owner.
  */
-void nw_find_stuck_function(struct nw_node *task, u64 place_start, bool timed);
+void nw_find_stuck_function(struct nw_node *task, u64 place_start, enum nw_timeout timeout);
 
 /* Once all edges are drawn. */
 static inline void nw_find_task_guilt(struct nw_node *task)

@@ -133,7 +133,7 @@ static void open_cycle(struct waiter *member, const struct incident *record)
 {
 	struct waiter *root = member;
 
-	for (; !member->in_cycle; member = member->parent) {
+	for (; member && !member->in_cycle; member = member->parent) {
 		member->in_cycle = true;
 		if (record && is_culprit(member, record))
 			root = member;

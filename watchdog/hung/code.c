@@ -174,6 +174,17 @@ static bool idles_at_top(struct nw_survey *survey, const struct nw_sleep *sleep)
 	return !calls_lock(code, nw_function_at(code, image->entry).range);
 }
 
+/* A lock that is free is taken in one frame. */
+static bool is_held_up(const struct nw_task *task)
+{
+	enum nw_symptom symptom = nw_diagnose_stack(&task->stuck.stack).symptom;
+	const struct nw_wait *wait = &task->sleep.wait;
+
+	if (symptom == NW_SYMPTOM_LOCK || wait->kind >= NW_WAIT_RT_MUTEX)
+		return wait->depth > 1;
+	return nw_waits_for_cpu(symptom);
+}
+
 static void forget_loops(struct nw_task *task)
 {
 	kfree(task->loops);
@@ -210,9 +221,11 @@ bool nw_look_at_task(struct nw_survey *survey, struct nw_task *task, const struc
 	if (!task->loops)
 		return true;
 	follow_loops(&survey->look, task, awaited);
-	task->naps += survey->image.state != TASK_RUNNING;
-	task->waits += wait->kind >= NW_WAIT_RT_MUTEX ||
-		       nw_waits_for_cpu(nw_diagnose_stack(&task->stuck.stack).symptom);
+	if (survey->image.state != TASK_RUNNING) {
+		task->repeats = task->naps++ && task->nap_hash == task->stack_hash;
+		task->nap_hash = task->stack_hash;
+	}
+	task->waits += is_held_up(task);
 	return true;
 }
 

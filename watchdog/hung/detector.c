@@ -115,6 +115,7 @@ u64 nw_detect_hangs(u64 thresh_ns)
 	if (nw_any_hang())
 		period_ns = min_not_zero(period_ns, (u64)HANG_PERIOD_NS);
 	survey->period_ns = period_ns;
+	nw_survey_witness(survey, period_ns);
 	if (!period_ns)
 		nw_survey_clear(survey);
 	return period_ns ? clamp_t(u64, left_ns, LEAST_PERIOD_NS, period_ns) : 0;

@@ -125,6 +125,10 @@ static void find_cpu_holder(struct search *search, int cpu)
 		offer_cpu(search, stuck, NW_EVIDENCE_RUNQUEUE);
 		return;
 	}
+	if (nw_is_starved_task(search->waiter)) {
+		offer(search, search->waiter->rival, -1, 0, NW_EVIDENCE_RUNQUEUE);
+		return;
+	}
 	rcu_read_lock();
 	task = nw_task_at((u64)nw_running_task(cpu));
 	if (task && task != current)

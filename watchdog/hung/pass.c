@@ -37,7 +37,7 @@ static bool has_steady_loop(const struct nw_survey *survey, const struct nw_task
 	const struct nw_sleep *sleep = &task->sleep;
 	unsigned int looks = task->loops ? task->loops->looks : 0;
 
-	return looks >= STEADY_LOOKS && task->waits <= looks / 4 &&
+	return looks >= STEADY_LOOKS && task->waits <= looks / 4 && !task->outranked &&
 	       (sleep->pass == survey->pass || sleep->wait.timed ||
 		sleep->wait.resource == NW_RESOURCE_CPU);
 }
@@ -61,7 +61,7 @@ static void describe(struct nw_survey *survey, struct nw_task *task)
 	    (!blocked && !has_steady_loop(survey, task)))
 		return;
 	nw_find_stuck_function(node, wait->nameless ? 0 : nw_function_start(wait->place),
-			       wait->timed);
+			       !wait->timed ? NW_UNTIMED : task->repeats ? NW_REPEATED : NW_TIMED);
 	if (!blocked && node->live.place_start)
 		node->diagnosis.place = node->live.place_start;
 }

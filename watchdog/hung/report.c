@@ -2,6 +2,7 @@
 /* One report for one cause: the verdict, the cause's stack, and the victims grouped by theirs. */
 #include "report.h"
 #include "watchdog/report/cause.h"
+#include "watchdog/report/others.h"
 #include "watchdog/report/task_words.h"
 
 /* The most for a stack: the cause's, and any other. */
@@ -119,7 +120,9 @@ static void say_group(struct nw_text *text, struct nw_survey *survey, struct nw_
 	first->mark = true;
 	list_for_each_entry(task, &survey->tasks, list) {
 		cond_resched();
-		if (!is_untold(survey, task, first->cause) || task->stack_hash != first->stack_hash)
+		if (!is_untold(survey, task, first->cause) ||
+		    task->stack_hash != first->stack_hash ||
+		    task->stuck.node.live.lock != first->stuck.node.live.lock)
 			continue;
 		task->mark = true;
 		if (count < LISTED_PIDS)
@@ -133,6 +136,8 @@ static void say_group(struct nw_text *text, struct nw_survey *survey, struct nw_
 		nw_add(text, "%s %u", i ? "," : "", tids[i]);
 	if (count > LISTED_PIDS)
 		nw_add(text, " and %u more", count - LISTED_PIDS);
+	if (first->stuck.node.live.lock)
+		nw_add_lock(text, first->stuck.node.live.lock);
 	nw_end_line(text);
 	say_stack(text, &first->stuck.stack, STACK_BYTES);
 }

@@ -2,14 +2,19 @@
 /* Which tasks are in a survey, and whether each has run. */
 #include <linux/slab.h>
 
-#include "clock.h"
 #include "compat/any_task.h"
+#include "compat/task.h"
 #include "survey.h"
 #include "walk.h"
 #include "watchdog/incident/symbol.h"
 
 /* Of those that a scan finds, at 2 KB each. Whom they wait for is added in any case. */
 #define MAX_TASKS	8192
+
+/* A pass may come this much later than planned, or an eighth. Any more is a pause. */
+#define LATE_NS		(50 * NSEC_PER_MSEC)
+
+#define MAX_OUTRANKED	(4 * NW_OUTRANKED_STEP)
 
 /* It may be preempted once. */
 #define SWITCHES_IN_A_WAKE 2
@@ -78,16 +83,37 @@ static bool update(struct nw_task *task, const struct task_struct *its)
 	return !task->on_cpu && task->switches == switches;
 }
 
+static void look_for_rival(struct nw_task *task, const struct task_struct *its)
+{
+	const struct task_struct *rival = NULL;
+
+	if (task->state == TASK_RUNNING)
+		rival = nw_task_at((u64)nw_running_task(task->cpu));
+	else
+		task->outranked = 0;
+	if (!rival || rival == current || rival->prio >= min(its->prio, MAX_RT_PRIO)) {
+		task->outranked -= !!task->outranked;
+		return;
+	}
+	if (task->rival != rival->pid)
+		task->outranked = 0;
+	task->rival = rival->pid;
+	task->outranked = min_t(unsigned int, task->outranked + NW_OUTRANKED_STEP, MAX_OUTRANKED);
+}
+
 /* Returns whether it still matters. */
 static bool refresh(struct nw_survey *survey, struct nw_task *task)
 {
 	const struct task_struct *its = nw_task_with(task->stuck.tid);
 	bool wanted = task->wanted + 1 == survey->pass;
 	unsigned long switches = task->switches;
+	bool same;
 
 	if (!its || its->start_time != task->born_ns)
 		return false;
-	if (update(task, its) ||
+	same = update(task, its);
+	look_for_rival(task, its);
+	if (same || nw_is_starved_task(task) ||
 	    (task->switches - switches <= SWITCHES_IN_A_WAKE && !task->on_cpu &&
 	     nw_still_waits_for_io(&task->sleep.wait)))
 		return wanted || nw_is_uninterruptible(task->state);
@@ -100,7 +126,7 @@ void nw_survey_refresh(struct nw_survey *survey)
 {
 	struct nw_task *task, *next;
 
-	nw_length_advance(&survey->clock, survey->period_ns, nw_now());
+	nw_survey_witness(survey, survey->period_ns + max_t(u64, survey->period_ns / 8, LATE_NS));
 	survey->pass++;
 	survey->searches = 0;
 	survey->walks = 0;

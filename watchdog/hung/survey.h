@@ -14,11 +14,13 @@
 #include "analysis/look.h"
 #include "analysis/loops.h"
 #include "analysis/task_rules.h"
+#include "clock.h"
 #include "compat/workers.h"
 #include "wait.h"
 #include "watchdog/snapshot/collect.h"
 
-#define NW_FIRST_BITS 6
+#define NW_FIRST_BITS		6
+#define NW_OUTRANKED_STEP	2
 
 /**
  * struct nw_holder - a task or a CPU that keeps another waiting
@@ -115,6 +117,8 @@ struct nw_sleep {
  * @switches: how often it has left a CPU
  * @sleeps: how often of its own accord
  * @rt_waiter: as nw_rt_waiter_of()
+ * @rival: the real-time task that was last seen on its CPU while it was runnable
+ * @outranked: rises with each pass that sees that, and falls with any other
  * @has_run: since it came into the survey
  * @wanted: the latest pass in which another waited for it
  * @visited: the latest that has queued it
@@ -123,6 +127,8 @@ struct nw_sleep {
  * @owner: of the loop that keeps it, by those
  * @naps: how many of them found it asleep
  * @waits: and how many waiting for something that has an owner
+ * @nap_hash: that of its frames in the last that found it asleep
+ * @repeats: the one before had the same
  * @stack_hash: of its frames
  * @cause: the same for all tasks that are blocked for one cause, in this pass
  * @mark: for whoever sorts or prints the tasks
@@ -139,6 +145,8 @@ struct nw_task {
 	unsigned long switches;
 	unsigned long sleeps;
 	u64 rt_waiter;
+	u32 rival;
+	unsigned int outranked;
 	bool has_run;
 	unsigned int wanted;
 	unsigned int visited;
@@ -147,6 +155,8 @@ struct nw_task {
 	struct nw_owner owner;
 	unsigned int naps;
 	unsigned int waits;
+	u32 nap_hash;
+	bool repeats;
 	u32 stack_hash;
 	u64 cause;
 	bool mark;
@@ -241,6 +251,12 @@ static inline bool nw_is_uninterruptible(unsigned int state)
 	       !(state & (TASK_NOLOAD | TASK_FROZEN));
 }
 
+/* The kernel lets it run for a moment each second, which does not make it any less of a victim. */
+static inline bool nw_is_starved_task(const struct nw_task *task)
+{
+	return task->outranked > NW_OUTRANKED_STEP;
+}
+
 /* It has stayed in one wait, of any sort. Otherwise it runs, or polls. */
 static inline bool nw_is_blocked(const struct nw_survey *survey, const struct nw_task *task)
 {
@@ -258,6 +274,12 @@ static inline bool nw_may_be_hung(const struct nw_survey *survey, const struct n
 /* @survey is zeroed memory of nw_survey_size(). */
 void nw_survey_init(struct nw_survey *survey);
 void nw_survey_clear(struct nw_survey *survey);
+
+/* Moves the clock on, by no more than @most_ns. */
+static inline void nw_survey_witness(struct nw_survey *survey, u64 most_ns)
+{
+	nw_length_advance(&survey->clock, most_ns / NW_MAX_GAP_PERIODS, nw_now());
+}
 
 /* Begins a pass: moves the clock on, sees who has run, and forgets those who no longer matter. */
 void nw_survey_refresh(struct nw_survey *survey);

@@ -63,10 +63,12 @@ static noinline_for_stack void read_frames(struct nw_wait *wait, const struct nw
 
 		if (kind) {
 			wait->kind = nw_join_waits(wait->kind, kind);
-			wait->timed = nw_is_timed_wait(name);
+			wait->depth++;
 		} else if (wait->kind && walk.symbol.role != NW_ROLE_HELPER) {
 			find_place(wait, &walk, image);
-		} else if (!(walk.symbol.role & (NW_ROLE_HELPER | NW_ROLE_LOCK))) {
+		} else if (walk.symbol.role == NW_ROLE_LOCK) {
+			wait->depth++;
+		} else if (walk.symbol.role != NW_ROLE_HELPER) {
 			wait->place = walk.symbol.address;
 		}
 	}
@@ -109,8 +111,11 @@ static void find_timer(struct nw_wait *wait, const struct nw_image *image)
 			continue;
 		if (note_timer(wait, timer))
 			return;
+		/* One that is not queued links to itself. */
+		if (wait->deadline_ns || nw_word_at(hrtimer) == hrtimer)
+			continue;
 		nw_lookup(&symbol, function);
-		if (nw_name_is(symbol.text, "hrtimer_wakeup") && !wait->deadline_ns)
+		if (nw_name_is(symbol.text, "hrtimer_wakeup"))
 			wait->deadline_ns = nw_field_of(hrtimer, struct hrtimer, node.expires);
 	}
 }
@@ -140,8 +145,10 @@ static void find_object(struct nw_wait *wait, const struct nw_image *image)
 		find_lock(wait, image);
 	else if (wait->kind >= NW_WAIT_WORK && wait->kind <= NW_WAIT_KTHREAD)
 		wait->address = nw_awaited_completion(&image->sleeper);
-	else if (wait->kind == NW_WAIT_IO || (wait->timed && nw_is_ownerless(wait->resource)))
+	else if (nw_is_ownerless(wait->resource))
 		find_timer(wait, image);
+	wait->timed = wait->kind == NW_WAIT_TIME ||
+		      (wait->kind != NW_WAIT_IO && (wait->timer || wait->deadline_ns));
 
 	if (wait->kind == NW_WAIT_WORKQUEUE && wait->address)
 		wait->address = nw_flushed_queue(wait->address, &image->sleeper);

@@ -13,6 +13,7 @@
  * @kind: the way in which it waits; NW_WAIT_NONE if it runs, or could
  * @resource: what for, as users know it
  * @place: the caller of the kernel's functions that wait
+ * @depth: how many frames lie inside that, but for helpers
  * @nameless: that has called through a pointer, and the callee has left no frame
  * @in_passing: it runs, in something that such a function has called
  * @timed: it gives up after a time
@@ -31,6 +32,7 @@ struct nw_wait {
 	enum nw_wait_kind kind;
 	enum nw_resource resource;
 	u64 place;
+	unsigned int depth;
 	bool nameless;
 	bool in_passing;
 	bool timed;

@@ -169,7 +169,7 @@ static void add_end(struct nw_text *text, const struct nw_finding *finding)
 
 	if (finding->kind == NW_CAUSE_DEADLOCK || finding->kind == NW_CAUSE_SELF_DEADLOCK) {
 		nw_add(text, "that closes a cycle");
-	} else if (last->is_task && last->resource) {
+	} else if (last->is_task && last->resource && !(finding->culprit && owner->evidence)) {
 		nw_add_ownerless_end(text, finding);
 	} else if (last->is_task && finding->kind != NW_CAUSE_CODE) {
 		nw_add(text, "that task %s", finding->kind == NW_CAUSE_OOPS ? "oopsed" : "is on no CPU");

@@ -107,7 +107,7 @@ static void say_node(struct nw_text *text, struct said *said, const char *role,
 	say_stack(text, said, node);
 }
 
-static noinline_for_stack void add_lock(struct nw_text *text, u64 address)
+noinline_for_stack void nw_add_lock(struct nw_text *text, u64 address)
 {
 	struct nw_symbol symbol;
 	unsigned int offset;
@@ -137,7 +137,7 @@ static void say_waiters(struct nw_text *text, const struct nw_graph *graph,
 	}
 	nw_end_cpus(text, &list);
 	if (first->live.lock)
-		add_lock(text, first->live.lock);
+		nw_add_lock(text, first->live.lock);
 	nw_end_line(text);
 }
 

@@ -12,6 +12,9 @@
 /* Whether a report at this threshold deals with @node. */
 bool nw_is_in_report(const struct nw_analysis *analysis, const struct nw_node *node, u64 thresh_ns);
 
+/* " (lock ADDRESS in SYMBOL)", or its place in a slab object. */
+void nw_add_lock(struct nw_text *text, u64 address);
+
 void nw_say_others(struct nw_text *text, const struct nw_analysis *analysis, u64 thresh_ns);
 
 #endif

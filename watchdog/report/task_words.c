@@ -157,13 +157,15 @@ void nw_add_task_doubt(struct nw_text *text, const struct nw_finding *finding)
 	nw_add(text, "%s", finding->length > 1 ? ", which " : "it ");
 	switch (finding->doubt) {
 	case NW_DOUBT_NO_HOLDER:
-		nw_add(text, "waits for %s, and nothing shows who keeps that", what);
+		nw_add(text, "waits for %s, and nothing shows who is in the way", what);
 		break;
 	case NW_DOUBT_HOLDERS:
-		nw_add(text, "waits for %s, and several keep that, for different causes", what);
+		nw_add(text, "waits for %s, and several with different causes are in the way",
+		       what);
 		break;
 	case NW_DOUBT_OWNERLESS:
-		nw_add(text, "waits for %s, which has no owner, and holds up no other task", what);
+		nw_add(text, "waits for %s, which has no owner, and is not known to hold up others",
+		       what);
 		break;
 	case NW_DOUBT_NAMELESS:
 		nw_add(text, "waits for %s, in a function that has left no frame", what);
@@ -191,7 +193,7 @@ const char *nw_task_settlement(const struct nw_finding *finding)
 	case NW_DOUBT_HOLDERS:
 		return "fix each of those that it waits for";
 	case NW_DOUBT_FROZEN:
-		return "find out what froze it, such as a backup; fsfreeze --unfreeze thaws it";
+		return "undo what froze it, such as a backup, fsfreeze or dmsetup suspend";
 	case NW_DOUBT_AT_REST:
 	case NW_DOUBT_BUSY:
 		return "see what that task does with nmiwatch record, and at which priority";

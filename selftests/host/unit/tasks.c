@@ -123,29 +123,31 @@ TEST(the_kernels_own_lock_is_held_unless_its_owner_has_been_at_rest)
 }
 
 /* It waits in HOLDER, and CALLER is in a loop. */
-static struct nw_node stuck(enum nw_resource resource, bool timed, bool awaited)
+static struct nw_node stuck(enum nw_resource resource, enum nw_timeout timeout, bool awaited)
 {
 	struct nw_node task = { .task = true, .edge.resource = resource, .awaited = awaited };
 
 	task.live.owner = (struct nw_owner) { NW_OWNER_ONLY, .functions = { CALLER } };
-	nw_find_stuck_function(&task, HOLDER, timed);
+	nw_find_stuck_function(&task, HOLDER, timeout);
 	nw_find_task_guilt(&task);
 	return task;
 }
 
 TEST(a_wait_is_blamed_only_if_it_has_no_owner_and_holds_up_others)
 {
-	EXPECT_EQ(HOLDER, stuck(NW_RESOURCE_COMPLETION, false, true).guilty);
-	EXPECT_EQ(0, stuck(NW_RESOURCE_COMPLETION, false, false).guilty);
-	EXPECT_EQ(0, stuck(NW_RESOURCE_RWSEM, false, true).guilty);
-	EXPECT_EQ(0, stuck(NW_RESOURCE_FREEZE, false, true).guilty);
-	EXPECT_EQ(CALLER, stuck(NW_RESOURCE_NONE, false, true).guilty);
+	EXPECT_EQ(HOLDER, stuck(NW_RESOURCE_COMPLETION, NW_UNTIMED, true).guilty);
+	EXPECT_EQ(0, stuck(NW_RESOURCE_COMPLETION, NW_UNTIMED, false).guilty);
+	EXPECT_EQ(0, stuck(NW_RESOURCE_RWSEM, NW_UNTIMED, true).guilty);
+	EXPECT_EQ(0, stuck(NW_RESOURCE_FREEZE, NW_UNTIMED, true).guilty);
+	EXPECT_EQ(CALLER, stuck(NW_RESOURCE_NONE, NW_UNTIMED, true).guilty);
 }
 
-TEST(a_timed_wait_in_a_callers_loop_leaves_both_open)
+TEST(a_timed_wait_in_a_callers_loop_leaves_both_open_until_it_is_seen_to_end)
 {
-	EXPECT_EQ(NW_OWNER_OPEN, stuck(NW_RESOURCE_COMPLETION, true, true).live.owner.evidence);
-	EXPECT_EQ(NW_OWNER_NONE, stuck(NW_RESOURCE_COMPLETION, false, true).live.owner.evidence);
+	EXPECT_EQ(NW_OWNER_NONE, stuck(NW_RESOURCE_EVENT, NW_UNTIMED, true).live.owner.evidence);
+	EXPECT_EQ(NW_OWNER_OPEN, stuck(NW_RESOURCE_EVENT, NW_TIMED, true).live.owner.evidence);
+	EXPECT_EQ(NW_OWNER_ONLY, stuck(NW_RESOURCE_EVENT, NW_REPEATED, true).live.owner.evidence);
+	EXPECT_EQ(CALLER, stuck(NW_RESOURCE_EVENT, NW_REPEATED, true).guilty);
 }
 
 TEST_HARNESS_MAIN
