@@ -196,8 +196,9 @@ test_a_waiter_that_comes_later_joins_the_hang_and_makes_no_report() {
 	blames inject_mutex_poll $holder
 }
 
+# But for the one that asks.
 all_sleep() {
-	[ "$(grep -ls '^State:.D' /proc/[0-9]*/status | wc -l)" -ge "$1" ]
+	grep -qx 'procs_running 1' /proc/stat
 }
 
 test_2000_waiters_make_one_report_of_8_kb_at_most() {
@@ -205,7 +206,7 @@ test_2000_waiters_make_one_report_of_8_kb_at_most() {
 	start 1 mutex_poll
 	holder=$!
 	start 0 mutex_crowd 2000
-	wait_for all_sleep 2000
+	wait_for all_sleep
 	echo $THRESH_MS >$KNOBS/hung_thresh_ms
 	await '^ inject_crowd_wait\+'
 	sleep 1

@@ -89,7 +89,7 @@ hang_on_fuse() {
 	mkdir mnt
 	"$here/deaf_fuse" mnt >requests &
 	server=$!
-	wait_for grep -q mounted requests
+	wait_for grep -qs mounted requests
 	unmount_at_the_end
 	mkdir mnt/first 2>/dev/null &
 	holder=$!
