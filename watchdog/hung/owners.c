@@ -195,6 +195,28 @@ static void consider(struct nw_survey *survey, struct search *search, u32 tid)
 	search->found->list[search->found->count++] = holder;
 }
 
+/* One with interrupts off gives no image. Its own looks have found it lowering the count. */
+static void consider_cpu(struct nw_survey *survey, struct search *search, const struct nw_node *cpu)
+{
+	const struct nw_outlook *outlook = cpu->live.outlook;
+	u32 tid = nw_stuck_of(cpu)->tid;
+
+	if (!outlook || !tid || !cpu->masked || !nw_stays_stuck(survey, cpu) ||
+	    is_known(survey, search, tid))
+		return;
+	for (unsigned int i = 0; i < outlook->nr_writes; i++) {
+		const struct nw_write *write = &outlook->writes[i];
+
+		if (write->kind < NW_WRITE_LOWER || !nw_hits(write, search->wait->address, 1) ||
+		    !nw_survey_want(survey, tid))
+			continue;
+		search->found->list[search->found->count++] = (struct nw_holder) {
+			tid, -1, 0, survey->pass, NW_EVIDENCE_UNLOCK, NW_HOLD_SHOWN, write->function,
+		};
+		return;
+	}
+}
+
 /* The next task from @tid on that sleeps interruptibly, or the next that does not. */
 static u32 next_to_consider(u32 tid, bool interruptible)
 {
@@ -231,6 +253,9 @@ static noinline_for_stack void search_all(struct nw_survey *survey, const struct
 	rcu_read_unlock();
 	if (tid && found->count < most)
 		consider(survey, &search, tid);
+	for (const struct nw_node *cpu = nw_busy_cpus(survey); cpu && found->count < most;
+	     cpu = cpu->next)
+		consider_cpu(survey, &search, cpu);
 	for (int interruptible = 0; interruptible < 2; interruptible++) {
 		tid = 0;
 		while (found->count < most && search.looks < MAX_LOOKS &&

@@ -107,14 +107,19 @@ void put_passing_read(void)
 	put_section(&reading, false);
 }
 
-/* One that returns at once leaves the lock held, and only hides that from lockdep. */
+/*
+ * One that returns at once leaves the lock held, and only hides that from lockdep. Any other drops
+ * it, but only once the bug is over: until then it is not on its way to, or that would be no leak.
+ */
 void put_mend(const struct part *part)
 {
 	put("static void $P_mend(void)\n{\n\tstruct $P_dev *dev = $P_devs[0];\n\n");
-	if (part->afterwards == RETURNS)
+	if (part->afterwards == RETURNS) {
 		put("\tlock_release(&$L.dep_map, _THIS_IP_);\n");
-	else
+	} else {
+		put("\tif (READ_ONCE(dev->ready$N))\n\t");
 		put_sleeping_drop(part);
+	}
 	put("}\n\n");
 }
 
