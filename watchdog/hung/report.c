@@ -62,7 +62,7 @@ static size_t room_for_another(const struct nw_text *text)
 	return text->used + BLOCK_BYTES + VICTIMS_BYTES < text->budget ? STACK_BYTES : 0;
 }
 
-/* What one that has left a lock does now is not shown. If it only may have, it is. */
+/* Where it happens to be is shown only if it is not idle, and so may yet hold the lock. */
 static void say_leaker(struct nw_text *text, struct nw_survey *survey,
 		       const struct nw_finding *finding)
 {
@@ -74,7 +74,8 @@ static void say_leaker(struct nw_text *text, struct nw_survey *survey,
 	nw_add(text, "nmiwatch: owner: ");
 	nw_add_task(text, hop->tid, hop->comm);
 	nw_end_line(text);
-	if (task && finding->doubt == NW_DOUBT_MAY_HAVE_LEFT)
+	if (task && finding->doubt == NW_DOUBT_MAY_HAVE_LEFT && !task->sleep.in_main_loop &&
+	    (!task->state || nw_is_uninterruptible(task->state)))
 		say_stack(text, &task->stuck.stack, STACK_BYTES);
 }
 
