@@ -28,8 +28,9 @@ static noinline_for_stack void find_place(struct nw_wait *wait, const struct nw_
 	if (nmiwatch_frame_kind(walk->frame) != NMIWATCH_FRAME_RETURN)
 		return;
 	nw_lookup(&callee, target);
-	if (callee.size && callee.start == target && callee.role == NW_ROLE_OTHER &&
-	    (is_in_module(&callee) || !nw_wait_kind_of(callee.text))) {
+	if (!is_in_module(&callee) && nw_wait_kind_of(callee.text)) {
+		wait->kind = nw_join_waits(wait->kind, nw_wait_kind_of(callee.text));
+	} else if (callee.size && callee.start == target && callee.role == NW_ROLE_OTHER) {
 		wait->place = target;
 	} else if (!target || nw_is_frameless(callee.text) ||
 		   (IS_ENABLED(CONFIG_X86_64) && !callee.size)) {

@@ -1,0 +1,74 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Hangs in which the first thing to be seen is not the cause.
+# shellcheck source=selftests/guest/hung_lib.sh
+. "$(dirname "$0")/hung_lib.sh"
+
+prepare() {
+	need_injector
+	load hung_thresh_ms=0
+}
+
+names() {
+	record_of "$1" $INCIDENTS >incident
+	grep -q "^incident .* culprit=$2 " incident
+}
+
+# ends_at FUNCTION: a waiter's chain does, and no verdict in the log names one other function.
+ends_at() {
+	block holder_wait
+	echo 300 >$KNOBS/hung_thresh_ms
+	wait_for names $! "$1"
+	await "^nmiwatch: likely cause: $1 "
+	grep '^nmiwatch: likely cause: ' text | grep -v "$1" >others || true
+	is_empty others
+}
+
+test_a_wait_that_times_out_leaves_the_blame_to_the_loop_that_retries() {
+	prepare
+	start 1 holder_retry
+	ends_at inject_holder_retry
+}
+
+test_a_holder_that_is_kept_from_its_cpu_leads_to_the_real_time_task() {
+	prepare
+	start 1 holder_toil
+	start 1 real_time
+	ends_at inject_real_time
+	has '^step .* function=inject_holder_toil .* waits_for=cpu evidence=runqueue' incident
+}
+
+test_a_poller_leads_to_the_blocked_task_that_is_to_write_its_word() {
+	prepare
+	block writer_block
+	block writer
+	start 0 holder_poll
+	ends_at inject_writer_block
+	has '^step .* function=inject_holder_poll .* waits_for=write evidence=write' incident
+}
+
+# The block layer wakes it at half of the kernel's timeout.
+test_direct_io_is_hung_though_it_is_woken_to_quieten_the_kernels_detector() {
+	[ -e /proc/sys/kernel/hung_task_warnings ] || skip 'no CONFIG_DETECT_HUNG_TASK'
+	need_programs dmsetup
+	need_disk
+	need_modules dm_mod
+	export DM_DISABLE_UDEV=1
+	dmsetup create nmiwatch_test --table "0 16384 linear $disk 0"
+	echo 'DM_DISABLE_UDEV=1 dmsetup remove nmiwatch_test' >>undo
+	dmsetup suspend nmiwatch_test
+	echo 'DM_DISABLE_UDEV=1 dmsetup resume nmiwatch_test' >>undo
+	set_sysctl hung_task_timeout_secs 2
+	load hung_thresh_ms=1500
+	dd if=/dev/mapper/nmiwatch_test of=/dev/null bs=4k count=1 iflag=direct 2>/dev/null &
+	wait_for sleeps_in D $!
+	switches=$(switches_of $!)
+	wait_for is_hung $!
+	at_least "$(switches_of $!)" $((switches + 1)) 'the number of its sleeps'
+	record_of $! $INCIDENTS >incident
+	has '^step .* waits_for=io' incident
+	dmsetup resume nmiwatch_test
+	wait
+}
+
+run_tests
