@@ -11,7 +11,7 @@ scripts := knobs.sh status.sh lockup.sh cause.sh stalls.sh lifecycle.sh
 scripts += record.sh symbols.sh shares.sh top.sh trace.sh counters.sh events.sh
 scripts += false_alarms.sh excused.sh corner_cases.sh failover.sh takeover.sh real_time.sh
 scripts += incident_log.sh loops.sh metrics.sh reconstructed.sh verdicts.sh
-scripts += hung.sh not_hung.sh why.sh
+scripts += hung.sh hung_holders.sh not_hung.sh why.sh
 scripts += deadlines.sh weights.sh
 scripts += abuse.sh privilege.sh
 # Last; see there.

@@ -90,7 +90,7 @@ test_a_waiter_is_reported_once_with_its_cause_and_not_early_and_so_is_its_end() 
 
 	in_order "$HUNG $waiter \(sh\)\$" \
 		"^nmiwatch: pid $waiter asleep for [0-9]{4,} ms without running \(threshold 1000 ms\)" \
-		"^nmiwatch: kind: waiting for $A_MUTEX, in inject_mutex_wait $OURS" \
+		"^nmiwatch: kind: waiting for a mutex, in inject_mutex_wait $OURS" \
 		'^nmiwatch: likely cause' \
 		"^nmiwatch: culprit: pid $holder \(sh\), .*, in inject_mutex_poll $OURS" \
 		'^ inject_mutex_poll\+' '^ inject_mutex_wait\+'
@@ -112,7 +112,7 @@ test_the_incident_has_the_chain_and_is_counted() {
 	report $waiter
 	has "^incident .* kind=hung pid=$waiter comm=sh .* ended=0 .* symptom=sleep function=inject_mutex_wait " \
 		incident
-	has "^step pid=$waiter comm=sh function=inject_mutex_wait .* waits_for=$MUTEX evidence=owner" \
+	has "^step pid=$waiter comm=sh function=inject_mutex_wait .* waits_for=mutex evidence=owner" \
 		incident
 	has "^step pid=$holder comm=sh function=inject_mutex_poll " incident
 	lacks ' culprit_cpu=' incident
@@ -126,7 +126,7 @@ test_the_incident_has_the_chain_and_is_counted() {
 	has '"kind":"hung"' json
 	has '"cpu":null' json
 	has "\"culprit_pid\":$holder," json
-	has "\"chain\":\[\{[^}]*\"pid\":$waiter,[^}]*\"waits_for\":\"$MUTEX\"[^}]*\},\{[^}]*\"pid\":$holder," json
+	has "\"chain\":\[\{[^}]*\"pid\":$waiter,[^}]*\"waits_for\":\"mutex\"[^}]*\},\{[^}]*\"pid\":$holder," json
 	nmiwatch explain --json log | tr -d ' \n' >json
 	has '"kind":"hung"' json
 	has '"culprit":"inject_mutex_poll"' json
@@ -151,11 +151,11 @@ test_many_waiters_make_one_report_with_the_cause_first_and_the_victims_in_groups
 	report $first
 
 	blames inject_rwsem_write_sleep $holder
-	grep '^step ' incident | sed 's/.* pid=\([0-9]*\) .*waits_for=\([a-z_]*\).*/\1 \2/' >steps
-	same "$(xargs <steps)" "$first $MUTEX $middle rwsem $holder completion"
+	grep '^step ' incident | sed 's/.* pid=\([0-9]*\) .*waits_for=\([a-z]*\).*/\1 \2/' >steps
+	same "$(xargs <steps)" "$first mutex $middle rwsem $holder completion"
 	cause="^nmiwatch: culprit: pid $holder \(sh\), waiting for a completion, in inject_rwsem_write_sleep"
-	for victims in "3 tasks waiting for $A_MUTEX, in inject_crowd_wait $OURS: pids " \
-		"2 tasks waiting for $A_MUTEX, in inject_mutex_wait $OURS: pids ($first, $second|$second, $first)" \
+	for victims in "3 tasks waiting for a mutex, in inject_crowd_wait $OURS: pids " \
+		"2 tasks waiting for a mutex, in inject_mutex_wait $OURS: pids ($first, $second|$second, $first)" \
 		"1 task waiting for an rwsem, in inject_rwsem_read_wait $OURS: pid $reader"; do
 		in_order "$cause" '^ inject_rwsem_write_sleep\+' "^nmiwatch: $victims"
 	done
@@ -214,7 +214,7 @@ test_2000_waiters_make_one_report_of_8_kb_at_most() {
 	release
 	read_report inject_crowd_wait
 	blames inject_mutex_poll $holder
-	has "^nmiwatch: 2000 tasks waiting for $A_MUTEX, in inject_crowd_wait $OURS" report
+	has "^nmiwatch: 2000 tasks waiting for a mutex, in inject_crowd_wait $OURS" report
 	between "$(wc -c <report)" 1 8192 "the report's size"
 	between "$(grep -c ' kind=hung .* comm=inject_crowd ' $INCIDENTS)" 1 8 'the incidents'
 }
@@ -232,7 +232,7 @@ test_an_abba_deadlock_is_a_proven_cycle() {
 	has '^ inject_mutex_ab\+' report
 	has '^ inject_mutex_ba\+' report
 	has '^incident .* confidence=proven .*cycle=0' incident
-	has "^step pid=$ba .* waits_for=$MUTEX evidence=owner" incident
+	has "^step pid=$ba .* waits_for=mutex evidence=owner" incident
 }
 
 test_a_flush_or_a_cancel_leads_to_the_work_item() {

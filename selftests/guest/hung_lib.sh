@@ -8,13 +8,6 @@ INCIDENTS=/proc/nmiwatch/incidents
 OURS='\[nmiwatch_inject\]'
 HUNG='^nmiwatch: hung task: pid'
 
-# What a mutex is, in data and in words.
-if is_preempt_rt; then
-	MUTEX=rt_mutex A_MUTEX='an rt_mutex'
-else
-	MUTEX=mutex A_MUTEX='a mutex'
-fi
-
 # is_in STATE PID
 is_in() {
 	grep -qs "^State:.$1" "/proc/$2/status"

@@ -83,7 +83,7 @@ test_json_has_the_verdict_and_the_chain() {
 	has "\"culprit_pid\":$holder," json
 	has '"culprit_stack":\[[^]]*"function":"inject_rwsem_write_sleep"' json
 	grep -o '"chain":\[[^]]*\]' json | grep -oE '"(pid|waits_for)":[^,}]*' | cut -d : -f 2 >steps
-	same "$(xargs <steps)" "$waiter $MUTEX $middle rwsem $holder completion"
+	same "$(xargs <steps)" "$waiter mutex $middle rwsem $holder completion"
 }
 
 test_given_pids_it_shows_those_and_what_they_wait_for() {
