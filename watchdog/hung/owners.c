@@ -211,7 +211,8 @@ static void consider_cpu(struct nw_survey *survey, struct search *search, const 
 		    !nw_survey_want(survey, tid))
 			continue;
 		search->found->list[search->found->count++] = (struct nw_holder) {
-			tid, -1, 0, survey->pass, NW_EVIDENCE_UNLOCK, NW_HOLD_SHOWN, write->function,
+			tid, -1, 0, survey->pass, NW_EVIDENCE_UNLOCK, NW_HOLD_SHOWN,
+			write->function,
 		};
 		return;
 	}
