@@ -30,9 +30,6 @@
 
 static unsigned int thresh_ms = 60000;
 
-NW_KNOB(hung_thresh_ms, "0, or 100 to 3600000", "Report a task that is blocked this long",
-	.value = &thresh_ms, .min = MIN_THRESH_MS, .max = MAX_THRESH_MS, .may_be_zero = true);
-
 /* Covers @thread, and moving that. */
 static DEFINE_MUTEX(lock);
 static struct task_struct *thread;
@@ -135,6 +132,19 @@ void nw_hung_work(void)
 	mutex_unlock(&lock);
 }
 
+/* With the watchdog off there is no heartbeat, and the kick may find only real-time tasks. */
+static int set_thresh(const struct nw_knob *knob, const char *text)
+{
+	int err = nw_knob_set_number(knob, text);
+
+	nw_hung_work();
+	return err;
+}
+
+NW_KNOB(hung_thresh_ms, "0, or 100 to 3600000", "Report a task that is blocked this long",
+	.set = set_thresh, .value = &thresh_ms,
+	.min = MIN_THRESH_MS, .max = MAX_THRESH_MS, .may_be_zero = true);
+
 int nw_hung_setup(void)
 {
 	nw_add_knob(&hung_thresh_ms_knob);
@@ -154,7 +164,9 @@ int nw_hung_start(void)
 
 void nw_hung_enable(void)
 {
-	WRITE_ONCE(overdue_ns, 0);
+	if (is_good_home())
+		bind_here(thread);
+	wake_up_process(thread);
 	WRITE_ONCE(enabled, true);
 }
 

@@ -7,7 +7,7 @@
 void nw_hung_beat(void);
 void nw_hung_work(void);
 
-/* These may sleep. The thread sleeps until it is enabled. A shutdown may follow a disable. */
+/* These may sleep. The thread sleeps until it is enabled, and may be stopped twice. */
 int nw_hung_setup(void);
 int nw_hung_start(void);
 void nw_hung_enable(void);
