@@ -6,7 +6,8 @@
 #include "clock.h"
 #include "walk.h"
 
-#define BATCH 128
+/* A visit may allocate. */
+#define BATCH 32
 
 /* Returns the id to go on from, or zero at the end. */
 static unsigned long walk_batch(unsigned long first,
