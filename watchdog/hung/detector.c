@@ -5,6 +5,7 @@
  * A scan of all tasks is what costs, so with many of them it is made less often. The few that it
  * finds asleep are looked at eight times within a threshold. By then their chains are known.
  */
+#include "cpus.h"
 #include "detector.h"
 #include "hangs.h"
 #include "memory.h"
@@ -21,6 +22,9 @@
 #define HANG_PERIOD_NS		NSEC_PER_SEC
 
 #define LEAST_PERIOD_NS		(5 * NSEC_PER_MSEC)
+
+/* How long the watchdog may need to judge a CPU, whatever our threshold. */
+#define CPU_NS			NSEC_PER_SEC
 
 #define REPORTS_PER_PASS	4
 
@@ -43,7 +47,7 @@ static bool is_due(const struct nw_task *task, u64 thresh_ns)
 	if (task->on_cpu && !nw_follow(&task->stuck.node)->guilty)
 		return false;
 	if (nw_is_unsettled(task))
-		thresh_ns += thresh_ns / 2;
+		thresh_ns += max_t(u64, thresh_ns / 2, nw_has_undecided_cpu(survey) ? CPU_NS : 0);
 	return nw_stalled_ns(survey, task) >= thresh_ns;
 }
 

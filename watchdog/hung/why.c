@@ -33,10 +33,8 @@ static bool is_settled(struct nw_survey *survey, const struct nw_question *quest
 {
 	const struct nw_task *task;
 
-	for (const struct nw_node *cpu = nw_busy_cpus(survey); cpu; cpu = cpu->next) {
-		if (!nw_stays_stuck(survey, cpu) && nw_stuck_of(cpu)->tid != current->pid)
-			return false;
-	}
+	if (nw_busy_cpus(survey) && nw_has_undecided_cpu(survey))
+		return false;
 	list_for_each_entry(task, &survey->tasks, list) {
 		if (nw_is_asked_for(question, survey, task) && nw_is_blocked(survey, task) &&
 		    nw_is_unsettled(task))
