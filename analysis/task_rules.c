@@ -54,10 +54,10 @@ enum nw_hold nw_judge_hold(const struct nw_owner_facts *facts, u64 *function)
 		sees_all &= write->kind != NW_WRITE_PASSED;
 		if (!is_sign_of_hold(facts, write))
 			continue;
-		/* A callee has returned with the lock. That unlock may only be a cleaning up. */
-		if (nw_hits(write, facts->lock, 1) && facts->idles_at_top)
-			return NW_HOLD_UNSURE;
 		if (nw_hits(write, facts->lock, 1)) {
+			/* A callee has returned with the lock. This may only be a cleaning up. */
+			if (facts->idles_at_top)
+				return NW_HOLD_UNSURE;
 			*function = write->function;
 			return NW_HOLD_SHOWN;
 		}

@@ -10,6 +10,7 @@
 #include <linux/uaccess.h>
 
 #include "clock.h"
+#include "compat/kptr.h"
 #include "modules.h"
 #include "uapi/nmiwatch.h"
 
@@ -145,13 +146,10 @@ static void discard_listings(struct nw_module_queue *queue)
 		put_listing(listing);
 }
 
-/* No more than /proc/kallsyms does. kptr_restrict is not exported, but %pK obeys it. */
+/* No more than /proc/kallsyms does. */
 static bool may_show_symbols(const struct file *file)
 {
-	char text[2 * sizeof(void *) + 1];
-
-	snprintf(text, sizeof(text), "%pK", file);
-	return text[strspn(text, "0")] && file_ns_capable(file, &init_user_ns, CAP_SYSLOG);
+	return nw_may_see_addresses() && file_ns_capable(file, &init_user_ns, CAP_SYSLOG);
 }
 
 ssize_t nw_module_queue_read(struct nw_module_queue *queue, const struct file *file,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The workqueues' structures are private. These are their first fields, which have been the same
- * from Linux 6.1 to 7.3. Each way through them ends in a test that another layout would fail.
+ * from Linux 6.1 to 7.3. With another layout the reads still do not fault.
  */
 #include <linux/completion.h>
 #include <linux/kthread.h>

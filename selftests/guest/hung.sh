@@ -7,11 +7,6 @@
 THRESH_MS=300
 
 # prepare [PARAMETER]...: the detector is off until "detect", however slowly the bug is set up.
-prepare() {
-	need_injector
-	load hung_thresh_ms=0 "$@"
-}
-
 # detect PID: leaves that task's incident in "incident".
 detect() {
 	echo $THRESH_MS >$KNOBS/hung_thresh_ms
@@ -464,12 +459,7 @@ test_a_writer_to_a_frozen_filesystem_is_said_to_be_one() {
 }
 
 test_a_suspended_device_mapper_device_leads_to_the_task_that_waits_for_its_io() {
-	need_programs dmsetup
-	need_disk
-	need_modules dm_mod
-	export DM_DISABLE_UDEV=1
-	dmsetup create nmiwatch_test --table "0 16384 linear $disk 0"
-	echo 'DM_DISABLE_UDEV=1 dmsetup remove nmiwatch_test' >>undo
+	need_mapped_disk
 	mount_ext4 /dev/mapper/nmiwatch_test
 	load hung_thresh_ms=0
 	sync

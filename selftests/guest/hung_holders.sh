@@ -4,11 +4,6 @@
 # shellcheck source=selftests/guest/hung_lib.sh
 . "$(dirname "$0")/hung_lib.sh"
 
-prepare() {
-	need_injector
-	load hung_thresh_ms=0
-}
-
 names() {
 	record_of "$1" $INCIDENTS >incident
 	grep -q "^incident .* culprit=$2 " incident
@@ -50,12 +45,7 @@ test_a_poller_leads_to_the_blocked_task_that_is_to_write_its_word() {
 # The block layer wakes it at half of the kernel's timeout.
 test_direct_io_is_hung_though_it_is_woken_to_quieten_the_kernels_detector() {
 	[ -e /proc/sys/kernel/hung_task_warnings ] || skip 'no CONFIG_DETECT_HUNG_TASK'
-	need_programs dmsetup
-	need_disk
-	need_modules dm_mod
-	export DM_DISABLE_UDEV=1
-	dmsetup create nmiwatch_test --table "0 16384 linear $disk 0"
-	echo 'DM_DISABLE_UDEV=1 dmsetup remove nmiwatch_test' >>undo
+	need_mapped_disk
 	dmsetup suspend nmiwatch_test
 	echo 'DM_DISABLE_UDEV=1 dmsetup resume nmiwatch_test' >>undo
 	set_sysctl hung_task_timeout_secs 2

@@ -8,6 +8,12 @@ INCIDENTS=/proc/nmiwatch/incidents
 OURS='\[nmiwatch_inject\]'
 HUNG='^nmiwatch: hung task: pid'
 
+# The detector is off until a test has set its scene.
+prepare() {
+	need_injector
+	load hung_thresh_ms=0 "$@"
+}
+
 # is_in STATE PID
 is_in() {
 	grep -qs "^State:.$1" "/proc/$2/status"
@@ -63,6 +69,16 @@ need_disk() {
 	modprobe brd rd_nr=1 rd_size=65536
 	echo 'rmmod brd' >>"${scratch:?}/undo"
 	disk=/dev/ram0
+}
+
+# Makes /dev/mapper/nmiwatch_test, of 8 MB.
+need_mapped_disk() {
+	need_programs dmsetup
+	need_disk
+	need_modules dm_mod
+	export DM_DISABLE_UDEV=1
+	dmsetup create nmiwatch_test --table "0 16384 linear $disk 0"
+	echo 'DM_DISABLE_UDEV=1 dmsetup remove nmiwatch_test' >>"$scratch/undo"
 }
 
 # mount_ext4 DEVICE: a new filesystem, on "mnt", until the test ends.

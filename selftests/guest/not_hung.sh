@@ -7,11 +7,6 @@
 
 THRESH_MS=1000
 
-prepare() {
-	need_injector
-	load hung_thresh_ms=0
-}
-
 start_the_control() {
 	echo "${1:-$THRESH_MS}" >$KNOBS/hung_thresh_ms
 	start 0 sleep

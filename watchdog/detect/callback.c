@@ -27,7 +27,7 @@ bool nw_has_callbacks(unsigned int vector)
 
 static bool can_be_callback(const struct nw_symbol *symbol)
 {
-	return symbol->text[symbol->module_at] ||
+	return nw_is_in_module(symbol) ||
 	       (symbol->size && symbol->role == NW_ROLE_OTHER &&
 		!nw_name_is(symbol->text, TAIL_CALLS));
 }

@@ -74,9 +74,7 @@ static void say_record(struct answer *answer, const char *kind, const struct nw_
 	if (!stuck->stack.nr_frames)
 		return;
 	nw_line(text, "stack samples=1");
-	if (!nw_say_frames(text, stuck->stack.frames, stuck->stack.nr_frames, STACK_BYTES) ||
-	    stuck->stack.cut)
-		nw_line(text, " (cut short)");
+	nw_say_stack(text, &stuck->stack, STACK_BYTES);
 }
 
 static void say_cpus(struct answer *answer, struct nw_survey *survey,

@@ -44,7 +44,7 @@ static bool is_due(const struct nw_task *task, u64 thresh_ns)
 	if (!is_new(task))
 		return false;
 	/* One that spins may have had its lock many times, unless the owner stays in a loop. */
-	if (task->on_cpu && !nw_follow(&task->stuck.node)->guilty)
+	if (task->on_cpu && !nw_guilty_of(task))
 		return false;
 	if (nw_is_unsettled(task))
 		thresh_ns += max_t(u64, thresh_ns / 2, nw_has_undecided_cpu(survey) ? CPU_NS : 0);

@@ -103,18 +103,13 @@ static void add_incident(struct nw_survey *survey, struct nw_hang *hang, const s
 	};
 }
 
-static u64 guilty_of(const struct nw_task *task)
-{
-	return nw_follow(&task->stuck.node)->guilty;
-}
-
 /* A disk that has been dead for days is not to hide the next one, if that has a culprit. */
 static bool belongs_to(const struct nw_hang *hang, const struct nw_task *task, u64 thresh_ns)
 {
 	if (hang->cause != task->cause)
 		return false;
 	return !nw_is_vague(task->cause) || task->sleep.since_ns < hang->since_ns + thresh_ns ||
-	       !guilty_of(task) || guilty_of(task) == hang->guilty;
+	       !nw_guilty_of(task) || nw_guilty_of(task) == hang->guilty;
 }
 
 bool nw_join_hang(struct nw_survey *survey, struct nw_task *task, u64 thresh_ns)
@@ -144,7 +139,7 @@ void nw_open_hang(struct nw_survey *survey, struct nw_task *task, u64 thresh_ns)
 	*hang = (struct nw_hang) {
 		.tid = task->stuck.tid,
 		.cause = task->cause,
-		.guilty = guilty_of(task),
+		.guilty = nw_guilty_of(task),
 		.since_ns = task->sleep.since_ns,
 		.seen_ns = survey->clock.ns,
 		.rank = rank_of(&room->finding),
@@ -204,8 +199,8 @@ static bool reconsider(struct nw_survey *survey, struct nw_hang *hang)
 /* The one in the headline, unless only another has a culprit. */
 static bool is_better_witness(const struct nw_hang *hang, const struct nw_task *task)
 {
-	if (!guilty_of(task) != !hang->guilty)
-		return guilty_of(task);
+	if (!nw_guilty_of(task) != !hang->guilty)
+		return nw_guilty_of(task);
 	return task->stuck.tid == hang->tid;
 }
 
@@ -230,7 +225,7 @@ void nw_follow_hangs(struct nw_survey *survey)
 			continue;
 		hang->witness = task;
 		hang->cause = task->cause;
-		hang->guilty = guilty_of(task);
+		hang->guilty = nw_guilty_of(task);
 		hang->seen_ns = survey->clock.ns;
 	}
 	list_for_each_entry_safe(hang, next, &room->open, list) {

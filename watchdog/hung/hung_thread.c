@@ -6,6 +6,8 @@
  *
  *	that CPU's heartbeat	finds it overdue, and wakes the CPU's own thread
  *	which			binds it to this CPU, and wakes it
+ *
+ * The knob's writer does the same at once, where its own CPU will do.
  */
 #include <linux/hrtimer.h>
 #include <linux/kthread.h>

@@ -24,21 +24,15 @@
 /* Between the scheduler's clock and CLOCK_MONOTONIC. */
 #define SLACK_NS	(20 * NSEC_PER_MSEC)
 
-static noinline_for_stack bool is_in_module(u64 address)
-{
-	struct nw_symbol symbol;
-
-	nw_lookup(&symbol, address);
-	return symbol.text[symbol.module_at];
-}
-
 /* A lock in an allocated object belongs to the code that waits for it. */
 static noinline_for_stack bool is_modules_lock(const struct nw_wait *wait)
 {
 	struct nw_symbol symbol;
 
 	nw_lookup(&symbol, wait->address);
-	return symbol.size ? symbol.text[symbol.module_at] : is_in_module(wait->place);
+	if (!symbol.size)
+		nw_lookup(&symbol, wait->place);
+	return nw_is_in_module(&symbol);
 }
 
 /* For the survey's image, which is of a task in @own. */

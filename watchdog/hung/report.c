@@ -29,12 +29,6 @@ void nw_say_hang(struct nw_text *text, const struct nw_survey *survey, const str
 	nw_say_cause(text, finding);
 }
 
-static void say_stack(struct nw_text *text, const struct nw_stack *stack, size_t room)
-{
-	if (!nw_say_frames(text, stack->frames, stack->nr_frames, room) || stack->cut)
-		nw_line(text, " (cut short)");
-}
-
 /* With no @room, it is only the line. */
 static void say_block(struct nw_text *text, const char *label, const struct nw_node *node,
 		      size_t room)
@@ -54,7 +48,7 @@ static void say_block(struct nw_text *text, const char *label, const struct nw_n
 	}
 	nw_end_line(text);
 	if (room)
-		say_stack(text, &stuck->stack, room);
+		nw_say_stack(text, &stuck->stack, room);
 }
 
 static size_t room_for_another(const struct nw_text *text)
@@ -76,7 +70,7 @@ static void say_leaker(struct nw_text *text, struct nw_survey *survey,
 	nw_end_line(text);
 	if (task && finding->doubt == NW_DOUBT_MAY_HAVE_LEFT && !task->sleep.in_main_loop &&
 	    (!task->state || nw_is_uninterruptible(task->state)))
-		say_stack(text, &task->stuck.stack, STACK_BYTES);
+		nw_say_stack(text, &task->stuck.stack, STACK_BYTES);
 }
 
 static noinline_for_stack void say_chain(struct nw_text *text, struct nw_survey *survey,
@@ -140,7 +134,7 @@ static void say_group(struct nw_text *text, struct nw_survey *survey, struct nw_
 	if (first->stuck.node.live.lock)
 		nw_add_lock(text, first->stuck.node.live.lock);
 	nw_end_line(text);
-	say_stack(text, &first->stuck.stack, STACK_BYTES);
+	nw_say_stack(text, &first->stuck.stack, STACK_BYTES);
 }
 
 void nw_say_hung_stacks(struct nw_text *text, struct nw_survey *survey, struct nw_task *task,

@@ -228,6 +228,12 @@ static inline struct nw_task *nw_task_of(const struct nw_node *node)
 	return (struct nw_task *)node;
 }
 
+/* The function that is blamed at the end of its chain, or zero. */
+static inline u64 nw_guilty_of(const struct nw_task *task)
+{
+	return nw_follow(&task->stuck.node)->guilty;
+}
+
 static inline u64 nw_asleep_ns(const struct nw_survey *survey, const struct nw_task *task)
 {
 	return survey->clock.ns - task->sleep.since_ns;

@@ -9,11 +9,6 @@
 
 #define MAX_WITHIN_WAIT 8
 
-static bool is_in_module(const struct nw_symbol *symbol)
-{
-	return symbol->text[symbol->module_at];
-}
-
 /*
  * A function whose last act is to wait jumps there, and leaves no frame. The call that @walk has
  * reached may name it. If not, the caller is not to be blamed in its stead.
@@ -28,7 +23,7 @@ static noinline_for_stack void find_place(struct nw_wait *wait, const struct nw_
 	if (nmiwatch_frame_kind(walk->frame) != NMIWATCH_FRAME_RETURN)
 		return;
 	nw_lookup(&callee, target);
-	if (!is_in_module(&callee) && nw_wait_kind_of(callee.text)) {
+	if (!nw_is_in_module(&callee) && nw_wait_kind_of(callee.text)) {
 		wait->kind = nw_join_waits(wait->kind, nw_wait_kind_of(callee.text));
 	} else if (callee.size && callee.start == target && callee.role == NW_ROLE_OTHER) {
 		wait->place = target;
@@ -42,7 +37,8 @@ static noinline_for_stack void find_place(struct nw_wait *wait, const struct nw_
 /* For a task that runs: how many frames are only on the way into a wait, or out of it. */
 static unsigned int count_within_wait(struct nw_walk *walk)
 {
-	while (walk->next < MAX_WITHIN_WAIT && nw_walk_next(walk) && !is_in_module(&walk->symbol)) {
+	while (walk->next < MAX_WITHIN_WAIT && nw_walk_next(walk) &&
+	       !nw_is_in_module(&walk->symbol)) {
 		if (nw_wait_kind_of(walk->symbol.text))
 			return walk->next - 1;
 	}
@@ -60,7 +56,7 @@ static noinline_for_stack void read_frames(struct nw_wait *wait, const struct nw
 		walk.next = count_within_wait(&walk);
 	wait->in_passing = walk.next;
 	while (!wait->place && nw_walk_next(&walk)) {
-		enum nw_wait_kind kind = is_in_module(&walk.symbol) ? 0 : nw_wait_kind_of(name);
+		enum nw_wait_kind kind = nw_is_in_module(&walk.symbol) ? 0 : nw_wait_kind_of(name);
 
 		if (kind) {
 			wait->kind = nw_join_waits(wait->kind, kind);
@@ -74,7 +70,7 @@ static noinline_for_stack void read_frames(struct nw_wait *wait, const struct nw
 		}
 	}
 	nw_lookup(&walk.symbol, wait->place);
-	if (wait->kind > NW_WAIT_COMPLETION || wait->nameless || is_in_module(&walk.symbol))
+	if (wait->kind > NW_WAIT_COMPLETION || wait->nameless || nw_is_in_module(&walk.symbol))
 		return;
 	wait->at_rest = nw_is_at_rest(name);
 	wait->for_process = nw_waits_for_process(name);
@@ -105,7 +101,6 @@ static void find_timer(struct nw_wait *wait, const struct nw_image *image)
 	for (unsigned int i = 0; i < nw_near_words(sleeper); i++) {
 		u64 at = sleeper->sp + i * sizeof(u64), timer = at - sizeof(struct timer_list);
 		u64 hrtimer = at - offsetof(struct hrtimer_sleeper, task);
-		u64 function = nw_field_of(hrtimer, struct hrtimer, function);
 		struct nw_symbol symbol;
 
 		if (sleeper->words[i] != sleeper->task)
@@ -115,7 +110,7 @@ static void find_timer(struct nw_wait *wait, const struct nw_image *image)
 		/* One that is not queued links to itself. */
 		if (wait->deadline_ns || nw_word_at(hrtimer) == hrtimer)
 			continue;
-		nw_lookup(&symbol, function);
+		nw_lookup(&symbol, nw_field_of(hrtimer, struct hrtimer, function));
 		if (nw_name_is(symbol.text, "hrtimer_wakeup"))
 			wait->deadline_ns = nw_field_of(hrtimer, struct hrtimer, node.expires);
 	}

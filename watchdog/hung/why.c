@@ -13,6 +13,7 @@
 
 #include "answer.h"
 #include "compat/any_task.h"
+#include "compat/kptr.h"
 #include "cpus.h"
 #include "pass.h"
 #include "verdict.h"
@@ -120,15 +121,6 @@ static ssize_t why_write(struct file *file, const char __user *from, size_t len,
 	return err ?: len;
 }
 
-/* kptr_restrict is not exported, but %pK obeys it. */
-static bool may_show_addresses(const struct file *file)
-{
-	char text[2 * sizeof(void *) + 1];
-
-	snprintf(text, sizeof(text), "%pK", file);
-	return text[strspn(text, "0")];
-}
-
 static int why_open(struct inode *inode, struct file *file)
 {
 	struct asker *asker;
@@ -142,7 +134,7 @@ static int why_open(struct inode *inode, struct file *file)
 	asker = kzalloc(sizeof(*asker), GFP_NOIO);
 	if (!asker)
 		return -ENOMEM;
-	asker->question.hides_addresses = !may_show_addresses(file);
+	asker->question.hides_addresses = !nw_may_see_addresses();
 	err = single_open(file, why_show, asker);
 	if (err)
 		kfree(asker);

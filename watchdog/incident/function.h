@@ -25,4 +25,9 @@ struct nw_symbol {
 	char text[NW_SYMBOL_LEN];
 };
 
+static inline bool nw_is_in_module(const struct nw_symbol *symbol)
+{
+	return symbol->text[symbol->module_at];
+}
+
 #endif

@@ -50,7 +50,7 @@ bool nw_in_same_module(u64 a, u64 b)
 
 	nw_lookup(&one, a);
 	nw_lookup(&other, b);
-	return one.text[one.module_at] &&
+	return nw_is_in_module(&one) &&
 	       !strcmp(one.text + one.module_at, other.text + other.module_at);
 }
 

@@ -37,19 +37,23 @@ void nw_add_symptom(struct nw_text *text, const struct nw_diagnosis *diagnosis, 
 
 static void add_deadlock(struct nw_text *text, const struct nw_finding *finding)
 {
+	bool on_task = nw_is_on_task(finding);
 	unsigned int said = 0;
 
 	nw_add(text, "in a deadlock with");
 	for (const struct nw_hop *hop = finding->chain + finding->cycle;
 	     hop <= nw_last_hop(finding); hop++) {
-		if (hop->cpu == finding->culprit_cpu)
+		if (on_task ? hop->tid == finding->culprit_tid : hop->cpu == finding->culprit_cpu)
 			continue;
 		nw_add(text, "%s", said++ ? " and " : " ");
 		nw_add_function(text, hop->function);
-		nw_add(text, " on cpu %d", hop->cpu);
+		if (hop->is_task)
+			nw_add(text, " in pid %u", hop->tid);
+		else
+			nw_add(text, " on cpu %d", hop->cpu);
 	}
 	if (finding->cut)
-		nw_add(text, "%s other CPUs", said ? " and" : "");
+		nw_add(text, "%s %s", said ? " and" : "", on_task ? "others" : "other CPUs");
 }
 
 static void add_self_deadlock(struct nw_text *text, const struct nw_hop *hop)
@@ -100,9 +104,19 @@ static const char *guilt_by_wait(const struct nw_finding *finding)
 
 static void add_guilt(struct nw_text *text, const struct nw_finding *finding)
 {
-	nw_add(text, " on cpu %d, ", finding->culprit_cpu);
+	bool on_task = nw_is_on_task(finding);
+
+	if (on_task && nw_last_hop(finding)->is_task) {
+		nw_add(text, " in ");
+		nw_add_task(text, finding->culprit_tid, finding->culprit_comm);
+	} else {
+		nw_add(text, " on cpu %d", finding->culprit_cpu);
+	}
+	nw_add(text, ", ");
 	if (finding->kind == NW_CAUSE_DEADLOCK)
 		add_deadlock(text, finding);
+	else if (on_task)
+		nw_add_task_guilt(text, finding);
 	else if (finding->kind == NW_CAUSE_SELF_DEADLOCK)
 		add_self_deadlock(text, nw_last_hop(finding));
 	else if (finding->kind == NW_CAUSE_OOPS)
@@ -113,7 +127,7 @@ static void add_guilt(struct nw_text *text, const struct nw_finding *finding)
 		nw_add(text, "%s", own_guilt(finding));
 	else
 		nw_add(text, "%s", guilt_by_wait(finding));
-	if (finding->kind == NW_CAUSE_CODE && finding->length > 2)
+	if (!on_task && finding->kind == NW_CAUSE_CODE && finding->length > 2)
 		nw_add(text, "; cpu %d waits for it by way of cpu %d", finding->chain[0].cpu,
 		       finding->chain[1].cpu);
 }
@@ -126,10 +140,7 @@ void nw_say_cause(struct nw_text *text, const struct nw_finding *finding)
 			nw_add_function(text, finding->culprit);
 		else
 			nw_add_suspects(text, finding, " or ");
-		if (nw_is_on_task(finding))
-			nw_add_task_guilt(text, finding);
-		else
-			add_guilt(text, finding);
+		add_guilt(text, finding);
 	} else {
 		nw_add(text, "nmiwatch: cause not found: ");
 		nw_add_doubt(text, finding);

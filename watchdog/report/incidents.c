@@ -64,9 +64,7 @@ static void name_entry(struct names *names, struct nw_entry *entry)
 		if (text->used + MIN_STACK_BYTES > text->budget)
 			break;
 		nw_line(text, "stack samples=%u", entry->profile.stacks[i].count);
-		if (!nw_say_frames(text, stack->frames, stack->nr_frames,
-				   text->budget - text->used - MIN_STACK_BYTES / 2) || stack->cut)
-			nw_line(text, " (cut short)");
+		nw_say_stack(text, stack, text->budget - text->used - MIN_STACK_BYTES / 2);
 	}
 }
 

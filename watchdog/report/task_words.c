@@ -55,26 +55,6 @@ void nw_add_activity(struct nw_text *text, const struct nw_node *task)
 	nw_add_function(text, task->diagnosis.place);
 }
 
-static void add_deadlock(struct nw_text *text, const struct nw_finding *finding)
-{
-	unsigned int said = 0;
-
-	nw_add(text, "in a deadlock with");
-	for (const struct nw_hop *hop = finding->chain + finding->cycle;
-	     hop <= nw_last_hop(finding); hop++) {
-		if (hop->tid == finding->culprit_tid)
-			continue;
-		nw_add(text, "%s", said++ ? " and " : " ");
-		nw_add_function(text, hop->function);
-		if (hop->is_task)
-			nw_add(text, " in pid %u", hop->tid);
-		else
-			nw_add(text, " on cpu %d", hop->cpu);
-	}
-	if (finding->cut)
-		nw_add(text, "%s others", said ? " and" : "");
-}
-
 static void add_hold_up(struct nw_text *text, const struct nw_finding *finding)
 {
 	const struct nw_hop *last = nw_last_hop(finding);
@@ -97,16 +77,7 @@ void nw_add_task_guilt(struct nw_text *text, const struct nw_finding *finding)
 {
 	const struct nw_hop *last = nw_last_hop(finding);
 
-	if (last->is_task) {
-		nw_add(text, " in ");
-		nw_add_task(text, finding->culprit_tid, finding->culprit_comm);
-	} else {
-		nw_add(text, " on cpu %d", finding->culprit_cpu);
-	}
-	nw_add(text, ", ");
-	if (finding->kind == NW_CAUSE_DEADLOCK)
-		add_deadlock(text, finding);
-	else if (finding->kind == NW_CAUSE_SELF_DEADLOCK)
+	if (finding->kind == NW_CAUSE_SELF_DEADLOCK)
 		nw_add(text, "in a self-deadlock: it waits for %s, and itself %s",
 		       awaited(last->resource),
 		       resources[last->resource % NW_RESOURCES].holds ?: "is in the way");

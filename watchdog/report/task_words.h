@@ -14,7 +14,7 @@ void nw_add_task(struct nw_text *text, u32 tid, const char *comm);
 /* What a task does, and where. */
 void nw_add_activity(struct nw_text *text, const struct nw_node *task);
 
-/* Where the culprit is, and what it does to the others. */
+/* What the culprit does to the others, unless that is a deadlock of several. */
 void nw_add_task_guilt(struct nw_text *text, const struct nw_finding *finding);
 
 /* For a culprit that is blocked: why it is the end of the chain. */

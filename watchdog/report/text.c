@@ -111,3 +111,9 @@ bool nw_say_frames(struct nw_text *text, const u64 *frames, unsigned int nr_fram
 	}
 	return true;
 }
+
+void nw_say_stack(struct nw_text *text, const struct nw_stack *stack, size_t room)
+{
+	if (!nw_say_frames(text, stack->frames, stack->nr_frames, room) || stack->cut)
+		nw_line(text, " (cut short)");
+}

@@ -7,6 +7,7 @@
 
 #include "sample.h"
 #include "watchdog/incident/function.h"
+#include "watchdog/incident/profile.h"
 
 /* Less than a record of the kernel's log takes. */
 #define NW_LINE_LEN	800
@@ -76,5 +77,8 @@ void nw_end_cpus(struct nw_text *text, struct nw_cpu_list *list);
 
 /* A line for each frame, as long as @room bytes last. Returns false if they did not. */
 bool nw_say_frames(struct nw_text *text, const u64 *frames, unsigned int nr_frames, size_t room);
+
+/* The same, and a line that says so if frames are missing. */
+void nw_say_stack(struct nw_text *text, const struct nw_stack *stack, size_t room);
 
 #endif

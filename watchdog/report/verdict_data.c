@@ -121,7 +121,5 @@ void nw_say_verdict_data(struct nw_text *text, const struct nw_finding *finding)
 	if (!finding->confidence || !stack->nr_frames)
 		return;
 	nw_line(text, "culprit_stack");
-	if (!nw_say_frames(text, stack->frames, stack->nr_frames, CULPRIT_STACK_BYTES) ||
-	    stack->cut)
-		nw_line(text, " (cut short)");
+	nw_say_stack(text, stack, CULPRIT_STACK_BYTES);
 }

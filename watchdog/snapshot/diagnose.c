@@ -40,7 +40,7 @@ u64 nw_place_of(const u64 *frames, unsigned int nr_frames)
 static enum nw_callback awaited_callback(const struct nw_walk *walk,
 					 const struct nw_diagnosis *so_far, bool *in_callback)
 {
-	*in_callback |= walk->symbol.text[walk->symbol.module_at] ||
+	*in_callback |= nw_is_in_module(&walk->symbol) ||
 			walk->symbol.role == NW_ROLE_DISPATCH;
 	if (*in_callback || so_far->symptom == NW_SYMPTOM_CONSOLE)
 		return NW_CALLBACK_NONE;

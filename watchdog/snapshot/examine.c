@@ -41,7 +41,7 @@ static void describe(struct nw_function *function, u64 address)
 	bool in_module;
 
 	nw_lookup(&symbol, address);
-	in_module = symbol.text[symbol.module_at];
+	in_module = nw_is_in_module(&symbol);
 	symbol.text[symbol.module_at] = '\0';
 	*function = (struct nw_function) {
 		.range = { symbol.start, symbol.size },

@@ -32,7 +32,7 @@ static noinline_for_stack void add_callback(struct nw_entry_point *entry, unsign
 	bool callee_in_module = false;
 
 	while (nw_walk_next(&walk) && !(kind = nw_runs_callback(walk.symbol.text)))
-		callee_in_module = walk.symbol.text[walk.symbol.module_at];
+		callee_in_module = nw_is_in_module(&walk.symbol);
 	at = walk.next - 1;
 	if (!kind || nmiwatch_frame_kind(walk.frame) != NMIWATCH_FRAME_RETURN ||
 	    !nw_find_dispatched(entry, cpu, kind, remote->records[at])) {
@@ -40,7 +40,7 @@ static noinline_for_stack void add_callback(struct nw_entry_point *entry, unsign
 		return;
 	}
 	nw_lookup(&walk.symbol, entry->function);
-	if (at && (callee_in_module || !walk.symbol.text[walk.symbol.module_at]))
+	if (at && (callee_in_module || !nw_is_in_module(&walk.symbol)))
 		return;
 	splice(remote, at, 1);
 	stack->frames[0] = nw_frame(NMIWATCH_FRAME_PC, entry->function);
