@@ -329,7 +329,9 @@ test_a_leaked_mutex_names_the_task_and_no_function() {
 		rm leaked
 		read_report nmiwatch_inject
 		blames_no_function
-		has "^nmiwatch: cause not found: .*pid $leaker \(sh\) has left it locked" report
+		has "^nmiwatch: cause not found: pid $leaker \(sh\) .* was left locked" report
+		# An earlier task at the same address would look just the same.
+		has 'either by it or by a task that exited before it began' report
 		has "^nmiwatch: owner: .*pid $leaker \(sh\)" report
 		lacks "^nmiwatch: owner: .*, in |^ .*pipe_read" report
 		has " culprit_pid=$leaker\b" incident

@@ -95,6 +95,7 @@ void nw_add_ownerless_end(struct nw_text *text, const struct nw_finding *finding
 		nw_add(text, "; that wait has a timeout, and the other function is in a loop");
 }
 
+/* A lock has only its owner's address, and the next task to begin is likely to get that memory. */
 static void add_leak(struct nw_text *text, const struct nw_finding *finding)
 {
 	const struct nw_hop *last = nw_last_hop(finding);
@@ -104,9 +105,9 @@ static void add_leak(struct nw_text *text, const struct nw_finding *finding)
 	if (!last->tid)
 		nw_add(text, "its owner has exited");
 	else if (finding->doubt == NW_DOUBT_MAY_HAVE_LEFT)
-		nw_add(text, " owns the lock, but nothing shows that its code is to unlock it, so it may have left it locked");
+		nw_add(text, " is the owner on record, but nothing shows that its code is to unlock it, so the lock may have been left locked");
 	else
-		nw_add(text, " has left it locked, and %s",
+		nw_add(text, " is the owner on record, and %s: the lock was left locked, either by it or by a task that exited before it began",
 		       finding->doubt == NW_DOUBT_EXITED ? "has exited" : "is idle or in user space");
 	if (finding->length > 2 && !finding->cut)
 		nw_add(text, "; that is the lock which pid %u waits for", last[-1].tid);

@@ -89,8 +89,8 @@ function note_cause(text,    culprit) {
 # To say that a lock was leaked accuses a task too.
 function note_no_cause(text,    leaker) {
 	verdicts[report] = ""
-	finds_leak[report] = text ~ /has left it locked|owner has exited/
-	if (match(text, /pid [0-9]+ [(][^)]*[)] has left it locked/))
+	finds_leak[report] = text ~ /was left locked|owner has exited/
+	if (match(text, /pid [0-9]+ [(][^)]*[)] is the owner on record, and/))
 		leaker = number_after("pid ", substr(text, RSTART))
 	if (finds_leak[report] && (leaker == "" ? !has_exited : role_of(leaker) != "l"))
 		misjudged("a leak by " (leaker ? "pid " leaker : "a task that has exited"))
