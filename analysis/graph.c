@@ -69,13 +69,18 @@ static void end_at(struct nw_cause *cause, const struct nw_node *last, const str
 		cause->kind = NW_CAUSE_PAUSE;
 }
 
+static u64 function_that_waits(const struct nw_node *node)
+{
+	return node->caller ?: node->diagnosis.place;
+}
+
 /* Where a CPU waits can be a wrapper that many share. The function that holds the lock is not. */
 static u64 function_in_cycle(const struct nw_node *waiter)
 {
 	const struct nw_edge *edge = &waiter->edge;
 
 	return nw_is_lock(edge->resource) && edge->function ? edge->function :
-							      edge->to->diagnosis.place;
+							      function_that_waits(edge->to);
 }
 
 /*
@@ -122,7 +127,7 @@ static bool end_in_cycle(const struct nw_graph *graph, struct nw_cause *cause,
 	if (first->edge.to != first)
 		blame(cause, NW_CAUSE_DEADLOCK, waiter->edge.to, function_in_cycle(waiter));
 	else if (!first->edge.interrupted)
-		blame(cause, NW_CAUSE_SELF_DEADLOCK, first, first->diagnosis.place);
+		blame(cause, NW_CAUSE_SELF_DEADLOCK, first, function_that_waits(first));
 	else
 		blame(cause, NW_CAUSE_SELF_DEADLOCK, first,
 		      first->edge.function ?: first->interrupted_holder);

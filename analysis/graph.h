@@ -252,6 +252,7 @@ struct nw_log_facts {
  * @interrupted_may_hold: it waits in an interrupt, and what that interrupted likely holds a lock
  * @interrupted_holder: the function that holds the lock if the node waits for itself, or zero
  * @diagnosis: what it does
+ * @caller: the driver's function on whose behalf it waits there, or zero
  * @live: for live_rules.h
  * @log: for log_rules.h
  * @next: in its graph
@@ -278,6 +279,7 @@ struct nw_node {
 	bool interrupted_may_hold;
 	u64 interrupted_holder;
 	struct nw_diagnosis diagnosis;
+	u64 caller;
 	union {
 		struct nw_live_facts live;
 		struct nw_log_facts log;

@@ -21,7 +21,8 @@ static bool has_word(const struct nw_owner_facts *facts, u64 low, u64 span)
 /* An unlock that is further on than the look has got, or whose address it has lost. */
 static bool may_unlock_unseen(const struct nw_owner_facts *facts)
 {
-	if (facts->in_main_loop)
+	/* One that has left the lock locked and come back for it has its address too. */
+	if (facts->in_main_loop || facts->awaits_it)
 		return false;
 	/* The kernel's own code often unlocks deep in a callee, and seldom forgets to. */
 	if (!facts->of_module)
@@ -71,6 +72,16 @@ enum nw_hold nw_judge_hold(const struct nw_owner_facts *facts, u64 *function)
 	if (*function || may_unlock_unseen(facts))
 		return NW_HOLD_LIKELY;
 	return (facts->idle || facts->in_main_loop) && sees_all ? NW_HOLD_LEFT : NW_HOLD_UNSURE;
+}
+
+void nw_merge_suspects(struct nw_owner *owner, unsigned int count, u64 caller)
+{
+	count += count < NW_MAX_SUSPECTS && owner->functions[count] == caller;
+	owner->functions[0] = caller;
+	for (unsigned int i = 1; i < NW_MAX_SUSPECTS; i++, count++)
+		owner->functions[i] = count < NW_MAX_SUSPECTS ? owner->functions[count] : 0;
+	if (owner->evidence == NW_OWNER_OPEN && !owner->functions[1])
+		owner->evidence = NW_OWNER_ONLY;
 }
 
 void nw_find_stuck_function(struct nw_node *task, u64 place_start, enum nw_timeout timeout)

@@ -27,6 +27,7 @@ enum nw_hold {
  * @idle: it sleeps interruptibly, or as an idle thread does
  * @in_main_loop: it is a kernel thread, in a loop of its own function that asks whether to stop
  * @idles_at_top: it idles in the function of its thread or work item, which takes no lock itself
+ * @awaits_it: it is itself one of the lock's waiters
  * @lock: the lock
  * @of_module: a module's code takes that lock
  */
@@ -38,6 +39,7 @@ struct nw_owner_facts {
 	bool idle;
 	bool in_main_loop;
 	bool idles_at_top;
+	bool awaits_it;
 	u64 lock;
 	bool of_module;
 };
@@ -50,6 +52,9 @@ static inline enum nw_hold nw_join_holds(enum nw_hold so_far, enum nw_hold now)
 {
 	return so_far == NW_HOLD_LEFT && now != NW_HOLD_SHOWN ? so_far : now;
 }
+
+/* The first @count of @owner's functions are helpers, for which @caller answers. */
+void nw_merge_suspects(struct nw_owner *owner, unsigned int count, u64 caller);
 
 enum nw_timeout {
 	NW_UNTIMED,

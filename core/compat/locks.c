@@ -143,11 +143,10 @@ static u64 turn_of(u64 owner, u64 waiter)
 static struct nw_lock_state read_rt_mutex(u64 lock)
 {
 	u64 owner = nw_field_of(lock, struct rt_mutex_base, owner) & ~OWNER_FLAGS;
-	u64 first = nw_field_of(lock, struct rt_mutex_base, waiters.rb_leftmost);
+	u64 node = nw_field_of(lock, struct rt_mutex_base, waiters.rb_leftmost);
+	u64 first = nw_word_at(rt_waiters_task(node));
 
-	return (struct nw_lock_state) {
-		owner, .turn = turn_of(owner, nw_word_at(rt_waiters_task(first))),
-	};
+	return (struct nw_lock_state) { owner, .first = first, .turn = turn_of(owner, first) };
 }
 
 #ifdef CONFIG_PREEMPT_RT
@@ -180,9 +179,11 @@ static struct nw_lock_state read_rwsem(u64 lock)
 	struct nw_lock_state state = read_rt_mutex(lock + RWSEM_RT_MUTEX);
 
 	state.readers = readers_of(lock);
-	if (state.readers)
-		state = (struct nw_lock_state) { 0, true, state.readers, turn_of(0, state.owner) };
-	return state;
+	if (!state.readers)
+		return state;
+	return (struct nw_lock_state) {
+		0, true, state.readers, state.owner, turn_of(0, state.owner),
+	};
 }
 #endif
 
@@ -229,8 +230,8 @@ struct nw_lock_state nw_read_lock(enum nw_lock_type type, u64 lock)
 	default:
 		state.shared = true;
 	}
-	state.turn = turn_of(state.shared ? 0 : state.owner,
-			     waiter_at(type, nw_word_at(queue_of(type, lock))));
+	state.first = waiter_at(type, nw_word_at(queue_of(type, lock)));
+	state.turn = turn_of(state.shared ? 0 : state.owner, state.first);
 	return state;
 }
 

@@ -22,12 +22,14 @@ enum nw_lock_type {
  * @owner: the task that it has on record, or zero. It may have exited.
  * @shared: that is only the latest of its readers, and may have left
  * @readers: how many there are; zero if that is not known
+ * @first: the task that is next in line, or zero
  * @turn: differs once the lock has been handed on, or its first waiter has had a try
  */
 struct nw_lock_state {
 	u64 owner;
 	bool shared;
 	unsigned int readers;
+	u64 first;
 	u64 turn;
 };
 

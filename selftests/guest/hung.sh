@@ -6,7 +6,6 @@
 
 THRESH_MS=300
 
-# prepare [PARAMETER]...: the detector is off until "detect", however slowly the bug is set up.
 # detect PID: leaves that task's incident in "incident".
 detect() {
 	echo $THRESH_MS >$KNOBS/hung_thresh_ms
@@ -351,6 +350,20 @@ test_a_mutex_whose_owner_has_exited_is_blamed_on_no_other_task() {
 	blames_no_function
 	grep -oE '\b(culprit_)?pid=[0-9]+' incident | grep -vE "=($waiter|$leaker)\$" >others || true
 	is_empty others
+}
+
+# The next process on that CPU is likely to get it, and here that is the one which asks.
+test_a_busy_task_that_has_got_the_memory_of_an_owner_is_not_named() {
+	[ -e /proc/self/schedstat ] || skip 'no CONFIG_SCHED_INFO'
+	prepare
+	mkfifo never
+	leak_and 'read -r _ <>never'
+	kill $leaker
+	wait $leaker || true
+	for _ in $(seq 8); do
+		taskset -c 1 nmiwatch why $waiter >answer || true
+		has 'its owner has exited' answer
+	done
 }
 
 test_a_threshold_of_zero_turns_it_off_and_nmi_watchdog_does_not() {

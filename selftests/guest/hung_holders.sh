@@ -42,6 +42,21 @@ test_a_poller_leads_to_the_blocked_task_that_is_to_write_its_word() {
 	has '^step .* function=inject_holder_poll .* waits_for=write evidence=write' incident
 }
 
+test_a_helper_that_waits_leaves_the_blame_to_the_driver_that_called_it() {
+	prepare
+	block holder_alloc
+	ends_at inject_holder_alloc
+	has '^step .* function=mempool_alloc' incident
+}
+
+test_a_helper_that_takes_a_lock_again_leaves_the_blame_to_the_driver_that_called_it() {
+	prepare
+	block relock_by_helper
+	echo 300 >$KNOBS/hung_thresh_ms
+	wait_for names $! inject_relock_by_helper
+	has '^incident .* function=_*vm_munmap ' incident
+}
+
 # The block layer wakes it at half of the kernel's timeout.
 test_direct_io_is_hung_though_it_is_woken_to_quieten_the_kernels_detector() {
 	[ -e /proc/sys/kernel/hung_task_warnings ] || skip 'no CONFIG_DETECT_HUNG_TASK'

@@ -8,7 +8,7 @@ INCIDENTS=/proc/nmiwatch/incidents
 OURS='\[nmiwatch_inject\]'
 HUNG='^nmiwatch: hung task: pid'
 
-# The detector is off until a test has set its scene.
+# prepare [PARAMETER]...: the detector is off until a test turns it on, however slow the set-up.
 prepare() {
 	need_injector
 	load hung_thresh_ms=0 "$@"

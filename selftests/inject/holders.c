@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Holders of a mutex that seem to be the cause where they are, and are not. */
+#include <linux/mempool.h>
+#include <linux/mm.h>
 #include <linux/mutex.h>
 
 #include "holders.h"
@@ -8,6 +10,7 @@
 static DEFINE_MUTEX(inject_held_mutex);
 static DEFINE_MUTEX(inject_writers_mutex);
 static bool written;
+static unsigned int requests;
 
 static noinline void inject_holder_wait(const struct fault *fault)
 {
@@ -72,11 +75,57 @@ static noinline void inject_writer_block(const struct fault *fault)
 	mutex_unlock(&inject_writers_mutex);
 }
 
+/* The pool has one element, and gets no other until the bug is over. */
+static void *make_element(gfp_t flags, void *fault)
+{
+	return !requests++ || fault_is_over(fault) ? &requests : NULL;
+}
+
+static void drop_element(void *element, void *fault)
+{
+}
+
+/* The kernel's function waits for the element, which this one has. */
+static noinline void inject_holder_alloc(const struct fault *fault)
+{
+	mempool_t *pool;
+	void *first;
+
+	requests = 0;
+	pool = mempool_create(1, make_element, drop_element, (void *)fault);
+	if (!pool)
+		return;
+	first = mempool_alloc(pool, GFP_KERNEL);
+	mutex_lock(&inject_held_mutex);
+	inject_begun();
+	mempool_free(mempool_alloc(pool, GFP_KERNEL), pool);
+	mutex_unlock(&inject_held_mutex);
+	mempool_free(first, pool);
+	mempool_destroy(pool);
+}
+
+/* The kernel's function takes the lock again. The release kills the task. */
+static noinline void inject_relock_by_helper(const struct fault *fault)
+{
+	struct nap nap;
+
+	lockdep_off();
+	mmap_write_lock(current->mm);
+	inject_begun();
+	if (nap_begin(&nap, fault, current))
+		vm_munmap(0, PAGE_SIZE);
+	nap_end(&nap);
+	mmap_write_unlock(current->mm);
+	lockdep_on();
+}
+
 const struct bug holder_bugs[] = {
 	{ "holder_wait", inject_holder_wait },
 	{ "holder_retry", inject_holder_retry },
 	{ "holder_toil", inject_holder_toil },
 	{ "holder_poll", inject_holder_poll },
+	{ "holder_alloc", inject_holder_alloc },
+	{ "relock_by_helper", inject_relock_by_helper },
 	{ "writer", inject_writer },
 	{ "writer_block", inject_writer_block },
 	{}

@@ -21,8 +21,8 @@
 /* How many stacks of the lock's own waiters it remembers, so as to look at each but once. */
 #define MAX_STACKS	8
 
-/* Between the scheduler's clock and CLOCK_MONOTONIC. */
-#define SLACK_NS	(20 * NSEC_PER_MSEC)
+/* Between the scheduler's clock and CLOCK_MONOTONIC, which drift apart by less than 1 in 1,000. */
+#define SLACK_NS(ns)	(20 * NSEC_PER_MSEC + (ns) / 1000)
 
 /* A lock in an allocated object belongs to the code that waits for it. */
 static noinline_for_stack bool is_modules_lock(const struct nw_wait *wait)
@@ -50,6 +50,7 @@ static enum nw_hold judge_image(const struct nw_survey *survey, const struct nw_
 		.idle = image->state && !nw_is_uninterruptible(image->state),
 		.in_main_loop = own->in_main_loop,
 		.idles_at_top = own->idles_at_top,
+		.awaits_it = own->wait.address == wait->address,
 		.lock = wait->address,
 		.of_module = is_modules_lock(wait),
 	};
@@ -81,20 +82,24 @@ static void judge(struct nw_survey *survey, struct nw_holder *holder, const stru
 	holder->function = function;
 }
 
-/* The memory of an owner that has exited is soon another task's. */
-static bool came_later(const struct task_struct *owner, const struct nw_task *waiter)
+/*
+ * The memory of an owner that has exited is soon another task's. That one cannot have taken the
+ * lock without an unlock, which wakes the first waiter.
+ */
+static bool came_later(const struct task_struct *owner, const struct task_struct *first)
 {
-	u64 asleep_ns = nw_since_last_run_ns(nw_task_with(waiter->stuck.tid));
+	u64 asleep_ns = first && !task_is_running(first) ? nw_since_last_run_ns(first) : 0;
 
-	return asleep_ns && owner->start_time + asleep_ns > ktime_get_ns() + SLACK_NS;
+	return asleep_ns && owner->start_time + asleep_ns > ktime_get_ns() + SLACK_NS(asleep_ns);
 }
 
-static void find_owner(struct nw_survey *survey, const struct nw_task *waiter, u64 address,
-		       struct nw_holders *found)
+static void find_owner(struct nw_survey *survey, const struct nw_task *waiter,
+		       const struct nw_lock_state *state, struct nw_holders *found)
 {
 	const struct nw_holders *last = &waiter->sleep.holders;
 	struct nw_holder *holder = found->list;
 	const struct task_struct *owner;
+	u64 address = state->owner;
 	bool exited, later;
 
 	*holder = (struct nw_holder) {
@@ -110,7 +115,7 @@ static void find_owner(struct nw_survey *survey, const struct nw_task *waiter, u
 	owner = nw_task_at(address);
 	exited = !owner || READ_ONCE(owner->exit_state) || holder->hold == NW_HOLD_EXITED ||
 		 (holder->tid && holder->tid != owner->pid);
-	later = owner && came_later(owner, waiter);
+	later = owner && came_later(owner, nw_task_at(state->first));
 	if (owner && !holder->confirmed) {
 		holder->tid = owner->pid;
 		memcpy(holder->comm, owner->comm, NW_COMM_LEN - 1);
@@ -119,7 +124,7 @@ static void find_owner(struct nw_survey *survey, const struct nw_task *waiter, u
 
 	if (!exited)
 		judge(survey, holder, &waiter->sleep.wait);
-	if (exited || (later && holder->hold == NW_HOLD_LEFT)) {
+	if (exited || (later && holder->hold != NW_HOLD_SHOWN)) {
 		holder->tid = exited ? holder->tid : 0;
 		holder->hold = NW_HOLD_EXITED;
 	}
@@ -301,5 +306,5 @@ void nw_find_owners(struct nw_survey *survey, const struct nw_task *waiter,
 	else if (state.shared)
 		find_readers(survey, waiter, &state, found);
 	else if (state.owner)
-		find_owner(survey, waiter, state.owner, found);
+		find_owner(survey, waiter, &state, found);
 }

@@ -42,6 +42,27 @@ static bool has_steady_loop(const struct nw_survey *survey, const struct nw_task
 		sleep->wait.resource == NW_RESOURCE_CPU);
 }
 
+static bool is_called_by_caller(const struct nw_task *task, u64 function)
+{
+	for (unsigned int i = 0; i < task->sleep.wait.caller_at; i++, cond_resched()) {
+		if (nw_function_start(nw_frame_function(task->stuck.stack.frames[i])) == function)
+			return true;
+	}
+	return false;
+}
+
+/* The loop of a helper that polls in its sleep is its caller's, like any other wait there. */
+static void pass_loops_to_caller(struct nw_task *task)
+{
+	struct nw_owner *owner = &task->stuck.node.live.owner;
+	unsigned int count = 0;
+
+	while (count < NW_MAX_SUSPECTS && is_called_by_caller(task, owner->functions[count]))
+		count++;
+	if (count)
+		nw_merge_suspects(owner, count, nw_function_start(task->sleep.wait.caller));
+}
+
 static void describe(struct nw_survey *survey, struct nw_task *task)
 {
 	const struct nw_wait *wait = &task->sleep.wait;
@@ -53,6 +74,7 @@ static void describe(struct nw_survey *survey, struct nw_task *task)
 		.cpu = runs ? task->cpu : -1,
 		.task = true,
 		.diagnosis = { runs ? NW_SYMPTOM_SPIN : NW_SYMPTOM_SLEEP, wait->place },
+		.caller = wait->caller,
 		.live.lock = blocked && wait->lock_type ? wait->address : 0,
 		.live.owner = task->owner,
 		.edge.resource = blocked ? task->sleep.holders.resource : NW_RESOURCE_NONE,
@@ -60,7 +82,10 @@ static void describe(struct nw_survey *survey, struct nw_task *task)
 	if (task->wanted != survey->pass || wait->at_rest ||
 	    (!blocked && !has_steady_loop(survey, task)))
 		return;
-	nw_find_stuck_function(node, wait->nameless ? 0 : nw_function_start(wait->place),
+	if (task->naps)
+		pass_loops_to_caller(task);
+	nw_find_stuck_function(node,
+			       wait->nameless ? 0 : nw_function_start(wait->caller ?: wait->place),
 			       !wait->timed ? NW_UNTIMED : task->repeats ? NW_REPEATED : NW_TIMED);
 	if (!blocked && node->live.place_start)
 		node->diagnosis.place = node->live.place_start;

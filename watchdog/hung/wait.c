@@ -9,6 +9,20 @@
 
 #define MAX_WITHIN_WAIT 8
 
+/* Of the call that @walk has reached. Returns false if that goes through a pointer. */
+static bool find_callee(struct nw_symbol *callee, const struct nw_walk *walk)
+{
+	nw_lookup(callee, nw_call_target(nmiwatch_frame_address(walk->frame)));
+	/* On arm64 one that has no name is a veneer. */
+	return callee->address && !nw_is_frameless(callee->text) &&
+	       (callee->size || !IS_ENABLED(CONFIG_X86_64));
+}
+
+static bool is_plain_function(const struct nw_symbol *callee)
+{
+	return callee->size && callee->start == callee->address && callee->role == NW_ROLE_OTHER;
+}
+
 /*
  * A function whose last act is to wait jumps there, and leaves no frame. The call that @walk has
  * reached may name it. If not, the caller is not to be blamed in its stead.
@@ -16,21 +30,59 @@
 static noinline_for_stack void find_place(struct nw_wait *wait, const struct nw_walk *walk,
 					  const struct nw_image *image)
 {
-	u64 target = nw_call_target(nmiwatch_frame_address(walk->frame));
 	struct nw_symbol callee;
 
 	wait->place = walk->symbol.address;
 	if (nmiwatch_frame_kind(walk->frame) != NMIWATCH_FRAME_RETURN)
 		return;
-	nw_lookup(&callee, target);
-	if (!nw_is_in_module(&callee) && nw_wait_kind_of(callee.text)) {
-		wait->kind = nw_join_waits(wait->kind, nw_wait_kind_of(callee.text));
-	} else if (callee.size && callee.start == target && callee.role == NW_ROLE_OTHER) {
-		wait->place = target;
-	} else if (!target || nw_is_frameless(callee.text) ||
-		   (IS_ENABLED(CONFIG_X86_64) && !callee.size)) {
+	if (!find_callee(&callee, walk)) {
 		wait->nameless = !image->entry || !nw_is_outermost(walk->symbol.text);
 		wait->place = wait->nameless ? wait->place : image->entry;
+	} else if (!nw_is_in_module(&callee) && nw_wait_kind_of(callee.text)) {
+		wait->kind = nw_join_waits(wait->kind, nw_wait_kind_of(callee.text));
+	} else if (is_plain_function(&callee)) {
+		wait->place = callee.start;
+	}
+}
+
+/* @function has called @inner, or jumped there. */
+static noinline_for_stack void note_caller(struct nw_wait *wait, const struct nw_walk *walk,
+					   u64 function, u64 inner)
+{
+	struct nw_symbol symbol;
+
+	nw_lookup(&symbol, function);
+	if (!nw_is_in_module(&symbol) || nw_in_same_module(function, inner))
+		return;
+	wait->caller = function;
+	wait->caller_at = walk->next - 1;
+}
+
+/*
+ * What a driver calls in the kernel, or in another module, waits on that driver's behalf. That ends
+ * at a call through a pointer, since the callee may be a driver in its own right.
+ */
+static noinline_for_stack void find_caller(struct nw_wait *wait, struct nw_walk *walk,
+					   const struct nw_image *image)
+{
+	bool more = !nw_symbol_has(&walk->symbol, wait->place) || nw_walk_next(walk);
+	u64 inner = wait->place;
+	struct nw_symbol callee;
+
+	for (; more && nmiwatch_frame_kind(walk->frame) == NMIWATCH_FRAME_RETURN;
+	     more = nw_walk_next(walk)) {
+		if (!find_callee(&callee, walk)) {
+			if (nw_is_outermost(walk->symbol.text))
+				note_caller(wait, walk, image->entry, inner);
+			return;
+		}
+		if (is_plain_function(&callee) && nw_is_in_module(&callee)) {
+			note_caller(wait, walk, callee.start, inner);
+			inner = callee.start;
+		}
+		note_caller(wait, walk, walk->symbol.address, inner);
+		inner = walk->symbol.address;
+		cond_resched();
 	}
 }
 
@@ -69,6 +121,8 @@ static noinline_for_stack void read_frames(struct nw_wait *wait, const struct nw
 			wait->place = walk.symbol.address;
 		}
 	}
+	if (wait->place && !wait->nameless)
+		find_caller(wait, &walk, image);
 	nw_lookup(&walk.symbol, wait->place);
 	if (wait->kind > NW_WAIT_COMPLETION || wait->nameless || nw_is_in_module(&walk.symbol))
 		return;

@@ -13,8 +13,10 @@
  * @kind: the way in which it waits; NW_WAIT_NONE if it runs, or could
  * @resource: what for, as users know it
  * @place: the caller of the kernel's functions that wait
- * @depth: how many frames lie inside that, but for helpers
- * @nameless: that has called through a pointer, and the callee has left no frame
+ * @caller: the driver's function that has called @place, if that is another's code; or zero
+ * @caller_at: the index of the frame that shows that
+ * @depth: how many frames lie inside @place, but for helpers
+ * @nameless: @place has called through a pointer, and the callee has left no frame
  * @in_passing: it runs, in something that such a function has called
  * @timed: it gives up after a time
  * @at_rest: it has nothing to do, or is in user space
@@ -32,6 +34,8 @@ struct nw_wait {
 	enum nw_wait_kind kind;
 	enum nw_resource resource;
 	u64 place;
+	u64 caller;
+	unsigned int caller_at;
 	unsigned int depth;
 	bool nameless;
 	bool in_passing;

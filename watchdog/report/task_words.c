@@ -170,6 +170,8 @@ const char *nw_task_settlement(const struct nw_finding *finding)
 	case NW_DOUBT_BUSY:
 		return "see what that task does with nmiwatch record, and at which priority";
 	default:
+		if (nw_last_hop(finding)->resource == NW_RESOURCE_TIME)
+			return "it wakes by itself; see with nmiwatch why whether it keeps coming back there";
 		return nw_last_hop(finding)->resource == NW_RESOURCE_IO ?
 		       "check the device, and the log for its errors" :
 		       "find the code or the device that is to wake it";

@@ -8,6 +8,7 @@
 #define OBJECT	(LOCK - 0x40)
 #define HOLDER	0x1000
 #define CALLER	0x2000
+#define HELPER	0x3000
 
 /* Innermost first. */
 #define WAIT(...) wait_of((const char *const []) { __VA_ARGS__, NULL })
@@ -120,6 +121,32 @@ TEST(the_kernels_own_lock_is_held_unless_its_owner_has_been_at_rest)
 	EXPECT_EQ(NW_HOLD_LEFT, JUDGE(facts));
 	EXPECT_EQ(NW_HOLD_LEFT, nw_join_holds(NW_HOLD_LEFT, NW_HOLD_LIKELY));
 	EXPECT_EQ(NW_HOLD_UNSURE, nw_join_holds(NW_HOLD_SHOWN, NW_HOLD_UNSURE));
+}
+
+TEST(an_owner_that_waits_for_its_own_lock_holds_it_only_with_an_unlock_ahead)
+{
+	struct nw_owner_facts facts = owner(LOCK);
+
+	facts.of_module = false;
+	facts.awaits_it = true;
+	EXPECT_EQ(NW_HOLD_UNSURE, JUDGE(facts));
+	will(NW_WRITE_UNLOCK, LOCK);
+	EXPECT_EQ(NW_HOLD_SHOWN, JUDGE(facts));
+}
+
+TEST(a_helpers_loop_counts_as_its_callers)
+{
+	struct nw_owner one = { NW_OWNER_OPEN, .functions = { HELPER, HOLDER } };
+	struct nw_owner two = { NW_OWNER_OPEN, .functions = { HELPER, CALLER } };
+
+	nw_merge_suspects(&one, 1, HOLDER);
+	EXPECT_EQ(NW_OWNER_ONLY, one.evidence);
+	EXPECT_EQ(HOLDER, one.functions[0]);
+	EXPECT_EQ(0, one.functions[1]);
+	nw_merge_suspects(&two, 1, HOLDER);
+	EXPECT_EQ(NW_OWNER_OPEN, two.evidence);
+	EXPECT_EQ(HOLDER, two.functions[0]);
+	EXPECT_EQ(CALLER, two.functions[1]);
 }
 
 /* It waits in HOLDER, and CALLER is in a loop. */
