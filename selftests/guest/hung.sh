@@ -352,7 +352,6 @@ test_a_mutex_whose_owner_has_exited_is_blamed_on_no_other_task() {
 	is_empty others
 }
 
-# The next process on that CPU is likely to get it, and here that is the one which asks.
 test_a_busy_task_that_has_got_the_memory_of_an_owner_is_not_named() {
 	[ -e /proc/self/schedstat ] || skip 'no CONFIG_SCHED_INFO'
 	prepare
@@ -360,10 +359,10 @@ test_a_busy_task_that_has_got_the_memory_of_an_owner_is_not_named() {
 	leak_and 'read -r _ <>never'
 	kill $leaker
 	wait $leaker || true
-	for _ in $(seq 8); do
-		taskset -c 1 nmiwatch why $waiter >answer || true
-		has 'its owner has exited' answer
-	done
+	block leak_heir
+	nmiwatch why $waiter >answer || true
+	has 'its owner has exited' answer
+	lacks "pid $! " answer
 }
 
 test_a_threshold_of_zero_turns_it_off_and_nmi_watchdog_does_not() {

@@ -146,13 +146,26 @@ static noinline void inject_leak_wait(const struct fault *fault)
 	lock_until_killed(&inject_leaked_mutex, fault);
 }
 
-/* A waiter that wakes looks at the owner again, which may have been freed by now. */
-void inject_adopt_leak(void)
+static void give_leak_to(struct task_struct *task)
 {
 #ifndef CONFIG_PREEMPT_RT
 	if (mutex_is_locked(&inject_leaked_mutex))
-		atomic_long_set(&inject_leaked_mutex.owner, (long)&init_task | MUTEX_HAS_WAITERS);
+		atomic_long_set(&inject_leaked_mutex.owner, (long)task | MUTEX_HAS_WAITERS);
 #endif
+}
+
+/* As if this task had got the memory of the owner, which has exited. */
+static noinline void inject_leak_heir(const struct fault *fault)
+{
+	give_leak_to(current);
+	inject_begun();
+	sleep_until_over(fault);
+}
+
+/* A waiter that wakes looks at the owner again, which may have been freed by now. */
+void inject_adopt_leak(void)
+{
+	give_leak_to(&init_task);
 }
 
 void inject_forget_leak(void)
@@ -321,6 +334,7 @@ const struct bug mutex_bugs[] = {
 	{ "mutex_ba", inject_mutex_ba },
 	{ "mutex_leak", inject_mutex_leak },
 	{ "leak_wait", inject_leak_wait },
+	{ "leak_heir", inject_leak_heir },
 	{ "rwsem_write_sleep", inject_rwsem_write_sleep },
 	{ "rwsem_read_sleep", inject_rwsem_read_sleep },
 	{ "rwsem_read_wait", inject_rwsem_read_wait },
