@@ -378,7 +378,8 @@ test_a_threshold_of_zero_turns_it_off_and_nmi_watchdog_does_not() {
 }
 
 test_a_hung_task_never_panics() {
-	prepare hardlockup_panic=1
+	prepare
+	echo 1 >$KNOBS/hardlockup_panic
 	[ ! -e /proc/sys/kernel/hung_task_panic ] || set_sysctl hung_task_panic 1
 	set_sysctl softlockup_panic 1
 	set_sysctl panic_on_warn 1

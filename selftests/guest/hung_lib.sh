@@ -8,10 +8,10 @@ INCIDENTS=/proc/nmiwatch/incidents
 OURS='\[nmiwatch_inject\]'
 HUNG='^nmiwatch: hung task: pid'
 
-# prepare [PARAMETER]...: the detector is off until a test turns it on, however slow the set-up.
+# The detector is off until a test turns it on, however slow the set-up.
 prepare() {
 	need_injector
-	load hung_thresh_ms=0 "$@"
+	load hung_thresh_ms=0
 }
 
 # is_in STATE PID
