@@ -57,16 +57,29 @@ static __always_inline struct pt_regs *push_callers(u64 *frames, unsigned int *c
 }
 
 /* The copy has neither a name nor a rule in ORC. The original has both, and the same stack. */
-static noinline void push_probed(u64 *frames, unsigned int *count, unsigned int max,
-				 const struct pt_regs *regs, unsigned long *outer)
+static noinline void push_saved(u64 *frames, unsigned int *count, unsigned int max,
+				const struct pt_regs *regs, unsigned long *outer)
 {
-	struct pt_regs probed;
+	struct pt_regs saved;
 
-	if (copy_from_kernel_nofault(&probed, regs, sizeof(probed)))
+	if (copy_from_kernel_nofault(&saved, regs, sizeof(saved)))
 		return;
-	probed.ip = nw_touch_probed_at(probed.ip);
-	if (probed.ip && nw_push_frame(frames, count, max, NMIWATCH_FRAME_PC, probed.ip))
-		push_callers(frames, count, max, &probed, outer);
+	saved.ip = nw_touch_probed_at(saved.ip) ?: saved.ip;
+	if (nw_push_frame(frames, count, max, NMIWATCH_FRAME_PC, saved.ip))
+		push_callers(frames, count, max, &saved, outer);
+}
+
+/*
+ * ORC is wrong about the way back from error_entry(), which every interrupt and exception takes.
+ * The registers that it has saved are then on top of the stack, and their address is in RAX.
+ */
+static bool is_leaving_entry(const struct pt_regs *regs)
+{
+	const struct pt_regs *saved = (void *)regs->ax;
+	u16 cs;
+
+	return regs->ax - regs->sp <= sizeof(long) && nw_is_ram((unsigned long)&saved->cs) &&
+	       !get_kernel_nofault(cs, (u16 *)&saved->cs) && cs == __KERNEL_CS;
 }
 
 /*
@@ -111,10 +124,16 @@ unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
 			nw_push_frame(frames, &count, max, NMIWATCH_FRAME_LINK, link);
 		in_probe = push_callers(frames, &count, max, regs, outer);
 	}
-	if (unlikely(in_probe))
-		push_probed(frames, &count, max, in_probe, outer);
-	else if (unlikely(count == 1) && IS_ENABLED(CONFIG_UNWINDER_ORC))
-		push_thunks_callers(frames, &count, max, regs, outer);
+	if (unlikely(in_probe)) {
+		push_saved(frames, &count, max, in_probe, outer);
+	} else if (unlikely(count <= 2) && IS_ENABLED(CONFIG_UNWINDER_ORC)) {
+		if (!*outer && is_leaving_entry(regs)) {
+			*outer = regs->ax;
+			push_saved(frames, &count, max, (void *)regs->ax, outer);
+		} else if (count == 1) {
+			push_thunks_callers(frames, &count, max, regs, outer);
+		}
+	}
 	return count;
 }
 

@@ -108,6 +108,17 @@ test_in_a_long_stop_machine_the_worker_is_the_lockup_and_no_waiter_is() {
 	same "$(grep 'likely cause' ours | grep -vc ' inject_stopper ')" 0
 }
 
+# The probe on the waiters' touches makes many, and on x86 ORC is wrong at two of their instructions.
+test_a_stack_goes_on_from_every_instruction_of_an_exception() {
+	need_kprobes
+	need_cycle_nmi
+	need_injector
+	load
+	exits 0 nmiwatch record -F 2000 -o p.folded -- sh -c "echo stop_machine 2000 >$INJECT"
+	has ';multi_cpu_stop_.k.;(arch_)?touch_' p.folded
+	lacks '^migration/[0-9]+;asm_exc_' p.folded
+}
+
 test_a_flood_on_a_slow_console_that_touches_is_no_lockup() {
 	need_direct_printing
 	need_kprobes
