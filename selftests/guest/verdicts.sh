@@ -152,4 +152,19 @@ test_a_sample_in_a_thunk_has_its_callers() {
 	has '^ inject_indirect' thunks
 }
 
+# Its code is looked at again and again, most often early on.
+test_a_holder_that_is_often_in_a_thunk_is_always_on_its_way_to_the_unlock() {
+	prepare 3
+	for _ in 1 2; do
+		start 2 indirect
+		start 1 wait
+		wait_for grep -q '^step cpu=1 .* evidence=unlock' /proc/nmiwatch/why
+		for _ in $(seq 8); do
+			cat /proc/nmiwatch/why
+		done >answers
+		lacks ' evidence=object' answers
+		release
+	done
+}
+
 run_tests

@@ -99,6 +99,28 @@ static noinline void inject_hold_masked(const struct fault *fault)
 	raw_spin_unlock_irq(lock);
 }
 
+static noinline __noclone void inject_brief_step(void)
+{
+	for (int i = 0; i < 8; i++)
+		barrier();
+}
+
+/* On x86 part of its time is in a retpoline. */
+static noinline void inject_indirect(const struct fault *fault)
+{
+	void (*step)(void) = inject_brief_step;
+	raw_spinlock_t *lock = lock_of(fault);
+
+	OPTIMIZER_HIDE_VAR(step);
+	raw_spin_lock_irq(lock);
+	inject_begun();
+	while (!fault_is_over(fault)) {
+		for (int i = 0; i < 100; i++)
+			step();
+	}
+	raw_spin_unlock_irq(lock);
+}
+
 #ifdef CONFIG_ARM64
 /* As a vCPU that its host has stopped: it takes no pseudo-NMI either. */
 static noinline void inject_hold_deaf(const struct fault *fault)
@@ -303,6 +325,7 @@ static noinline void inject_wait_write(const struct fault *fault)
 const struct bug lock_bugs[] = {
 	{ "hold", inject_hold },
 	{ "hold_masked", inject_hold_masked },
+	{ "indirect", inject_indirect },
 #ifdef CONFIG_ARM64
 	{ "hold_deaf", inject_hold_deaf },
 	{ "wait_in_wfe", inject_wait_in_wfe },

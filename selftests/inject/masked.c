@@ -59,27 +59,6 @@ static noinline void inject_loop(const struct fault *fault)
 	local_irq_enable();
 }
 
-static noinline __noclone void inject_brief_step(void)
-{
-	for (int i = 0; i < 8; i++)
-		barrier();
-}
-
-/* On x86 part of its time is in a retpoline. */
-static noinline void inject_indirect(const struct fault *fault)
-{
-	void (*step)(void) = inject_brief_step;
-
-	OPTIMIZER_HIDE_VAR(step);
-	local_irq_disable();
-	inject_begun();
-	while (!fault_is_over(fault)) {
-		for (int i = 0; i < 100; i++)
-			step();
-	}
-	local_irq_enable();
-}
-
 /* Under -icount, QEMU's arm64 cycle counter notices its overflow only when it is read. */
 static noinline void inject_poll_pmu(const struct fault *fault)
 {
@@ -278,7 +257,6 @@ const struct bug masked_bugs[] = {
 	{ "spin", inject_spin },
 	{ "grind", inject_grind },
 	{ "loop", inject_loop },
-	{ "indirect", inject_indirect },
 	{ "poll_pmu", inject_poll_pmu },
 	{ "halt", inject_halt },
 	{ "work", inject_work },

@@ -109,6 +109,11 @@ unsigned int nw_frames_in_probe(const u64 *frames, unsigned int nr_frames)
 	       (count == 1 || is_named(frames[count - 1], nw_is_breakpoint_entry)) ? count : 0;
 }
 
+bool nw_is_between_functions(u64 frame)
+{
+	return is_named(frame, nw_is_frameless);
+}
+
 /* How many frames lie inside the innermost slow path, short of an interrupt. */
 static unsigned int count_in_wait(const u64 *frames, unsigned int nr_frames)
 {

@@ -61,6 +61,9 @@ unsigned int nw_interrupted_frame(const u64 *frames, unsigned int nr_frames);
  */
 unsigned int nw_frames_in_probe(const u64 *frames, unsigned int nr_frames);
 
+/* Whether @frame is in a thunk, or in the code by which an interrupt comes and goes. */
+bool nw_is_between_functions(u64 frame);
+
 /* Step to the next frame that is a real caller. Returns false at the end. */
 bool nw_walk_next(struct nw_walk *walk);
 

@@ -315,7 +315,9 @@ void nw_observe(const struct nw_check *check)
 			if (incidents[i] && nw_owner_of(incidents[i])->looks)
 				note_moves(&own->loops[i], sample);
 		}
-		if (is_due(own, check, shortest, in_place))
+		/* A look would find no way out of such code, and so lose the caller's registers. */
+		if (is_due(own, check, shortest, in_place) &&
+		    !nw_is_between_functions(sample->frames[0]))
 			look_at_own(own, check, incidents, shortest);
 	}
 	nw_take_snapshot(check->pulse, &own->base.view);
