@@ -79,13 +79,15 @@ static u64 function_in_cycle(const struct nw_node *waiter)
 {
 	const struct nw_edge *edge = &waiter->edge;
 
+	if (edge->driver)
+		return edge->driver;
 	return nw_is_lock(edge->resource) && edge->function ? edge->function :
 							      function_that_waits(edge->to);
 }
 
 /*
- * Whichever CPU is reported first, a deadlock gets one name. That is a function which waits for
- * something other than a lock while it holds one, or else the first in the alphabet.
+ * Whichever CPU is reported first, a deadlock gets one name. That is a driver's function; then one
+ * which waits for something other than a lock while it holds one; then the first in the alphabet.
  */
 static bool goes_before(const struct nw_graph *graph, const struct nw_node *a,
 			const struct nw_node *b)
@@ -93,6 +95,8 @@ static bool goes_before(const struct nw_graph *graph, const struct nw_node *a,
 	bool a_locks = nw_is_lock(a->edge.to->edge.resource);
 	bool b_locks = nw_is_lock(b->edge.to->edge.resource);
 
+	if (!a->edge.driver != !b->edge.driver)
+		return a->edge.driver;
 	if (a_locks != b_locks)
 		return !a_locks;
 	return graph->compare_functions(function_in_cycle(a), function_in_cycle(b)) < 0;
@@ -127,7 +131,8 @@ static bool end_in_cycle(const struct nw_graph *graph, struct nw_cause *cause,
 	if (first->edge.to != first)
 		blame(cause, NW_CAUSE_DEADLOCK, waiter->edge.to, function_in_cycle(waiter));
 	else if (!first->edge.interrupted)
-		blame(cause, NW_CAUSE_SELF_DEADLOCK, first, function_that_waits(first));
+		blame(cause, NW_CAUSE_SELF_DEADLOCK, first,
+		      first->edge.driver ?: function_that_waits(first));
 	else
 		blame(cause, NW_CAUSE_SELF_DEADLOCK, first,
 		      first->edge.function ?: first->interrupted_holder);

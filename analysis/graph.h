@@ -160,6 +160,7 @@ struct nw_candidates {
  * @address: as in the tie
  * @function: as in the tie
  * @interrupted: as in the tie
+ * @driver: for two tasks, the function of a module's that answers for @to in a cycle; or zero
  * @first: for a lock, also without @to, the waiter that stands for all; NULL in a log
  */
 struct nw_edge {
@@ -169,6 +170,7 @@ struct nw_edge {
 	u64 address;
 	u64 function;
 	bool interrupted;
+	u64 driver;
 	struct nw_node *first;
 };
 

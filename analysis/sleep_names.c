@@ -63,8 +63,12 @@ static const struct {
 	{ NW_WAIT_STOP, NW_RESOURCE_STOP,
 	  "stop_one_cpu stop_two_cpus stop_cpus __stop_cpus stop_machine stop_machine_cpuslocked affine_move_task"
 	},
+	{ NW_WAIT_IRQ_THREAD, NW_RESOURCE_CALLBACK, "synchronize_irq __synchronize_irq" },
+	{ NW_WAIT_HOTPLUG_THREAD, NW_RESOURCE_CALLBACK,
+	  "cpuhp_kick_ap cpuhp_kick_ap_work __cpuhp_kick_ap cpuhp_invoke_ap_callback cpuhp_issue_call"
+	},
 	{ NW_WAIT_CALLBACK, NW_RESOURCE_CALLBACK,
-	  "synchronize_irq __synchronize_irq tasklet_kill tasklet_unlock_wait async_synchronize_*"
+	  "tasklet_kill tasklet_unlock_wait async_synchronize_*"
 	},
 	{ NW_WAIT_OTHER_LOCK, NW_RESOURCE_LOCK,
 	  "__lock_sock lock_sock_nested __lock_sock_fast __vma_start_write __vma_enter_locked"

@@ -28,6 +28,8 @@ enum nw_wait_kind {
 	NW_WAIT_KTHREAD,
 	NW_WAIT_RCU,
 	NW_WAIT_STOP,
+	NW_WAIT_IRQ_THREAD,
+	NW_WAIT_HOTPLUG_THREAD,
 	/* These have an owner that cannot be found, so the waiter is not to blame either. */
 	NW_WAIT_SRCU,
 	NW_WAIT_CALLBACK,

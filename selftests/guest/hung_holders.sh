@@ -57,6 +57,43 @@ test_a_helper_that_takes_a_lock_again_leaves_the_blame_to_the_driver_that_called
 	has '^incident .* function=_*vm_munmap ' incident
 }
 
+test_a_wait_beyond_a_call_through_a_pointer_is_not_blamed_alone() {
+	prepare
+	start 0 use_file
+	block holder_remove
+	block holder_wait
+	echo 300 >$KNOBS/hung_thresh_ms
+	await '^nmiwatch: likely cause: .* or inject_holder_remove '
+	record_of $! $INCIDENTS >incident
+	lacks '^incident .* culprit=' incident
+}
+
+test_a_deadlock_under_the_kernels_lock_is_blamed_on_the_driver() {
+	prepare
+	start 0 subscribe
+	block notify
+	echo 300 >$KNOBS/hung_thresh_ms
+	wait_for names $! inject_notified
+	await '^nmiwatch: evidence: .* in blocking_notifier_call_chain.* closes a cycle'
+}
+
+# leads_to_callback BUG FUNCTION
+leads_to_callback() {
+	prepare
+	block "$1"
+	echo 300 >$KNOBS/hung_thresh_ms
+	wait_for names $! "$2"
+	has '^step .* waits_for=callback evidence=callback' incident
+}
+
+test_a_wait_for_an_interrupt_leads_to_the_callback_in_its_thread() {
+	leads_to_callback sync_irq inject_irq_thread
+}
+
+test_a_wait_for_cpu_hotplug_leads_to_the_callback_in_its_thread() {
+	leads_to_callback sync_hotplug inject_cpu_online
+}
+
 # The block layer wakes it at half of the kernel's timeout.
 test_direct_io_is_hung_though_it_is_woken_to_quieten_the_kernels_detector() {
 	[ -e /proc/sys/kernel/hung_task_warnings ] || skip 'no CONFIG_DETECT_HUNG_TASK'

@@ -143,6 +143,18 @@ test_tasks_that_wait_alike_share_a_record() {
 	at_most "$(wc -l <out)" 60 'the number of lines'
 }
 
+test_whoever_has_its_turn_at_a_busy_lock_is_not_blamed() {
+	need_injector
+	load
+	start 0 slow_mutex 300
+	for _ in 1 2 3; do
+		why
+		has 'is busy and changes hands' out
+		lacks 'likely cause' out
+	done
+	release
+}
+
 test_it_returns_beside_a_cpu_that_is_stuck_with_interrupts_off() {
 	need_nmi
 	need_injector

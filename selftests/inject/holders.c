@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Holders of a mutex that seem to be the cause where they are, and are not. */
+#include <linux/debugfs.h>
 #include <linux/mempool.h>
 #include <linux/mm.h>
 #include <linux/mutex.h>
@@ -11,6 +12,7 @@ static DEFINE_MUTEX(inject_held_mutex);
 static DEFINE_MUTEX(inject_writers_mutex);
 static bool written;
 static unsigned int requests;
+static struct dentry *used_file;
 
 static noinline void inject_holder_wait(const struct fault *fault)
 {
@@ -104,6 +106,29 @@ static noinline void inject_holder_alloc(const struct fault *fault)
 	mempool_destroy(pool);
 }
 
+static void inject_use_file(const struct fault *fault)
+{
+	static const struct file_operations none = { .owner = THIS_MODULE };
+	struct dentry *file = debugfs_create_file("nmiwatch_used", 0, NULL, NULL, &none);
+
+	if (IS_ERR(file) || debugfs_file_get(file))
+		return;
+	used_file = file;
+	inject_begun();
+	idle_until_over(fault);
+	debugfs_file_put(file);
+	debugfs_remove(xchg(&used_file, NULL));
+}
+
+/* Start "use_file" first. The kernel gets to its wait for that through a pointer. */
+static noinline void inject_holder_remove(const struct fault *fault)
+{
+	mutex_lock(&inject_held_mutex);
+	inject_begun();
+	debugfs_remove(xchg(&used_file, NULL));
+	mutex_unlock(&inject_held_mutex);
+}
+
 /* The kernel's function takes the lock again. The release kills the task. */
 static noinline void inject_relock_by_helper(const struct fault *fault)
 {
@@ -125,6 +150,8 @@ const struct bug holder_bugs[] = {
 	{ "holder_toil", inject_holder_toil },
 	{ "holder_poll", inject_holder_poll },
 	{ "holder_alloc", inject_holder_alloc },
+	{ "use_file", inject_use_file },
+	{ "holder_remove", inject_holder_remove },
 	{ "relock_by_helper", inject_relock_by_helper },
 	{ "writer", inject_writer },
 	{ "writer_block", inject_writer_block },

@@ -17,6 +17,7 @@
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
+#include "callbacks.h"
 #include "console.h"
 #include "endless.h"
 #include "evidence.h"
@@ -53,9 +54,9 @@ MODULE_PARM_DESC(idle_driver, "Give s2idle a way to freeze the tick");
 
 static atomic_t running;
 static const struct bug *const lists[] = {
-	console_bugs, endless_bugs, evidence_bugs, excused_bugs, hardware_bugs, holder_bugs,
-	lock_bugs, many_bugs, masked_bugs, mutex_bugs, paravirt_bugs, probe_bugs, shape_bugs,
-	storm_bugs, thread_bugs, work_bugs, write_bugs
+	callback_bugs, console_bugs, endless_bugs, evidence_bugs, excused_bugs, hardware_bugs,
+	holder_bugs, lock_bugs, many_bugs, masked_bugs, mutex_bugs, paravirt_bugs, probe_bugs,
+	shape_bugs, storm_bugs, thread_bugs, work_bugs, write_bugs
 };
 
 static struct dentry *control;

@@ -237,6 +237,7 @@ static noinline void inject_mmap_write_sleep(const struct fault *fault)
  * @rwsem: the other
  * @with_rwsem: which of the two is used
  * @turn_ms: how long each waiter keeps the lock
+ * @fault: once that is over, none does
  * @longest_ms: the longest that one has waited in a single sleep
  */
 struct object {
@@ -244,6 +245,7 @@ struct object {
 	struct rw_semaphore rwsem;
 	bool with_rwsem;
 	unsigned int turn_ms;
+	const struct fault *fault;
 	s64 longest_ms;
 };
 
@@ -272,7 +274,7 @@ static noinline void inject_take_turn(void *data)
 	lock_object(object);
 	if (current->nvcsw == sleeps + 1)
 		object->longest_ms = max(object->longest_ms, ktime_ms_delta(ktime_get(), since));
-	if (object->turn_ms)
+	if (object->turn_ms && !fault_is_over(object->fault))
 		msleep(object->turn_ms);
 	unlock_object(object);
 }
@@ -290,6 +292,7 @@ static noinline void inject_share_object(const struct fault *fault, bool with_rw
 	init_rwsem(&object->rwsem);
 	object->with_rwsem = with_rwsem;
 	object->turn_ms = turn_ms;
+	object->fault = fault;
 	if (!turn_ms)
 		lock_object(object);
 	if (crowd_start(&crowd, fault->arg, inject_take_turn, object))
@@ -307,6 +310,11 @@ static noinline void inject_share_object(const struct fault *fault, bool with_rw
 static void inject_busy_mutex(const struct fault *fault)
 {
 	inject_share_object(fault, false, TURN_MS);
+}
+
+static void inject_slow_mutex(const struct fault *fault)
+{
+	inject_share_object(fault, false, 5 * TURN_MS);
 }
 
 static void inject_busy_rwsem(const struct fault *fault)
@@ -343,6 +351,7 @@ const struct bug mutex_bugs[] = {
 	{ "mmap_read_sleep", inject_mmap_read_sleep },
 	{ "mmap_write_sleep", inject_mmap_write_sleep },
 	{ "busy_mutex", inject_busy_mutex },
+	{ "slow_mutex", inject_slow_mutex },
 	{ "busy_rwsem", inject_busy_rwsem },
 	{ "freed_mutex", inject_freed_mutex },
 	{ "freed_rwsem", inject_freed_rwsem },

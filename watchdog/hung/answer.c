@@ -42,8 +42,7 @@ static void put_line(struct nw_text *text, const char *line)
 	seq_printf(container_of(text, struct answer, text)->seq, "%s\n", line);
 }
 
-/* The survey is short, but the scheduler knows since when a task has not run. */
-static u64 length_of(const struct nw_survey *survey, const struct nw_task *task)
+u64 nw_length_of_wait(const struct nw_survey *survey, const struct nw_task *task)
 {
 	u64 length_ns;
 
@@ -132,12 +131,12 @@ static void say_task(struct answer *answer, const struct nw_survey *survey,
 	if (last && !compare(last, task)) {
 		nw_add(text, "also pid=%u comm=", task->stuck.tid);
 		nw_add_escaped(text, task->stuck.comm, NW_COMM_LEN - 1, " ");
-		nw_line(text, " length_us=%llu", length_of(survey, task) / NSEC_PER_USEC);
+		nw_line(text, " length_us=%llu", nw_length_of_wait(survey, task) / NSEC_PER_USEC);
 		return;
 	}
 	nw_conclude_task(&answer->finding, survey, task);
 	say_record(answer, task->mark ? nw_kind_name(NW_KIND_HUNG, false) : "task", &task->stuck,
-		   length_of(survey, task));
+		   nw_length_of_wait(survey, task));
 }
 
 /* A task is marked if it is blocked, and not for want of anything to do. */

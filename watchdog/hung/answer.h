@@ -18,6 +18,9 @@ struct nw_question {
 bool nw_is_asked_for(const struct nw_question *question, const struct nw_survey *survey,
 		     const struct nw_task *task);
 
+/* The survey is short, but the scheduler knows since when a task has not run. */
+u64 nw_length_of_wait(const struct nw_survey *survey, const struct nw_task *task);
+
 /* After the survey's last pass. It puts the tasks in another order. */
 int nw_answer(struct seq_file *seq, struct nw_survey *survey, const struct nw_question *question);
 

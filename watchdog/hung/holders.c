@@ -178,6 +178,18 @@ static void visit_kthread(struct task_struct *task, void *data)
 		offer(search, task->pid, -1, 0, NW_EVIDENCE_THREAD);
 }
 
+/* Between its callbacks, such a thread sleeps interruptibly or is parked. */
+static void visit_runner(struct task_struct *task, void *data)
+{
+	struct search *search = data;
+	bool for_irq = search->waiter->sleep.wait.kind == NW_WAIT_IRQ_THREAD;
+
+	if (READ_ONCE(task->flags) & PF_KTHREAD &&
+	    (task_is_running(task) || nw_is_uninterruptible(READ_ONCE(task->__state))) &&
+	    str_has_prefix(task->comm, for_irq ? "irq/" : "cpuhp/"))
+		offer(search, task->pid, -1, 0, NW_EVIDENCE_CALLBACK);
+}
+
 /* RCU lists the readers that have met the scheduler. The last of each list is its oldest. */
 static void visit_reader(struct task_struct *task, void *search)
 {
@@ -226,6 +238,10 @@ static void find_others(struct search *search, const struct nw_wait *wait)
 	case NW_WAIT_KTHREAD:
 		if (wait->address)
 			walk(search, visit_kthread);
+		break;
+	case NW_WAIT_IRQ_THREAD:
+	case NW_WAIT_HOTPLUG_THREAD:
+		walk(search, visit_runner);
 		break;
 	case NW_WAIT_RCU:
 		if (IS_ENABLED(CONFIG_PREEMPT_RCU) && !walk(search, visit_reader))

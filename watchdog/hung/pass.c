@@ -63,6 +63,19 @@ static void pass_loops_to_caller(struct nw_task *task)
 		nw_merge_suspects(owner, count, nw_function_start(task->sleep.wait.caller));
 }
 
+/* A wait for I/O has one cause, whoever has begun it. */
+static void suspect_far_caller(struct nw_node *node, const struct nw_wait *wait)
+{
+	struct nw_owner *owner = &node->live.owner;
+
+	if (!wait->far_caller || !node->edge.resource || node->edge.resource == NW_RESOURCE_IO ||
+	    owner->evidence || !node->live.place_start)
+		return;
+	owner->evidence = NW_OWNER_OPEN;
+	owner->functions[0] = node->live.place_start;
+	owner->functions[1] = wait->far_caller;
+}
+
 static void describe(struct nw_survey *survey, struct nw_task *task)
 {
 	const struct nw_wait *wait = &task->sleep.wait;
@@ -87,6 +100,7 @@ static void describe(struct nw_survey *survey, struct nw_task *task)
 	nw_find_stuck_function(node,
 			       wait->nameless ? 0 : nw_function_start(wait->caller ?: wait->place),
 			       !wait->timed ? NW_UNTIMED : task->repeats ? NW_REPEATED : NW_TIMED);
+	suspect_far_caller(node, wait);
 	if (!blocked && node->live.place_start)
 		node->diagnosis.place = node->live.place_start;
 }
@@ -171,9 +185,29 @@ static u64 cause_of(const struct nw_node *node)
 	return least;
 }
 
+static struct nw_task *first_holder(struct nw_survey *survey, const struct nw_task *waiter)
+{
+	const struct nw_holders *holders = &waiter->sleep.holders;
+
+	return holders->count ? xa_load(&survey->by_tid, holders->list->tid) : NULL;
+}
+
+static void note_winner(struct nw_survey *survey, struct nw_task *waiter)
+{
+	struct nw_task *holder = first_holder(survey, waiter);
+
+	if (holder && nw_awaits_busy_lock(survey, waiter))
+		holder->won_lock = waiter->sleep.wait.address;
+}
+
 static void link_to_one(struct nw_survey *survey, struct nw_task *task)
 {
-	if (task->stuck.node.edge.resource)
+	const struct nw_task *holder = first_holder(survey, task);
+
+	/* One that has joined the queue since has not seen it move. */
+	if (holder && holder->won_lock && holder->won_lock == task->sleep.wait.address)
+		task->sleep.holders.moved_ns = survey->clock.ns;
+	if (task->stuck.node.edge.resource && !nw_awaits_busy_lock(survey, task))
 		list_candidates(survey, task);
 	nw_draw_edge(&task->stuck.node, false);
 }
@@ -188,8 +222,22 @@ static void link_to_several(struct nw_survey *survey, struct nw_task *task)
 		node->candidates.ties[i].node->awaited = true;
 }
 
+/* The kernel calls many of a driver's functions under a lock of its own, and is not to blame. */
+static void find_driver(struct nw_node *waiter)
+{
+	struct nw_edge *edge = &waiter->edge;
+	u64 holds, waits;
+
+	if (!waiter->awaited || !edge->to || !edge->to->task)
+		return;
+	holds = nw_is_lock(edge->resource) ? nw_if_in_module(edge->function) : 0;
+	waits = edge->to->caller ?: nw_if_in_module(edge->to->diagnosis.place);
+	edge->driver = edge->to == waiter ? waits ?: holds : holds ?: waits;
+}
+
 static void find_cause(struct nw_survey *survey, struct nw_task *task)
 {
+	find_driver(&task->stuck.node);
 	nw_find_task_guilt(&task->stuck.node);
 	task->cause = cause_of(&task->stuck.node);
 }
@@ -222,6 +270,7 @@ void nw_finish_pass(struct nw_survey *survey)
 	}
 
 	for_all_visited(survey, describe);
+	for_all_visited(survey, note_winner);
 	for_all_visited(survey, link_to_one);
 	for_all_visited(survey, link_to_several);
 	nw_find_writers(survey);

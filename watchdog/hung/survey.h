@@ -122,6 +122,7 @@ struct nw_sleep {
  * @has_run: since it came into the survey
  * @wanted: the latest pass in which another waited for it
  * @visited: the latest that has queued it
+ * @won_lock: one that its waiters have seen change hands, and this task hold since
  * @sleep: the present one
  * @loops: what the looks at its code have found; NULL before the first
  * @owner: of the loop that keeps it, by those
@@ -150,6 +151,7 @@ struct nw_task {
 	bool has_run;
 	unsigned int wanted;
 	unsigned int visited;
+	u64 won_lock;
 	struct nw_sleep sleep;
 	struct nw_loops *loops;
 	struct nw_owner owner;
@@ -171,8 +173,9 @@ struct nw_task {
  * @scanned_ns: when that was, by @clock
  * @pass: counts them
  * @clock: the time that has been witnessed, so a pause of the machine adds little
- * @period_ns: between passes; for the owner to set, like the next
+ * @period_ns: between passes; for the owner to set, like the next two
  * @patience_ns: a task that has been seen to run is blocked once it has slept this long
+ * @brief: it is over before a threshold could tell a busy lock from a stuck one
  * @todo: the tasks that this pass has yet to visit
  * @searches: how many it has made for a lock's readers
  * @walks: how often it has gone through all tasks for other holders
@@ -198,6 +201,7 @@ struct nw_survey {
 	struct nw_length clock;
 	u64 period_ns;
 	u64 patience_ns;
+	bool brief;
 
 	struct list_head todo;
 	unsigned int searches;
@@ -275,6 +279,12 @@ static inline bool nw_may_be_hung(const struct nw_survey *survey, const struct n
 {
 	return nw_is_uninterruptible(task->state) && nw_is_blocked(survey, task) &&
 	       !task->sleep.excused;
+}
+
+/* Its lock has changed hands during a brief survey, so whoever has it now is not to blame. */
+static inline bool nw_awaits_busy_lock(const struct nw_survey *survey, const struct nw_task *task)
+{
+	return survey->brief && task->sleep.holders.moved_ns;
 }
 
 /* @survey is zeroed memory of nw_survey_size(). */

@@ -22,7 +22,7 @@ static void add_leaker(struct nw_finding *finding, const struct nw_holder *owner
 			 owner->hold == NW_HOLD_LEFT ? NW_DOUBT_LEFT : NW_DOUBT_MAY_HAVE_LEFT;
 }
 
-static enum nw_doubt doubt_of(const struct nw_task *last)
+static enum nw_doubt doubt_of(const struct nw_survey *survey, const struct nw_task *last)
 {
 	const struct nw_node *node = &last->stuck.node;
 	enum nw_resource resource = node->edge.resource;
@@ -35,6 +35,8 @@ static enum nw_doubt doubt_of(const struct nw_task *last)
 		return NW_DOUBT_FROZEN;
 	if (nw_is_ownerless(resource))
 		return node->awaited ? NW_DOUBT_NAMELESS : NW_DOUBT_OWNERLESS;
+	if (nw_awaits_busy_lock(survey, last))
+		return NW_DOUBT_HANDED_ON;
 	return node->candidates.count ? NW_DOUBT_HOLDERS : NW_DOUBT_NO_HOLDER;
 }
 
@@ -50,7 +52,7 @@ void nw_conclude_task(struct nw_finding *finding, const struct nw_survey *survey
 		return;
 	last = nw_task_of(end);
 	holders = &last->sleep.holders;
-	finding->doubt = doubt_of(last);
+	finding->doubt = doubt_of(survey, last);
 	memcpy(finding->filesystem, last->sleep.wait.filesystem, NW_DEVICE_LEN);
 	if (finding->doubt != NW_DOUBT_HOLDERS)
 		memset(finding->suspects, 0, sizeof(finding->suspects));

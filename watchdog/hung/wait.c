@@ -46,16 +46,24 @@ static noinline_for_stack void find_place(struct nw_wait *wait, const struct nw_
 }
 
 /* @function has called @inner, or jumped there. */
-static noinline_for_stack void note_caller(struct nw_wait *wait, const struct nw_walk *walk,
-					   u64 function, u64 inner)
+static void note_caller(struct nw_wait *wait, const struct nw_walk *walk, u64 function, u64 inner)
 {
-	struct nw_symbol symbol;
-
-	nw_lookup(&symbol, function);
-	if (!nw_is_in_module(&symbol) || nw_in_same_module(function, inner))
+	if (!nw_if_in_module(function) || nw_in_same_module(function, inner))
 		return;
 	wait->caller = function;
 	wait->caller_at = walk->next - 1;
+}
+
+/* The function at the pointer may be a driver that is built in, or a part of the helper. */
+static void find_far_caller(struct nw_wait *wait, struct nw_walk *walk)
+{
+	do {
+		if (nw_is_in_module(&walk->symbol)) {
+			wait->far_caller = walk->symbol.start;
+			return;
+		}
+		cond_resched();
+	} while (nw_walk_next(walk) && nmiwatch_frame_kind(walk->frame) == NMIWATCH_FRAME_RETURN);
 }
 
 /*
@@ -74,6 +82,8 @@ static noinline_for_stack void find_caller(struct nw_wait *wait, struct nw_walk 
 		if (!find_callee(&callee, walk)) {
 			if (nw_is_outermost(walk->symbol.text))
 				note_caller(wait, walk, image->entry, inner);
+			else if (!wait->caller && !nw_if_in_module(inner))
+				find_far_caller(wait, walk);
 			return;
 		}
 		if (is_plain_function(&callee) && nw_is_in_module(&callee)) {

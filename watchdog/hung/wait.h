@@ -15,6 +15,7 @@
  * @place: the caller of the kernel's functions that wait
  * @caller: the driver's function that has called @place, if that is another's code; or zero
  * @caller_at: the index of the frame that shows that
+ * @far_caller: failing that, a driver's that has got there through a pointer; or zero
  * @depth: how many frames lie inside @place, but for helpers
  * @nameless: @place has called through a pointer, and the callee has left no frame
  * @in_passing: it runs, in something that such a function has called
@@ -36,6 +37,7 @@ struct nw_wait {
 	u64 place;
 	u64 caller;
 	unsigned int caller_at;
+	u64 far_caller;
 	unsigned int depth;
 	bool nameless;
 	bool in_passing;

@@ -19,7 +19,7 @@
 #include "verdict.h"
 #include "why.h"
 
-/* There are more passes while a chain has not come to its end, or a CPU may be stuck. */
+/* There are more passes while a chain may not have come to its end, or a CPU may be stuck. */
 #define PERIOD_US	12000
 #define LEAST_PASSES	8
 #define MOST_PASSES	40
@@ -30,6 +30,15 @@ struct asker {
 	struct nw_survey *survey;
 };
 
+/* It may be a holder that takes its turn. */
+static bool has_new_culprit(const struct nw_survey *survey, const struct nw_task *task)
+{
+	const struct nw_node *end = nw_follow(&task->stuck.node);
+
+	return end->task && end->guilty &&
+	       nw_length_of_wait(survey, nw_task_of(end)) < MOST_PASSES * survey->period_ns;
+}
+
 static bool is_settled(struct nw_survey *survey, const struct nw_question *question)
 {
 	const struct nw_task *task;
@@ -38,7 +47,7 @@ static bool is_settled(struct nw_survey *survey, const struct nw_question *quest
 		return false;
 	list_for_each_entry(task, &survey->tasks, list) {
 		if (nw_is_asked_for(question, survey, task) && nw_is_blocked(survey, task) &&
-		    nw_is_unsettled(task))
+		    (nw_is_unsettled(task) || has_new_culprit(survey, task)))
 			return false;
 		cond_resched();
 	}
@@ -50,6 +59,7 @@ static void make_survey(struct nw_survey *survey, const struct nw_question *ques
 	nw_survey_init(survey);
 	survey->period_ns = PERIOD_US * NSEC_PER_USEC;
 	survey->patience_ns = LEAST_PASSES / 2 * survey->period_ns;
+	survey->brief = true;
 	for (;;) {
 		nw_survey_refresh(survey);
 		if (survey->pass == 1)

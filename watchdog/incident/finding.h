@@ -40,6 +40,8 @@ enum nw_doubt {
 	/* Nobody is found to keep it waiting, or several are. */
 	NW_DOUBT_NO_HOLDER,
 	NW_DOUBT_HOLDERS,
+	/* Its lock has just changed hands. */
+	NW_DOUBT_HANDED_ON,
 	/* What it waits for has no owner: and nobody waits for it, or its function is not known. */
 	NW_DOUBT_OWNERLESS,
 	NW_DOUBT_NAMELESS,

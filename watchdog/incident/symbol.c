@@ -44,6 +44,14 @@ void nw_lookup(struct nw_symbol *symbol, u64 address)
 	nw_remember_symbol(symbol);
 }
 
+u64 nw_if_in_module(u64 address)
+{
+	struct nw_symbol symbol;
+
+	nw_lookup(&symbol, address);
+	return nw_is_in_module(&symbol) ? address : 0;
+}
+
 bool nw_in_same_module(u64 a, u64 b)
 {
 	struct nw_symbol one, other;

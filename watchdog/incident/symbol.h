@@ -45,6 +45,10 @@ static inline bool nw_symbol_has(const struct nw_symbol *symbol, u64 address)
 void nw_name_frame(char *buf, size_t size, u64 frame);
 
 void nw_lookup(struct nw_symbol *symbol, u64 address);
+
+/* @address, or zero. */
+u64 nw_if_in_module(u64 address);
+
 bool nw_in_same_module(u64 a, u64 b);
 bool nw_in_same_function(u64 a, u64 b);
 u64 nw_function_start(u64 address);

@@ -92,7 +92,7 @@ void nw_add_ownerless_end(struct nw_text *text, const struct nw_finding *finding
 	nw_add(text, "pid %u waits for %s, which has no owner, and holds up others meanwhile",
 	       last->tid, awaited(last->resource));
 	if (!finding->culprit)
-		nw_add(text, "; that wait has a timeout, and the other function is in a loop");
+		nw_add(text, "; the other function has led to that wait, and may be at fault instead");
 }
 
 /* A lock has only its owner's address, and the next task to begin is likely to get that memory. */
@@ -135,6 +135,9 @@ void nw_add_task_doubt(struct nw_text *text, const struct nw_finding *finding)
 		nw_add(text, "waits for %s, and several with different causes are in the way",
 		       what);
 		break;
+	case NW_DOUBT_HANDED_ON:
+		nw_add(text, "waits for %s, which is busy and changes hands", what);
+		break;
 	case NW_DOUBT_OWNERLESS:
 		nw_add(text, "waits for %s, which has no owner, and is not known to hold up others",
 		       what);
@@ -164,6 +167,8 @@ const char *nw_task_settlement(const struct nw_finding *finding)
 		return "see what the other tasks do with SysRq-T, or use CONFIG_PROVE_LOCKING";
 	case NW_DOUBT_HOLDERS:
 		return "fix each of those that it waits for";
+	case NW_DOUBT_HANDED_ON:
+		return "ask again, in case its latest holder keeps it";
 	case NW_DOUBT_FROZEN:
 		return "undo what froze it, such as a backup, fsfreeze or dmsetup suspend";
 	case NW_DOUBT_AT_REST:
@@ -171,7 +176,7 @@ const char *nw_task_settlement(const struct nw_finding *finding)
 		return "see what that task does with nmiwatch record, and at which priority";
 	default:
 		if (nw_last_hop(finding)->resource == NW_RESOURCE_TIME)
-			return "it wakes by itself; see with nmiwatch why whether it sleeps again";
+			return "it wakes by itself; see later whether it has gone to sleep there again";
 		return nw_last_hop(finding)->resource == NW_RESOURCE_IO ?
 		       "check the device, and the log for its errors" :
 		       "find the code or the device that is to wake it";
