@@ -23,7 +23,7 @@
 
 #define LEAST_PERIOD_NS		(5 * NSEC_PER_MSEC)
 
-/* How long the watchdog may need to judge a CPU, whatever our threshold. */
+/* How long the watchdog may need to judge a CPU, and we to confirm that, at any threshold. */
 #define CPU_NS			NSEC_PER_SEC
 
 #define REPORTS_PER_PASS	4
@@ -47,7 +47,7 @@ static bool is_due(const struct nw_task *task, u64 thresh_ns)
 	if (task->on_cpu && !nw_guilty_of(task))
 		return false;
 	if (nw_is_unsettled(task))
-		thresh_ns += max_t(u64, thresh_ns / 2, nw_has_undecided_cpu(survey) ? CPU_NS : 0);
+		thresh_ns += max_t(u64, thresh_ns / 2, nw_has_busy_cpu(survey, false) ? CPU_NS : 0);
 	return nw_stalled_ns(survey, task) >= thresh_ns;
 }
 
