@@ -109,7 +109,7 @@ static noinline void inject_holder_alloc(const struct fault *fault)
 static void inject_use_file(const struct fault *fault)
 {
 	static const struct file_operations none = { .owner = THIS_MODULE };
-	struct dentry *file = debugfs_create_file("nmiwatch_used", 0, NULL, NULL, &none);
+	struct dentry *file = debugfs_create_file("nmiwatch_used", 0400, NULL, NULL, &none);
 
 	if (IS_ERR(file) || debugfs_file_get(file))
 		return;

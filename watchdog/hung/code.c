@@ -35,7 +35,7 @@ static void describe(struct nw_function *function, u64 address)
 		return;
 	nw_lookup(&symbol, address);
 	kind = nw_wait_kind_of(symbol.text);
-	/* Such as the loop of an interrupt's thread, which is no rival to those in its callbacks. */
+	/* The loop of an interrupt's thread, say, is no rival to those in its callbacks. */
 	function->calls_back |= nw_is_at_rest(symbol.text);
 	function->callee = nw_sleeping_callee_of(symbol.text) ?: function->callee;
 	if (nw_is_lock(nw_resource_of_wait(kind)))

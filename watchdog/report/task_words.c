@@ -176,7 +176,7 @@ const char *nw_task_settlement(const struct nw_finding *finding)
 		return "see what that task does with nmiwatch record, and at which priority";
 	default:
 		if (nw_last_hop(finding)->resource == NW_RESOURCE_TIME)
-			return "it wakes by itself; see later whether it has gone to sleep there again";
+			return "it wakes by itself; see later whether it sleeps there again";
 		return nw_last_hop(finding)->resource == NW_RESOURCE_IO ?
 		       "check the device, and the log for its errors" :
 		       "find the code or the device that is to wake it";
