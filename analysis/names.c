@@ -2,8 +2,8 @@
 /* The lists of kernel functions, and how names are matched against them and each other. */
 #include "names.h"
 
-/* What x86 jumps through in place of an indirect branch or a return. */
-#define THUNKS "__x86_* srso_* its_return_thunk"
+/* What x86 jumps through in place of an indirect branch or a return. New kernels have aliases. */
+#define THUNKS "__x86_* __pi___x86_* srso_* its_return_thunk"
 
 #define SLOW_PATHS \
 	"queued_spin_lock_slowpath native_queued_spin_lock_slowpath __pv_queued_spin_lock_slowpath pv_wait_* queued_read_lock_slowpath queued_write_lock_slowpath hv_qlock_wait xen_qlock_wait"
@@ -43,13 +43,13 @@ static const struct {
 	  "_raw_spin_trylock* _raw_read_trylock _raw_write_trylock do_raw_spin_trylock do_raw_read_trylock do_raw_write_trylock"
 	},
 	{ NW_CALLEE_RETURN,
-	  "__x86_return_thunk srso_return_thunk srso_alias_return_thunk retbleed_return_thunk its_return_thunk call_depth_return_thunk __x86_return_skl"
+	  "__x86_return_thunk __pi___x86_return_thunk srso_return_thunk srso_alias_return_thunk retbleed_return_thunk its_return_thunk call_depth_return_thunk __x86_return_skl"
 	},
 	{ NW_CALLEE_CLOCK,
 	  "ktime_get* sched_clock* local_clock* native_sched_clock read_tsc arch_counter_* arch_timer_read*"
 	},
 	/* These are helpers on a stack, but lead to what matters. */
-	{ NW_CALLEE_PLAIN, "__x86_indirect_* ioread*" },
+	{ NW_CALLEE_PLAIN, "__x86_indirect_* __pi___x86_indirect_* ioread*" },
 	{}
 };
 

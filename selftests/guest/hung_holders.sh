@@ -50,6 +50,7 @@ test_a_helper_that_waits_leaves_the_blame_to_the_driver_that_called_it() {
 }
 
 test_a_helper_that_takes_a_lock_again_leaves_the_blame_to_the_driver_that_called_it() {
+	! is_preempt_rt || skip 'here the kernel sees that deadlock, and never ends it'
 	prepare
 	block relock_by_helper
 	echo 300 >$KNOBS/hung_thresh_ms
@@ -59,11 +60,11 @@ test_a_helper_that_takes_a_lock_again_leaves_the_blame_to_the_driver_that_called
 
 test_a_wait_beyond_a_call_through_a_pointer_is_not_blamed_alone() {
 	prepare
-	start 0 use_file
+	start 0 use_node
 	block holder_remove
 	block holder_wait
 	echo 300 >$KNOBS/hung_thresh_ms
-	await '^nmiwatch: likely cause: .* or inject_holder_remove '
+	await '^nmiwatch: likely cause: klist_remove or inject_holder_remove '
 	record_of $! $INCIDENTS >incident
 	lacks '^incident .* culprit=' incident
 }

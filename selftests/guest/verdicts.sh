@@ -146,7 +146,7 @@ test_a_sample_in_a_thunk_has_its_callers() {
 	start 1 indirect
 	pulses_grow_by 200
 	report 1
-	grep -A 2 '^stack' $INCIDENTS | grep -A 1 -E '^ (__x86|srso|its)_.*thunk' >thunks ||
+	grep -A 2 '^stack' $INCIDENTS | grep -A 1 -E '^ (__pi_)?(__x86|srso|its)_.*thunk' >thunks ||
 		skip 'no sample is in a thunk'
 	lacks '^(stack|incident)' thunks
 	has '^ inject_indirect' thunks

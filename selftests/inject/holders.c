@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Holders of a mutex that seem to be the cause where they are, and are not. */
-#include <linux/debugfs.h>
+#include <linux/klist.h>
 #include <linux/mempool.h>
 #include <linux/mm.h>
 #include <linux/mutex.h>
@@ -12,7 +12,8 @@ static DEFINE_MUTEX(inject_held_mutex);
 static DEFINE_MUTEX(inject_writers_mutex);
 static bool written;
 static unsigned int requests;
-static struct dentry *used_file;
+static DEFINE_KLIST(used_list, NULL, NULL);
+static struct klist_node used_node;
 
 static noinline void inject_holder_wait(const struct fault *fault)
 {
@@ -106,26 +107,26 @@ static noinline void inject_holder_alloc(const struct fault *fault)
 	mempool_destroy(pool);
 }
 
-static void inject_use_file(const struct fault *fault)
+static void inject_use_node(const struct fault *fault)
 {
-	static const struct file_operations none = { .owner = THIS_MODULE };
-	struct dentry *file = debugfs_create_file("nmiwatch_used", 0400, NULL, NULL, &none);
+	struct klist_iter iter;
 
-	if (IS_ERR(file) || debugfs_file_get(file))
-		return;
-	used_file = file;
+	klist_add_tail(&used_node, &used_list);
+	klist_iter_init_node(&used_list, &iter, &used_node);
 	inject_begun();
 	idle_until_over(fault);
-	debugfs_file_put(file);
-	debugfs_remove(xchg(&used_file, NULL));
+	klist_iter_exit(&iter);
 }
 
-/* Start "use_file" first. The kernel gets to its wait for that through a pointer. */
+/* It must follow "use_node", and calls the kernel's function that waits as if it were a driver. */
 static noinline void inject_holder_remove(const struct fault *fault)
 {
+	void (*remove)(struct klist_node *node) = klist_remove;
+
+	OPTIMIZER_HIDE_VAR(remove);
 	mutex_lock(&inject_held_mutex);
 	inject_begun();
-	debugfs_remove(xchg(&used_file, NULL));
+	remove(&used_node);
 	mutex_unlock(&inject_held_mutex);
 }
 
@@ -150,7 +151,7 @@ const struct bug holder_bugs[] = {
 	{ "holder_toil", inject_holder_toil },
 	{ "holder_poll", inject_holder_poll },
 	{ "holder_alloc", inject_holder_alloc },
-	{ "use_file", inject_use_file },
+	{ "use_node", inject_use_node },
 	{ "holder_remove", inject_holder_remove },
 	{ "relock_by_helper", inject_relock_by_helper },
 	{ "writer", inject_writer },
