@@ -39,7 +39,8 @@ static inline bool nw_stack_has(u64 task, u64 address)
 {
 	u64 stack = nw_field_of(task, struct task_struct, stack);
 
-	return stack && address - stack < THREAD_SIZE;
+	/* In something that is no task, that word may well point near @address. */
+	return stack && IS_ALIGNED(stack, PAGE_SIZE) && address - stack < THREAD_SIZE;
 }
 
 #endif
