@@ -195,6 +195,22 @@ all_sleep() {
 	grep -qx 'procs_running 1' /proc/stat
 }
 
+test_a_hang_goes_on_while_a_victim_is_yet_to_reach_the_threshold() {
+	prepare
+	start 1 mutex_poll
+	echo 5000 >$KNOBS/hung_thresh_ms
+	block mutex_wait_killable
+	first=$!
+	sleep 1
+	block mutex_wait
+	second=$!
+	await "$HUNG"
+	kill -9 $first
+	wait_for is_hung $second
+	read_log
+	same "$(grep -c "$HUNG" text)" 1
+}
+
 test_2000_waiters_make_one_report_of_8_kb_at_most() {
 	prepare
 	start 1 mutex_poll

@@ -126,6 +126,12 @@ static noinline void inject_mutex_ba(const struct fault *fault)
 	lockdep_on();
 }
 
+static noinline void inject_mutex_wait_killable(const struct fault *fault)
+{
+	inject_begun();
+	lock_until_killed(mutex_of(fault), fault);
+}
+
 /* Returns to user space with the mutex. The waiters of the last leak must have gone. */
 static noinline void inject_mutex_leak(const struct fault *fault)
 {
@@ -337,6 +343,7 @@ const struct bug mutex_bugs[] = {
 	{ "mutex_poll", inject_mutex_poll },
 	{ "mutex_spin", inject_mutex_spin },
 	{ "mutex_wait", inject_mutex_wait },
+	{ "mutex_wait_killable", inject_mutex_wait_killable },
 	{ "mutex_crowd", inject_mutex_crowd },
 	{ "mutex_ab", inject_mutex_ab },
 	{ "mutex_ba", inject_mutex_ba },

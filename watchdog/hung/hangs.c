@@ -24,7 +24,7 @@
  * @cause: as its tasks have it in the latest pass
  * @guilty: the function at the end of its chain, likewise; or zero
  * @since_ns: when the headline's sleep began, by the survey's clock
- * @seen_ns: when it last had a task
+ * @seen_ns: when it last had a task, or a victim that is yet to reach the threshold
  * @witness: its task in this pass whose verdict stands for all; NULL if it has none left
  * @rank: how good its verdict is
  * @nr_incidents: how many it has had
@@ -127,6 +127,19 @@ bool nw_join_hang(struct nw_survey *survey, struct nw_task *task, u64 thresh_ns)
 	return false;
 }
 
+/* They keep it open, or they would get a second report if its first task ran for a moment. */
+static void list_victims(struct nw_survey *survey, struct nw_hang *hang)
+{
+	struct nw_task *task;
+
+	list_for_each_entry(task, &survey->tasks, list) {
+		if (task->visited == survey->pass && task->cause == hang->cause &&
+		    task->stuck.node.edge.to && nw_may_be_hung(survey, task))
+			task->sleep.listed = hang;
+		cond_resched();
+	}
+}
+
 void nw_open_hang(struct nw_survey *survey, struct nw_task *task, u64 thresh_ns)
 {
 	struct nw_hang *hang = room->hangs;
@@ -149,6 +162,7 @@ void nw_open_hang(struct nw_survey *survey, struct nw_task *task, u64 thresh_ns)
 	if (room->count++ < MAX_FULL)
 		nw_say_hung_stacks(&room->text, survey, task, &room->finding);
 	nw_join_hang(survey, task, thresh_ns);
+	list_victims(survey, hang);
 	print();
 }
 
@@ -221,6 +235,8 @@ void nw_follow_hangs(struct nw_survey *survey)
 	list_for_each_entry(task, &survey->tasks, list) {
 		hang = task->sleep.hang;
 		cond_resched();
+		if (!hang && task->sleep.listed)
+			task->sleep.listed->seen_ns = survey->clock.ns;
 		if (!hang || (hang->witness && !is_better_witness(hang, task)))
 			continue;
 		hang->witness = task;
@@ -231,7 +247,7 @@ void nw_follow_hangs(struct nw_survey *survey)
 	list_for_each_entry_safe(hang, next, &room->open, list) {
 		follow_incidents(survey, hang, reconsider(survey, hang));
 		cond_resched();
-		if (hang->witness)
+		if (hang->seen_ns == survey->clock.ns)
 			continue;
 		nw_line(&room->text, "nmiwatch: hang of pid %u ended after %llu ms", hang->tid,
 			nw_ms(hang->seen_ns - hang->since_ns));

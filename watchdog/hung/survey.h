@@ -84,6 +84,7 @@ struct nw_hang;
  * @walked: the latest pass that went through all tasks for those
  * @holders: those
  * @hang: the detector's; the one that it is part of
+ * @listed: or is yet to join, and whose report has it as a victim
  */
 struct nw_sleep {
 	unsigned int pass;
@@ -102,6 +103,7 @@ struct nw_sleep {
 	unsigned int walked;
 	struct nw_holders holders;
 	struct nw_hang *hang;
+	struct nw_hang *listed;
 };
 
 /**
