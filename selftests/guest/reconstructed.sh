@@ -111,12 +111,20 @@ test_a_timers_stack_goes_on_to_the_task_or_to_idle() {
 	its_stack_is " inject_timer_callback __hrtimer_run_queues .*$INTERRUPT .*do_idle"
 }
 
+# has_spun PID: for a tenth of a second in user space, and so is past its start.
+has_spun() {
+	[ "$(cut -d ' ' -f 14 "/proc/$1/stat")" -ge 10 ]
+}
+
 test_a_call_from_another_cpu_has_a_stack_also_over_user_space() {
 	without_nmis 3
-	taskset -c 1 sh -c 'until [ -e over ]; do :; done' &
+	# In a system call it could hold a lock that this shell needs, such as the directory's.
+	taskset -c 1 sh -c 'while :; do :; done' &
+	spinner=$!
+	wait_for has_spun $spinner
 	start 2 stuck_callee 1
 	await 'cpu 1 not responding'
-	touch over
+	kill $spinner
 	release
 	await 'cpu 1 recovered'
 	read_incident
