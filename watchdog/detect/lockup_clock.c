@@ -20,11 +20,14 @@ void nw_clocks_run(struct nw_clocks *clocks, const struct nw_limits *limits, enu
 
 	clocks->slow_ns += dt_ns;
 	clocks->gapless_ns += min(dt_ns, nw_fast_period_ns(limits));
-	if (!facts.irqs_on && !facts.unproven)
+	if (!facts.irqs_on && !facts.unproven) {
 		clocks->hard_ns += dt_ns;
+		clocks->hard_looks += clocks->hard_looks < NW_MIN_HARD_LOOKS;
+	}
 	/* A lockup that has been reported is not taken back. */
 	if (facts.irqs_on && state != NW_LOCKUP) {
 		clocks->hard_ns = 0;
+		clocks->hard_looks = 0;
 		clocks->gapless_ns = 0;
 	}
 }
@@ -34,7 +37,7 @@ enum nw_verdict nw_verdict(const struct nw_clocks *clocks, const struct nw_limit
 {
 	if (!limits->thresh_ns)
 		return NW_VERDICT_NONE;
-	if (clocks->hard_ns >= limits->thresh_ns ||
+	if ((clocks->hard_ns >= limits->thresh_ns && clocks->hard_looks >= NW_MIN_HARD_LOOKS) ||
 	    clocks->slow_ns >= max(limits->thresh_ns, MIN_SLOW_LOCKUP_NS))
 		return limits->panic_ns && clocks->slow_ns >= limits->panic_ns ?
 		       NW_VERDICT_PANIC : NW_VERDICT_LOCKUP;

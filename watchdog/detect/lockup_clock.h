@@ -21,6 +21,12 @@
 #include "limits.h"
 #include "watchdog/incident/incident.h"
 
+/*
+ * How many looks must have moved the hard clock. The first gaps may count for nine periods each,
+ * so three pauses of a vCPU would make a threshold. A CPU that is stuck gets twenty looks or more.
+ */
+#define NW_MIN_HARD_LOOKS	8
+
 /* All zeros at the start. */
 struct nw_clocks {
 	u64 hard_ns;
@@ -31,6 +37,7 @@ struct nw_clocks {
 	 */
 	u64 gapless_ns;
 	u64 period_ns;
+	unsigned int hard_looks;	/* up to NW_MIN_HARD_LOOKS */
 };
 
 /* What a look finds. The first that is true picks the row above; none picks the last. */

@@ -16,6 +16,8 @@ static enum nw_verdict judge(const struct nw_limits *limits, u64 ns, struct nw_f
 {
 	struct nw_clocks clocks = {};
 
+	for (int look = 1; look < NW_MIN_HARD_LOOKS; look++)
+		nw_clocks_run(&clocks, limits, NW_CONFIRMED, facts, 0);
 	nw_clocks_run(&clocks, limits, NW_CONFIRMED, facts, ns);
 	return nw_verdict(&clocks, limits, ns, facts.touched ? 0 : ns);
 }
@@ -57,6 +59,19 @@ TEST(a_pause_adds_only_a_few_periods)
 	nw_length_advance(&length, limits.period_ns, 3600000 * MS);
 	EXPECT_EQ(length.ns, 3 * limits.period_ns);
 	EXPECT_EQ(judge_stall(&limits, length.ns), NW_VERDICT_NONE);
+}
+
+TEST(a_few_looks_with_pauses_between_them_are_no_lockup)
+{
+	struct nw_limits limits = nw_make_limits(20, 200, true, 0);
+	struct nw_clocks clocks = {};
+
+	for (int section = 0; section < 3; section++) {
+		for (int look = 0; look < 7; look++)
+			nw_clocks_run(&clocks, &limits, NW_CONFIRMED, MASKED, 9 * MS);
+		EXPECT_LT(nw_verdict(&clocks, &limits, 63 * MS, 63 * MS), NW_VERDICT_LOCKUP);
+		nw_clocks_run(&clocks, &limits, NW_CONFIRMED, UNMASKED, MS);
+	}
 }
 
 TEST(a_clock_that_steps_back_adds_nothing)
