@@ -32,9 +32,10 @@ profile() {
 bursts_weigh_as_much_as_steady_work() {
 	# CPU 0 has the recorder's own work.
 	need_consent 3
-	profile 1,2 "taskset -c 2 $BUSY steady 800 & taskset -c 1 $BUSY bursts 800"
-	weighs 800 ';run_steady;spin_for' 2
-	weighs 800 ';run_bursts;spin_for' 2
+	# With so many samples, 5% is four standard errors for the bursts.
+	profile 1,2 "taskset -c 2 $BUSY steady 2400 & taskset -c 1 $BUSY bursts 2400"
+	weighs 2400 ';run_steady;spin_for' 2
+	weighs 2400 ';run_bursts;spin_for' 2
 }
 
 test_bursts_between_idle_times_weigh_as_much_as_steady_work() {
