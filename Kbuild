@@ -45,8 +45,8 @@ nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o outsid
 		incidents.o later.o others.o printer.o report.o samples.o task_words.o text.o \
 		verdict_data.o) \
 	$(addprefix hung/, answer.o code.o cpus.o detector.o hangs.o holders.o hung_thread.o \
-		image.o owners.o pass.o report.o survey.o verdict.o wait.o walk.o why.o \
-		writers.o))
+		image.o node.o owners.o pass.o report.o survey.o verdict.o wait.o walk.o \
+		why.o writers.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(if $(CONFIG_X86_IO_APIC), core/sources/deadman.o \
 	core/arch/x86_pit.o $(if $(CONFIG_ACPI), core/arch/x86_hpet.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/arch/, \

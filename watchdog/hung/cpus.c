@@ -41,12 +41,20 @@ bool nw_stays_stuck(const struct nw_survey *survey, const struct nw_node *cpu)
 	       (stuck->tid != current->pid && cpu->live.owner.looks >= STEADY_LOOKS);
 }
 
-bool nw_has_busy_cpu(const struct nw_survey *survey, bool undecided)
+bool nw_has_busy_cpu(const struct nw_survey *survey)
 {
 	const struct nw_node *cpu = survey->has_cpus ? survey->analysis.graph.cpus.first : NULL;
 
-	while (cpu && ((undecided && nw_stays_stuck(survey, cpu)) ||
-		       nw_stuck_of(cpu)->tid == current->pid))
+	while (cpu && nw_stuck_of(cpu)->tid == current->pid)
+		cpu = cpu->next;
+	return cpu;
+}
+
+bool nw_has_undecided_cpu(struct nw_survey *survey)
+{
+	const struct nw_node *cpu = nw_busy_cpus(survey);
+
+	while (cpu && (nw_stays_stuck(survey, cpu) || nw_stuck_of(cpu)->tid == current->pid))
 		cpu = cpu->next;
 	return cpu;
 }

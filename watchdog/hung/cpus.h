@@ -11,8 +11,11 @@ struct nw_node *nw_busy_cpus(struct nw_survey *survey);
 /* Whether it has been stuck for long enough to be taken for that. */
 bool nw_stays_stuck(const struct nw_survey *survey, const struct nw_node *cpu);
 
-/* Whether this pass has found any; with @undecided, any that may yet turn out to stay stuck. */
-bool nw_has_busy_cpu(const struct nw_survey *survey, bool undecided);
+/* Whether this pass has asked for them, and found any but our own. */
+bool nw_has_busy_cpu(const struct nw_survey *survey);
+
+/* Whether any may yet turn out to stay stuck. */
+bool nw_has_undecided_cpu(struct nw_survey *survey);
 
 /* NULL unless it stays stuck. */
 struct nw_node *nw_stuck_cpu(struct nw_survey *survey, int cpu);

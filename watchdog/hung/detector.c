@@ -47,7 +47,7 @@ static bool is_due(const struct nw_task *task, u64 thresh_ns)
 	if (task->on_cpu && !nw_guilty_of(task))
 		return false;
 	if (nw_is_unsettled(task))
-		thresh_ns += max_t(u64, thresh_ns / 2, nw_has_busy_cpu(survey, false) ? CPU_NS : 0);
+		thresh_ns += max_t(u64, thresh_ns / 2, nw_has_busy_cpu(survey) ? CPU_NS : 0);
 	return nw_stalled_ns(survey, task) >= thresh_ns;
 }
 

@@ -4,18 +4,14 @@
  * glance. Its holders are then visited in the same pass, and theirs, and so on. An edge is drawn
  * only to a holder that an earlier pass has found too.
  */
-#include <linux/hash.h>
-
 #include "analysis/live_rules.h"
 #include "code.h"
 #include "cpus.h"
 #include "holders.h"
+#include "node.h"
 #include "pass.h"
 #include "watchdog/incident/symbol.h"
 #include "writers.h"
-
-/* Of a task that runs, before its loop is blamed. */
-#define STEADY_LOOKS 3
 
 static void visit(struct nw_survey *survey, struct nw_task *task)
 {
@@ -29,80 +25,6 @@ static void visit(struct nw_survey *survey, struct nw_task *task)
 		sleep->excused = sleep->wait.at_rest || sleep->wait.for_process ||
 				 nw_is_idle_thread(survey, task);
 	nw_find_holders(survey, task);
-}
-
-/* One that mostly waits for others, or may just have got stuck, is not blamed for its loops. */
-static bool has_steady_loop(const struct nw_survey *survey, const struct nw_task *task)
-{
-	const struct nw_sleep *sleep = &task->sleep;
-	unsigned int looks = task->loops ? task->loops->looks : 0;
-
-	return looks >= STEADY_LOOKS && task->waits <= looks / 4 && !task->outranked &&
-	       (sleep->pass == survey->pass || sleep->wait.timed ||
-		sleep->wait.resource == NW_RESOURCE_CPU);
-}
-
-static bool is_called_by_caller(const struct nw_task *task, u64 function)
-{
-	for (unsigned int i = 0; i < task->sleep.wait.caller_at; i++, cond_resched()) {
-		if (nw_function_start(nw_frame_function(task->stuck.stack.frames[i])) == function)
-			return true;
-	}
-	return false;
-}
-
-/* The loop of a helper that polls in its sleep is its caller's, like any other wait there. */
-static void pass_loops_to_caller(struct nw_task *task)
-{
-	struct nw_owner *owner = &task->stuck.node.live.owner;
-	unsigned int count = 0;
-
-	while (count < NW_MAX_SUSPECTS && is_called_by_caller(task, owner->functions[count]))
-		count++;
-	if (count)
-		nw_merge_suspects(owner, count, nw_function_start(task->sleep.wait.caller));
-}
-
-/* A wait for I/O has one cause, whoever has begun it. */
-static void suspect_far_caller(struct nw_node *node, const struct nw_wait *wait)
-{
-	struct nw_owner *owner = &node->live.owner;
-
-	if (!wait->far_caller || !node->edge.resource || node->edge.resource == NW_RESOURCE_IO ||
-	    owner->evidence || !node->live.place_start)
-		return;
-	owner->evidence = NW_OWNER_OPEN;
-	owner->functions[0] = node->live.place_start;
-	owner->functions[1] = wait->far_caller;
-}
-
-static void describe(struct nw_survey *survey, struct nw_task *task)
-{
-	const struct nw_wait *wait = &task->sleep.wait;
-	bool blocked = nw_is_blocked(survey, task);
-	struct nw_node *node = &task->stuck.node;
-	bool runs = !blocked && !task->naps && (task->loops || task->on_cpu);
-
-	*node = (struct nw_node) {
-		.cpu = runs ? task->cpu : -1,
-		.task = true,
-		.diagnosis = { runs ? NW_SYMPTOM_SPIN : NW_SYMPTOM_SLEEP, wait->place },
-		.caller = wait->caller,
-		.live.lock = blocked && wait->lock_type ? wait->address : 0,
-		.live.owner = task->owner,
-		.edge.resource = blocked ? task->sleep.holders.resource : NW_RESOURCE_NONE,
-	};
-	if (task->wanted != survey->pass || wait->at_rest ||
-	    (!blocked && !has_steady_loop(survey, task)))
-		return;
-	if (task->naps)
-		pass_loops_to_caller(task);
-	nw_find_stuck_function(node,
-			       wait->nameless ? 0 : nw_function_start(wait->caller ?: wait->place),
-			       !wait->timed ? NW_UNTIMED : task->repeats ? NW_REPEATED : NW_TIMED);
-	suspect_far_caller(node, wait);
-	if (!blocked && node->live.place_start)
-		node->diagnosis.place = node->live.place_start;
 }
 
 static struct nw_node *node_of(struct nw_survey *survey, const struct nw_holder *holder)
@@ -200,13 +122,17 @@ static void note_winner(struct nw_survey *survey, struct nw_task *waiter)
 		holder->won_lock = waiter->sleep.wait.address;
 }
 
+/* One that has joined the queue since has not seen the lock move. */
+static void tell_of_winner(struct nw_survey *survey, struct nw_task *waiter)
+{
+	const struct nw_task *holder = first_holder(survey, waiter);
+
+	if (holder && holder->won_lock && holder->won_lock == waiter->sleep.wait.address)
+		waiter->sleep.holders.moved_ns = survey->clock.ns;
+}
+
 static void link_to_one(struct nw_survey *survey, struct nw_task *task)
 {
-	const struct nw_task *holder = first_holder(survey, task);
-
-	/* One that has joined the queue since has not seen it move. */
-	if (holder && holder->won_lock && holder->won_lock == task->sleep.wait.address)
-		task->sleep.holders.moved_ns = survey->clock.ns;
 	if (task->stuck.node.edge.resource && !nw_awaits_busy_lock(survey, task))
 		list_candidates(survey, task);
 	nw_draw_edge(&task->stuck.node, false);
@@ -269,8 +195,11 @@ void nw_finish_pass(struct nw_survey *survey)
 		cond_resched();
 	}
 
-	for_all_visited(survey, describe);
-	for_all_visited(survey, note_winner);
+	for_all_visited(survey, nw_describe_task);
+	if (survey->brief) {
+		for_all_visited(survey, note_winner);
+		for_all_visited(survey, tell_of_winner);
+	}
 	for_all_visited(survey, link_to_one);
 	for_all_visited(survey, link_to_several);
 	nw_find_writers(survey);

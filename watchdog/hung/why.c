@@ -43,7 +43,7 @@ static bool is_settled(struct nw_survey *survey, const struct nw_question *quest
 {
 	const struct nw_task *task;
 
-	if (nw_busy_cpus(survey) && nw_has_busy_cpu(survey, true))
+	if (nw_has_undecided_cpu(survey))
 		return false;
 	list_for_each_entry(task, &survey->tasks, list) {
 		if (nw_is_asked_for(question, survey, task) && nw_is_blocked(survey, task) &&
