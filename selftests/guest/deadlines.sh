@@ -176,4 +176,17 @@ test_a_lock_that_is_handed_over_gets_its_verdict_then() {
 	has '"confidence":"proven"' out
 }
 
+# Each of its items is over before the next look, unless a host holds the worker up.
+test_a_flush_does_not_lead_to_a_worker_that_only_one_look_has_found() {
+	need_steady_time
+	need_injector
+	load hung_thresh_ms=1000
+	start 0 backlog
+	await "^nmiwatch: hung task: pid $! "
+	release
+	await '^nmiwatch: hang of '
+	has '^nmiwatch: cause not found: it waits for a workqueue, and nothing shows who' text
+	lacks 'comm=kworker' $INCIDENTS
+}
+
 run_tests

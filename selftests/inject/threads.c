@@ -80,6 +80,34 @@ static noinline void inject_flush(const struct fault *fault)
 		destroy_workqueue(queue);
 }
 
+#define BACKLOG 5000
+
+static noinline void inject_passing_work(struct work_struct *work)
+{
+	if (!fault_is_over(container_of(work, struct laggard, work)->fault))
+		usleep_range(2000, 2100);
+}
+
+/* A flush of a queue that gets on, but has ten seconds' worth of short items. */
+static noinline void inject_backlog(const struct fault *fault)
+{
+	struct workqueue_struct *queue = alloc_ordered_workqueue("inject", 0);
+	struct laggard *items = kvcalloc(BACKLOG, sizeof(*items), GFP_KERNEL);
+
+	if (queue && items) {
+		for (int i = 0; i < BACKLOG; i++, cond_resched()) {
+			INIT_WORK(&items[i].work, inject_passing_work);
+			items[i].fault = fault;
+			queue_work(queue, &items[i].work);
+		}
+		inject_begun();
+		flush_workqueue(queue);
+	}
+	kvfree(items);
+	if (queue)
+		destroy_workqueue(queue);
+}
+
 static noinline int inject_deaf_thread(void *data)
 {
 	struct laggard *laggard = data;
@@ -185,6 +213,7 @@ const struct bug thread_bugs[] = {
 	{ "sleep", inject_sleep },
 	{ "thread_sleep", inject_thread_sleep },
 	{ "flush", inject_flush },
+	{ "backlog", inject_backlog },
 	{ "stop_thread", inject_stop_thread },
 	{ "rcu_spin", inject_rcu_spin },
 	{ "rcu_wait", inject_rcu_wait },
