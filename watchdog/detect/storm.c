@@ -109,9 +109,8 @@ static void judge(const struct nw_check *check, struct storm *storm,
 		nw_incident_confirm(incident);
 	if (state != NW_STORM_YES || !is_in_interrupt(check->sample) || nw_system_in_transition())
 		return;
-	/* One long handler is a stall. */
-	if (!nw_has_reached(check->stall, NW_TRACKED) ||
-	    check->stall->length.ns < limits->stall_ns / 2)
+	/* One long handler is a stall, and its fast pulses would pass for many interrupts. */
+	if (!nw_has_reached(check->stall, NW_CONFIRMED))
 		nw_incident_report(incident, check->pulse, limits->stall_ns);
 }
 
