@@ -51,6 +51,7 @@ struct stall {
 	unsigned int to_remask;		/* how many masked pulses until the stall counts again */
 	u64 unmasked_ns;		/* how much of it had interrupts on */
 	u64 to_outlast_ns;		/* for how much longer the code since then is the lesser */
+	bool bystander;			/* the last pulse found code that is not to blame */
 };
 
 static struct stall __percpu *stalls __read_mostly;
@@ -216,18 +217,18 @@ static noinline void follow(const struct nw_check *check, const struct nw_incide
 	struct stall *stall = this_cpu_ptr(stalls);
 	struct nw_facts facts = find_facts(check, state >= NW_CONFIRMED);
 	u64 confirm_ns = limits->period_ns / 2, dt_ns;
-	bool profiled, confirms;
+	bool confirms;
 
 	if (state == NW_OPEN)
 		track(check, stall);
 	dt_ns = advance(stall, incident, limits, check->now, check->excused);
-	profiled = follow_masking(check, stall, facts.irqs_on, dt_ns);
+	stall->bystander = !follow_masking(check, stall, facts.irqs_on, dt_ns) &&
+			   !nw_is_overdue(check->cpu, check->now);
 
 	if (outlives_excuse(incident, limits->thresh_ns, dt_ns))
 		nw_incident_clear_profile(incident);
 	nw_incident_sample(incident, check->pulse,
-			   profiled || !nw_profile(check->cpu, NW_KIND_STALL)->nr_stacks ||
-			   nw_is_overdue(check->cpu, check->now));
+			   !stall->bystander || !nw_profile(check->cpu, NW_KIND_STALL)->nr_stacks);
 
 	/* A session's pulses come so fast that two in one masked section mean nothing. */
 	if (nw_haste())
@@ -367,6 +368,11 @@ static void answer_probe(struct irq_work *work)
 	nw_pulse_unlock();
 	if (tracked)
 		on_end();
+}
+
+bool nw_stall_found_bystander(void)
+{
+	return this_cpu_ptr(stalls)->bystander;
 }
 
 bool nw_stall_is_probing(void)

@@ -15,6 +15,9 @@ void nw_stall_check(const struct nw_check *check);
  */
 enum nw_verdict nw_stall_judge(const struct nw_check *check);
 
+/* For a confirmed stall: whether the code that runs now only came after interrupts were on. */
+bool nw_stall_found_bystander(void);
+
 /* Whether this CPU's irq probe has yet to run to its end. */
 bool nw_stall_is_probing(void);
 

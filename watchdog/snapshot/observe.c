@@ -12,6 +12,7 @@
 #include "remote.h"
 #include "watchdog/detect/grace.h"
 #include "watchdog/detect/hog.h"
+#include "watchdog/detect/stall.h"
 #include "watchdog/detect/test_stall.h"
 #include "watchdog/incident/symbol.h"
 
@@ -217,7 +218,7 @@ static const struct nw_incident *find_incidents(const struct nw_check *check,
 	bool stalled = nw_has_reached(stall, NW_CONFIRMED) && stall->length.ns >= LEAST_GAP_NS;
 	bool hardirq = check->sample->context == NMIWATCH_CONTEXT_HARDIRQ;
 
-	incidents[FOR_STALL] = stalled ? stall : NULL;
+	incidents[FOR_STALL] = stalled && !nw_stall_found_bystander() ? stall : NULL;
 	incidents[FOR_HOG] = nw_has_reached(hog, NW_TRACKED) && !check->switched && !hardirq &&
 			     (nw_hog_is_unyielding(check) ||
 			      check->now < READ_ONCE(wanted_until_ns)) ? hog : NULL;
