@@ -41,7 +41,8 @@ void stage_enter(int part)
 
 void stage_leave(int part)
 {
-	if (playing->parts[part].mend)
+	/* A look at a leaker that is released, but has yet to wake, must not see an unlock. */
+	if (playing->parts[part].mend && !tasks_last_sleeps(part))
 		playing->parts[part].mend();
 	tasks_leave(part);
 }
