@@ -5,7 +5,8 @@
 . "$(dirname "$0")/lib.sh"
 
 SYSCALL='inject_write .*vfs_write .*el0t_64_sync [0-9]'
-INTERRUPT='gic_handle_irq call_on_irq_stack .*el1h_64_irq </IRQ>'
+# One that interrupts a softirq is on the IRQ stack already.
+INTERRUPT='gic_handle_irq .*call_on_irq_stack .*el1h_64_irq </IRQ>'
 
 # without_nmis [CPUS]
 without_nmis() {

@@ -144,18 +144,26 @@ static noinline __noclone void inject_await_loop(void)
 		udelay(STEP_US);
 }
 
+/* Zero for the idle task. */
+static pid_t pid_to_interrupt;
+
 static enum hrtimer_restart inject_timer_callback(struct hrtimer *timer)
 {
+	if (current->pid != pid_to_interrupt && !fault_is_over(shared_fault)) {
+		hrtimer_forward_now(timer, ms_to_ktime(5));
+		return HRTIMER_RESTART;
+	}
 	loop_once();
 	return HRTIMER_NORESTART;
 }
 
-/* It interrupts this task, or if ARG is 1 whatever runs while that sleeps. */
+/* It interrupts this task, or if ARG is 1 the idle task while that sleeps. */
 static void inject_in_timer(const struct fault *fault)
 {
 	static struct hrtimer timer;
 
 	prepare(fault);
+	pid_to_interrupt = fault->arg ? 0 : current->pid;
 	hrtimer_setup(&timer, inject_timer_callback, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	hrtimer_start(&timer, ms_to_ktime(50), HRTIMER_MODE_REL_PINNED_HARD);
 	while (fault->arg && !READ_ONCE(shared_done))
