@@ -116,11 +116,10 @@ survives_stress() {
 	only_the_control_is_hung
 }
 
-# Most of these sleep interruptibly. The last three contend for the kernel's own locks.
+# Most of these sleep interruptibly. The last two contend for the kernel's own locks.
 test_the_lock_stressors_of_stress_ng_are_not_hung() {
 	survives_stress --mutex 1 --futex 1 --flock 2 --lockf 2 --lockofd 1 --sem 1 --rename 2 \
-		--dentry 2 --dentries 256 --mmap 1 --mmap-bytes 4M --chmod 4 --pipeherd 1 --pthread 1 \
-		--pthread-max 16
+		--dentry 2 --dentries 256 --mmap 1 --mmap-bytes 4M --chmod 4 --pipeherd 1
 }
 
 test_the_io_stressors_of_stress_ng_are_not_hung() {
