@@ -6,7 +6,8 @@
 
 SYSCALL='inject_write .*vfs_write .*el0t_64_sync [0-9]'
 # One that interrupts a softirq is on the IRQ stack already.
-INTERRUPT='gic_handle_irq .*call_on_irq_stack .*el1h_64_irq </IRQ>'
+INTERRUPT='gic_handle_irq (do_interrupt_handler .*</IRQ> .*do_softirq )?call_on_irq_stack'
+INTERRUPT="$INTERRUPT .*el1h_64_irq </IRQ>"
 
 # without_nmis [CPUS]
 without_nmis() {
