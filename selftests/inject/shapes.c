@@ -6,6 +6,7 @@
 #include <linux/irq.h>
 #include <linux/irq_work.h>
 #include <linux/sched.h>
+#include <linux/sched/task_stack.h>
 
 #include "compat.h"
 #include "shapes.h"
@@ -213,6 +214,11 @@ static void inject_tasklet(struct tasklet_struct *tasklet)
 {
 	struct irq_work work = IRQ_WORK_INIT_HARD(inject_nested_work);
 
+	/* An interrupt has got here before ksoftirqd. */
+	if (shared_fault->arg == 1 && !object_is_on_stack(&work)) {
+		tasklet_schedule(tasklet);
+		return;
+	}
 	if (shared_fault->arg != 2) {
 		loop_once();
 		return;
