@@ -15,14 +15,18 @@ lockup_has() {
 	grep -qE " kind=lockup cpu=1 .*$1" $INCIDENTS
 }
 
-# CPU 1 waits for the object's lock, beside one that is busy under another. It gets a lockup, and
-# goes on waiting.
-wait_beside_a_bystander() {
-	start 2 hold 1
+# CPU 1 gets a lockup, and goes on waiting.
+wait_for_the_object() {
 	start 1 wait_for_object
 	pulses_grow_by 8 1
 	echo 1000 >$KNOBS/watchdog_thresh_ms
 	wait_for lockup_has ended=0
+}
+
+# That one is busy under another lock.
+wait_beside_a_bystander() {
+	start 2 hold 1
+	wait_for_the_object
 }
 
 blames_no_bystander() {
@@ -69,6 +73,17 @@ test_a_task_that_sleeps_on_the_lock_is_found_without_a_complaint() {
 	await "likely cause: inject_sleep_on_lock $OURS on cpu 3, which went to sleep holding the lock"
 	has '^step pid=[0-9]+ function=inject_sleep_on_lock' $INCIDENTS
 	blames_no_bystander
+}
+
+# So has the interrupt in which a CPU that runs no thread prints the report.
+test_a_passing_interrupt_that_has_the_locks_address_makes_no_suspect() {
+	prepare 4
+	start 3 sleeper
+	start 2 onlooker
+	wait_for_the_object
+	await "likely cause: inject_sleep_on_lock $OURS on cpu 3"
+	has '^nmiwatch: waiting for one lock' text
+	lacks 'holder: cpu 2|suspects: inject_onlooker' text
 }
 
 need_complaints() {

@@ -4,14 +4,18 @@
  * one, so that neither lockdep nor the preempt count gives them away.
  */
 #include <linux/delay.h>
+#include <linux/hrtimer.h>
 #include <linux/slab.h>
 #include <linux/spinlock.h>
 #include <linux/swab.h>
 
+#include "compat.h"
 #include "evidence.h"
 
 #define NR_OWNERS	5
 #define CALLEE_MS	100
+#define PEEK_MS		8
+#define PEEK_GAP_MS	4
 
 struct inject_object {
 	u64 settings[9];
@@ -128,6 +132,33 @@ static void inject_leak(const struct fault *fault)
 	put_object(leaked);
 }
 
+static enum hrtimer_restart inject_peek(struct hrtimer *timer)
+{
+	u64 end_ns = ktime_get_mono_fast_ns() + PEEK_MS * NSEC_PER_MSEC;
+	arch_spinlock_t *lock = &READ_ONCE(object)->lock;
+
+	while (ktime_get_mono_fast_ns() < end_ns) {
+		barrier_data(lock);
+		burn();
+	}
+	hrtimer_set_expires(timer, ktime_add_ms(ktime_get(), PEEK_GAP_MS));
+	return HRTIMER_RESTART;
+}
+
+/* It holds nothing, but is mostly in short interrupts that have the lock's address. */
+static noinline void inject_onlooker(const struct fault *fault)
+{
+	static struct hrtimer timer;
+
+	hrtimer_setup(&timer, inject_peek, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	preempt_disable();
+	inject_begun();
+	hrtimer_start(&timer, ms_to_ktime(PEEK_GAP_MS), HRTIMER_MODE_REL_PINNED_HARD);
+	burn_until_over(fault);
+	preempt_enable();
+	hrtimer_cancel(&timer);
+}
+
 static int answer;
 static bool asked;
 
@@ -210,6 +241,7 @@ static void inject_slow_callee(const struct fault *fault)
 const struct bug evidence_bugs[] = {
 	{ "wait_for_object", inject_wait_for_object },
 	{ "hold_unseen", inject_hold_unseen },
+	{ "onlooker", inject_onlooker },
 	{ "sleeper", inject_sleeper },
 	{ "leak", inject_leak },
 	{ "answer_late", inject_answer_late },

@@ -46,13 +46,18 @@ static void copy_stack(unsigned long *to, size_t size, unsigned long from)
 	memset((void *)to + len, 0, size - len);
 }
 
+static void copy_words(unsigned long *to, size_t size, struct pt_regs *regs)
+{
+	memcpy(to, regs, sizeof(*regs));
+	copy_stack(to + sizeof(*regs) / sizeof(long), size - sizeof(*regs),
+		   kernel_stack_pointer(regs));
+}
+
 /* Out of line, so that a test can stop a CPU here. */
 noinline void nw_save_words(struct nw_saved_words *saved, struct pt_regs *regs,
 			    unsigned long outer_regs)
 {
-	memcpy(saved->own, regs, sizeof(*regs));
-	copy_stack(saved->own + sizeof(*regs) / sizeof(long), sizeof(saved->own) - sizeof(*regs),
-		   kernel_stack_pointer(regs));
+	copy_words(saved->own, sizeof(saved->own), regs);
 	/* Those registers were saved on top of their own stack. */
 	copy_stack(saved->interrupted, sizeof(saved->interrupted), outer_regs);
 }
@@ -83,7 +88,7 @@ static void end_write(struct snapshots *its, struct nw_snapshot *next)
 	smp_store_release(&its->count, its->count + 1);
 }
 
-void nw_take_snapshot(const struct nw_pulse *pulse, const struct nw_view *view)
+void nw_take_snapshot(const struct nw_pulse *pulse, const struct nw_view *view, bool passing)
 {
 	struct snapshots *own = snapshots_of(smp_processor_id(), false);
 	const struct nw_sample *sample = pulse->sample;
@@ -96,9 +101,11 @@ void nw_take_snapshot(const struct nw_pulse *pulse, const struct nw_view *view)
 	next = begin_write(own, sample->time_ns, view);
 	next->several_locks = (preempt_count() & PREEMPT_MASK) > PREEMPT_OFFSET;
 	nw_stack_of(&next->stack, sample);
-	nw_save_words(&own->saved, pulse->regs, pulse->outer_regs);
-	BUILD_BUG_ON(sizeof(next->words) > sizeof(own->saved.own));
-	memcpy(next->words, own->saved.own, sizeof(next->words));
+	copy_words(next->words, sizeof(next->words), pulse->regs);
+	if (passing)
+		nw_save_stack_words(&own->saved, 0, pulse->outer_regs);
+	else
+		nw_save_words(&own->saved, pulse->regs, pulse->outer_regs);
 	end_write(own, next);
 }
 

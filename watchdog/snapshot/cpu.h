@@ -41,8 +41,8 @@ struct nw_snapshot {
 	};
 };
 
-/* In a pulse. */
-void nw_take_snapshot(const struct nw_pulse *pulse, const struct nw_view *view);
+/* In a pulse. @passing: the code that runs is not what is stuck, so its words tie it to nothing. */
+void nw_take_snapshot(const struct nw_pulse *pulse, const struct nw_view *view, bool passing);
 void nw_save_words(struct nw_saved_words *saved, struct pt_regs *regs, unsigned long outer_regs);
 
 /* Under a silence's lock. It has no registers, and is kept apart from the CPU's own. */

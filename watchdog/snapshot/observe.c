@@ -252,17 +252,18 @@ static bool is_due(struct own_observer *own, const struct nw_check *check,
 }
 
 /* A hog's loop says more of it than a slow interrupt does, such as one that prints our report. */
-static bool is_passing(const struct nw_check *check, const struct nw_look *look,
-		       const struct nw_level *level)
+static bool in_passing_interrupt(const struct nw_check *check)
 {
 	u64 length_ns = check->stall->length.ns;
 
-	if (check->sample->context != NMIWATCH_CONTEXT_HARDIRQ || look->outlook.lock ||
-	    (level && level->polls[0].kind != NW_POLL_WORD) ||
-	    !nw_has_reached(check->hog, NW_TRACKED))
-		return false;
-	return length_ns < check->hog->length.ns / 2 &&
+	return check->sample->context == NMIWATCH_CONTEXT_HARDIRQ &&
+	       nw_has_reached(check->hog, NW_TRACKED) && length_ns < check->hog->length.ns / 2 &&
 	       (length_ns < check->limits.thresh_ns / 2 || nw_grace_applies());
+}
+
+static bool waits_for_lock(const struct nw_look *look, const struct nw_level *level)
+{
+	return look->outlook.lock || (level && level->polls[0].kind != NW_POLL_WORD);
 }
 
 static void set_place(struct own_observer *own, const struct nw_level *level, u64 now)
@@ -288,7 +289,7 @@ static noinline void look_at_own(struct own_observer *own, const struct nw_check
 			level = feed(&own->loops[i], incidents[i], look, check->now);
 	}
 	plan(&own->base, shortest, check->now);
-	if (!is_passing(check, look, level)) {
+	if (!in_passing_interrupt(check) || waits_for_lock(look, level)) {
 		keep(&own->base, look, level, shortest, check->now);
 		set_place(own, level ?: look->nr_levels ? look->levels : NULL, check->now);
 	}
@@ -321,7 +322,9 @@ void nw_observe(const struct nw_check *check)
 		    !nw_is_between_functions(sample->frames[0]))
 			look_at_own(own, check, incidents, shortest);
 	}
-	nw_take_snapshot(check->pulse, &own->base.view);
+	/* Whoever analyses a wait has its lock's address at hand. */
+	nw_take_snapshot(check->pulse, &own->base.view,
+			 nw_in_own_work() || in_passing_interrupt(check));
 }
 
 static void look_at_remote(struct remote_observer *remote, const struct nw_incident *silence,
