@@ -73,12 +73,15 @@ static int run(void *data)
 	return 0;
 }
 
-/* To the caller's CPU, which evidently runs ordinary tasks, unless that is the thread's own. */
-static void move_away(struct thread *thread)
+/*
+ * To the caller's CPU, which evidently runs ordinary tasks. If that is the thread's own, it may do
+ * so only for a moment. But a real-time task may own the other too, so those two take turns.
+ */
+static void move(struct thread *thread, unsigned int turn)
 {
 	unsigned int cpu = raw_smp_processor_id();
 
-	if (cpu == thread->cpu)
+	if (cpu == thread->cpu && turn % 2 == 0)
 		cpu = nw_healthy_other(cpu, nw_now());
 	if (cpu < nr_cpu_ids)
 		set_cpus_allowed_ptr(thread->task, cpumask_of(cpu));
@@ -88,8 +91,8 @@ static void lend_cpu(struct work_struct *work)
 {
 	struct thread *thread = container_of(work, struct thread, loan);
 
-	while (has_counter_work(thread)) {
-		move_away(thread);
+	for (unsigned int turn = 0; has_counter_work(thread); turn++) {
+		move(thread, turn);
 		wake_up_process(thread->task);
 		usleep_range(1000, 2000);
 	}

@@ -59,6 +59,17 @@ test_a_polled_cpu_is_loaded_set_and_unloaded() {
 	is_polling 99
 }
 
+# The loader's own CPU then seems owned too, and the worker that is to lend it another runs on it.
+test_a_real_time_task_loads_it_on_the_only_cpu_for_workers() {
+	own_cpu_1 99
+	workers=/sys/devices/virtual/workqueue/cpumask
+	echo "echo $(cat $workers) >$workers" >>undo
+	echo 1 >$workers
+	"$here/poller" 0 1 modprobe nmiwatch
+	wait_for settled
+	same "$(cell 0 source) $(cell 1 source)" "$(best_source 0) $(best_source 1)"
+}
+
 test_a_polled_cpu_is_profiled_and_then_left_alone() {
 	load nmi_watchdog=0
 	own_cpu_1 99
