@@ -75,7 +75,7 @@ test_a_task_that_sleeps_on_the_lock_is_found_without_a_complaint() {
 	blames_no_bystander
 }
 
-# So has the interrupt in which a CPU that runs no thread prints the report.
+# A timer stands in for the heartbeat in which a hogged CPU prints the report.
 test_a_passing_interrupt_that_has_the_locks_address_makes_no_suspect() {
 	prepare 4
 	start 3 sleeper
