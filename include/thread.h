@@ -15,7 +15,7 @@
 
 /* Have the clients' work() run. */
 void nw_queue_work(void);
-/* Have @tend run, here or on another CPU, and never at the cost of a real-time task. */
+/* Have @tend run here, or if a real-time task does, on a CPU that a worker lends. */
 void nw_queue_counter_work(void);
 /* In the heartbeat: see to it that this comes to pass. */
 void nw_check_thread(u64 now);
