@@ -44,19 +44,21 @@ nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o outsid
 	$(addprefix report/, buffer.o cause.o causes.o copy.o drain.o evidence.o findings.o \
 		incidents.o later.o others.o printer.o report.o samples.o task_words.o text.o \
 		verdict_data.o) \
+	$(addprefix flight/, bank.o draft.o ending.o files.o flight.o modules.o ongoing.o region.o \
+		samples.o verdicts.o) \
 	$(addprefix hung/, answer.o code.o cpus.o detector.o hangs.o holders.o hung_thread.o \
 		image.o node.o owners.o pass.o report.o survey.o verdict.o wait.o walk.o \
 		why.o writers.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(if $(CONFIG_X86_IO_APIC), core/sources/deadman.o \
 	core/arch/x86_pit.o $(if $(CONFIG_ACPI), core/arch/x86_hpet.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/arch/, \
-	$(if $(CONFIG_ARM64), arm64_decode.o arm64_prologue.o, \
-		x86_decode.o x86_effects.o x86_parse.o))
+	$(if $(CONFIG_ARM64), arm64_decode.o arm64_persist.o arm64_prologue.o, \
+		x86_decode.o x86_effects.o x86_parse.o x86_persist.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix analysis/, call.o callees.o code.o emulate.o \
 	explore.o flow.o graph.o lap.o live_rules.o look.o loops.o names.o replay.o sleep_names.o \
 	task_rules.o ties.o $(if $(CONFIG_ARM64), resume.o))
-nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, call_queue.o locks.o slab.o \
-	taint.o workers.o $(if $(CONFIG_ARM64), task.o) \
+nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, boot.o call_queue.o locks.o \
+	slab.o taint.o workers.o $(if $(CONFIG_ARM64), task.o) \
 	$(if $(CONFIG_SERIAL_CORE_CONSOLE), uart.o) \
 	$(if $(and $(CONFIG_KPROBES),$(CONFIG_LOCKUP_DETECTOR)), touch.o))
 

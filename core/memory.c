@@ -4,7 +4,7 @@
 
 #include "memory.h"
 
-#define MAX_BLOCKS 40
+#define MAX_BLOCKS 48
 
 static void *blocks[MAX_BLOCKS];
 static void __percpu *percpu_blocks[MAX_BLOCKS];

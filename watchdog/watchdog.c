@@ -6,6 +6,7 @@
  *	incident/	takes each through one life cycle, and posts what is to be said
  *	snapshot/	collects what all CPUs are doing, for the analysis
  *	report/		prints that, on a healthy CPU if there is one
+ *	flight/		records it in memory that outlives a reset
  *	hung/		does all of that for tasks that sleep, in a thread
  *
  * It cannot see code that takes no NMI, nor a machine that has no healthy CPU left, no counter
@@ -31,6 +32,8 @@
 #include "detect/softirq.h"
 #include "detect/stall.h"
 #include "detect/storm.h"
+#include "flight/files.h"
+#include "flight/flight.h"
 #include "hung/hung_thread.h"
 #include "hung/why.h"
 #include "incident/counters_knob.h"
@@ -76,9 +79,10 @@ static noinline void check_cpu(const struct nw_pulse *pulse)
 	nw_reader_check(check);
 	nw_softirq_check(check);
 	nw_plan_next_check(check);
-	/* Last, so that a report that is made here finds everything up to date. */
+	/* After those, so that a report that is made here finds everything up to date. */
 	if (nw_is_nmi(check) && nw_has_reached(check->stall, NW_CONFIRMED))
 		nw_act_in_nmi(check, nw_stall_judge(check));
+	nw_flight_pulse(check);
 }
 
 static void watchdog_pulse(const struct nw_pulse *pulse)
@@ -99,9 +103,18 @@ static void close_incidents(bool hog, bool storm)
 	nw_update_fast_rate();
 }
 
+static void stall_ended(void)
+{
+	nw_pulse_lock();
+	nw_flight_state(NW_CHANGE_STALL_ENDED);
+	nw_pulse_unlock();
+	nw_call_printer();
+}
+
 static void watchdog_work(void)
 {
 	nw_print_pending();
+	nw_flight_work();
 	nw_actions_work();
 	nw_hung_work();
 }
@@ -111,6 +124,7 @@ static void watchdog_demand(struct nw_demand *demand)
 	struct nw_limits limits = nw_limits(smp_processor_id());
 
 	close_incidents(!limits.thresh_ns, !limits.stall_ns);
+	nw_flight_state(READ_ONCE(enabled) ? NW_CHANGE_SETTINGS : NW_CHANGE_STOP);
 	nw_check_note_idle();
 	nw_check_next_pulse();
 	if (!READ_ONCE(enabled))
@@ -138,6 +152,7 @@ static void watchdog_beat(void)
 		nw_note_stacks();
 	nw_silence_beat();
 	nw_call_printer();
+	nw_flight_beat();
 	nw_actions_run();
 	nw_hung_beat();
 }
@@ -150,6 +165,7 @@ static u64 watchdog_overdue(unsigned int cpu, u64 now)
 
 	if (panic)
 		nw_panic(nw_incident(cpu, NW_KIND_SILENCE), get_irq_regs());
+	nw_flight_overdue(cpu);
 	return again_ns;
 }
 
@@ -159,6 +175,7 @@ static void watchdog_stop(void)
 	irq_work_run();
 	nw_pulse_lock();
 	close_incidents(true, true);
+	nw_flight_state(NW_CHANGE_STOP);
 	nw_pulse_unlock();
 	if (!cpu_active(smp_processor_id()))
 		nw_warn_if_none_watched();
@@ -203,20 +220,21 @@ int nw_watchdog_setup(void)
 {
 	/* Until the last of these, there is nothing but memory to take back. */
 	int err = nw_life_cycle_setup() ?: nw_pending_setup() ?: nw_incident_log_setup() ?:
-		  nw_stats_setup() ?: nw_check_setup() ?: nw_stall_setup(nw_call_printer) ?:
+		  nw_stats_setup() ?: nw_check_setup() ?: nw_stall_setup(stall_ended) ?:
 		  nw_silence_setup(nw_observe_remote) ?: nw_storm_setup() ?: nw_hog_setup() ?:
 		  nw_softirq_setup() ?: nw_snapshot_setup() ?: nw_observe_setup() ?:
-		  nw_symbol_cache_setup() ?: nw_causes_setup() ?: nw_printer_setup() ?:
-		  nw_hung_setup() ?: nw_incidents_setup();
+		  nw_symbol_cache_setup() ?: nw_causes_setup() ?:
+		  nw_printer_setup(nw_flight_panic) ?: nw_hung_setup() ?: nw_incidents_setup();
 
 	if (err)
 		return err;
 	nw_grace_setup();
 	err = nw_oops_setup();
-	if (err) {
-		nw_incidents_shutdown();
-		return err;
-	}
+	if (err)
+		goto err_incidents;
+	err = nw_flight_setup();
+	if (err)
+		goto err_oops;
 	nw_machine_setup();
 	nw_task_setup();
 	nw_slab_setup();
@@ -226,12 +244,19 @@ int nw_watchdog_setup(void)
 	nw_counters_knob_setup();
 	nw_add_client(&client);
 	return 0;
+
+err_oops:
+	nw_oops_shutdown();
+	nw_grace_shutdown();
+err_incidents:
+	nw_incidents_shutdown();
+	return err;
 }
 
 int nw_watchdog_publish(void)
 {
 	return nw_incidents_publish() ?: nw_stats_publish() ?: nw_causes_publish() ?:
-	       nw_selftest_publish() ?: nw_why_publish() ?: nw_hung_start();
+	       nw_selftest_publish() ?: nw_why_publish() ?: nw_flight_publish() ?: nw_hung_start();
 }
 
 void nw_watchdog_enable(void)
@@ -253,6 +278,7 @@ void nw_watchdog_disable(void)
 void nw_watchdog_shutdown(void)
 {
 	nw_hung_stop();
+	nw_flight_shutdown();
 	nw_sleeper_shutdown();
 	nw_touch_shutdown();
 	nw_oops_shutdown();

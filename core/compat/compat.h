@@ -68,6 +68,7 @@
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
 #define nw_sysctl_const
+#define reserve_mem_find_by_name(name, start, size) ((void)(size), 0)
 #else
 #define nw_sysctl_const const
 #endif
@@ -76,6 +77,11 @@
 #define NW_NO_CONSOLE_THREADS
 /* Without real-time throttling, nothing makes room for ordinary tasks. */
 #define NW_NO_FAIR_SERVER
+#define nw_dump_detail_t enum kmsg_dump_reason
+#define nw_dump_reason(detail) (detail)
+#else
+#define nw_dump_detail_t struct kmsg_dump_detail *
+#define nw_dump_reason(detail) ((detail)->reason)
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
@@ -109,6 +115,13 @@ static inline void nw_hrtimer_setup(struct hrtimer *timer,
 #include <linux/workqueue.h>
 
 #define system_dfl_wq system_unbound_wq
+#endif
+
+/* In later kernels, only KVM gets to see the firmware's map. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 18, 0)
+#define nw_may_be_ram(start, end) e820__mapped_raw_any(start, end, E820_TYPE_RAM)
+#else
+#define nw_may_be_ram(start, end) true
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(7, 2, 0)

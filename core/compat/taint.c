@@ -79,6 +79,25 @@ void nw_taint_setup(void)
 		register_module_notifier(&notifier);
 }
 
+/* The list is a ring, so this needs no head. Built in, no module is loaded before we are. */
+void nw_each_module(void (*visit)(const struct module *module))
+{
+	struct list_head *first = READ_ONCE(module_list), *entry;
+
+	if (__is_defined(MODULE))
+		first = &((struct module *)THIS_MODULE)->list;
+	entry = first;
+	rcu_read_lock();
+	for (int steps = 0; first && steps < MAX_MODULES; steps++) {
+		if (is_module(entry))
+			visit(list_entry(entry, struct module, list));
+		entry = READ_ONCE(entry->next);
+		if (entry == first)
+			break;
+	}
+	rcu_read_unlock();
+}
+
 static size_t format_module(char *buf, size_t size, const struct module *module)
 {
 	size_t len = scnprintf(buf, size, " %s%s", module->name, module->taints ? "(" : "");
@@ -113,5 +132,6 @@ void nw_format_modules(char *buf, size_t size)
 }
 #else
 void nw_taint_setup(void) { }
+void nw_each_module(void (*visit)(const struct module *module)) { }
 void nw_format_modules(char *buf, size_t size) { }
 #endif

@@ -5,7 +5,12 @@
 
 #include <linux/types.h>
 
+struct module;
+
 void nw_taint_setup(void);
+
+/* Each module that has its place in sysfs, under RCU. */
+void nw_each_module(void (*visit)(const struct module *module));
 
 /* Any context. */
 void nw_format_taint(char *buf, size_t size);

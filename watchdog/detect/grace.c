@@ -27,11 +27,15 @@ bool nw_in_own_work(void)
 	return this_cpu_read(printing) || nw_in_thread();
 }
 
+/* A panic raises the level too, and tells its notifiers only after much printing. */
+bool nw_in_oops(void)
+{
+	return READ_ONCE(oops_in_progress) > READ_ONCE(resting_level);
+}
+
 bool nw_grace_applies(void)
 {
-	/* A panic raises the level too, and tells its notifiers only after much printing. */
-	return READ_ONCE(oops_in_progress) > READ_ONCE(resting_level) ||
-	       nw_system_in_transition() || nw_in_own_work();
+	return nw_in_oops() || nw_system_in_transition() || nw_in_own_work();
 }
 
 void nw_grace_for_oops(void)

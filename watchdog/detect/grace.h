@@ -9,6 +9,9 @@
 bool nw_grace_applies(void);
 bool nw_in_own_work(void);
 
+/* Whether any CPU is in an oops, or at the start of a panic. */
+bool nw_in_oops(void);
+
 /* From an oops, which is under way until its CPU takes interrupts again. */
 void nw_grace_for_oops(void);
 

@@ -51,8 +51,8 @@ static void judge(const struct nw_check *check, struct hog *hog, const struct nw
 	if (nw_haste() == NW_HASTE_REPORT && need_resched())
 		report_ns = min_t(u64, report_ns, NW_EARLY_NS);
 	/* reader.c can time an RCU reader only once that has met the scheduler. */
-	if ((length_ns >= limits->thresh_ns / 4 || nw_haste() || rcu_preempt_depth() ||
-	     check->now < READ_ONCE(hurried_until_ns)) &&
+	if ((length_ns >= min_t(u64, limits->thresh_ns / 4, NW_EARLY_NS) || nw_haste() ||
+	     rcu_preempt_depth() || check->now < READ_ONCE(hurried_until_ns)) &&
 	    !hog->asked && !nw_has_reached(check->storm, NW_CONFIRMED))
 		irq_work_queue(&hog->ask);
 	if (length_ns >= limits->thresh_ns / 2 && !nw_has_reached(incident, NW_CONFIRMED))

@@ -15,6 +15,9 @@
 /* An incident that has lasted this long is worth a report, if there may be no later chance. */
 #define NW_EARLY_NS		NSEC_PER_SEC
 
+/* And this long, a verdict in the flight recorder. */
+#define NW_BRIEF_NS		(200 * NSEC_PER_MSEC)
+
 struct nw_limits {
 	u64 thresh_ns;	/* a stall this long is a lockup; zero if the CPU is not watched */
 	u64 panic_ns;	/* a lockup this long panics; zero for never */

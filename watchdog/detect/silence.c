@@ -62,10 +62,15 @@ static DEFINE_PER_CPU(struct turns, buddy_turns);
 static struct silence __percpu *silences __read_mostly;
 static void (*read_stack)(const struct nw_incident *silence);
 
+u64 nw_quiet_ns(unsigned int cpu)
+{
+	return nw_has_reached(nw_incident(cpu, NW_KIND_SILENCE), NW_OPEN) ?
+	       READ_ONCE(per_cpu_ptr(silences, cpu)->quiet_ns) : 0;
+}
+
 bool nw_is_silent(unsigned int cpu)
 {
-	return nw_has_reached(nw_incident(cpu, NW_KIND_SILENCE), NW_OPEN) &&
-	       READ_ONCE(per_cpu_ptr(silences, cpu)->quiet_ns) >= nw_limits(cpu).thresh_ns / 2;
+	return nw_quiet_ns(cpu) >= (nw_limits(cpu).thresh_ns / 2 ?: 1);
 }
 
 bool nw_timer_is_dead(unsigned int cpu)
@@ -196,8 +201,8 @@ static enum nw_verdict judge(struct silence *silence, const struct nw_incident *
 	verdict = nw_actions_ask(incident, limits, verdict);
 	if ((verdict || silence->quiet_ns >= CONFIRM_NS) && !nw_has_reached(incident, NW_CONFIRMED))
 		nw_incident_confirm(incident);
-	/* Only a report needs the task: its own, or another CPU's. */
-	if (news || (!silence->searched && nw_is_silent(cpu)))
+	/* Only a verdict needs the task: on this CPU, or on another. */
+	if (news || (!silence->searched && (silence->quiet_ns >= NW_BRIEF_NS || nw_is_silent(cpu))))
 		find_task(silence, incident);
 
 	if (nw_has_reached(incident, NW_LOCKUP))

@@ -15,7 +15,10 @@ u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic);
 /* In this CPU's own heartbeat: end its silence, also one that no buddy was left to find. */
 void nw_silence_beat(void);
 
-/* The rest is for any context. It has been silent for half a threshold. */
+/* The rest is for any context. For how long its buddy has heard nothing of it, or zero. */
+u64 nw_quiet_ns(unsigned int cpu);
+
+/* That is half a threshold. */
 bool nw_is_silent(unsigned int cpu);
 
 /* It takes interrupts, but has no heartbeat. */

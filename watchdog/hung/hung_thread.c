@@ -23,6 +23,7 @@
 #include "hung_thread.h"
 #include "knob.h"
 #include "thread.h"
+#include "watchdog/flight/flight.h"
 #include "watchdog/incident/symbol.h"
 
 #define MIN_THRESH_MS	100
@@ -72,6 +73,7 @@ static int run(void *unused)
 		WRITE_ONCE(applied_ms, ms);
 		WRITE_ONCE(overdue_ns, nw_now() + NSEC_PER_SEC);
 		gap = nw_detect_hangs((u64)ms * NSEC_PER_MSEC);
+		nw_flight_work();
 		WRITE_ONCE(overdue_ns, gap ? nw_now() + gap + OVERDUE_NS : U64_MAX);
 
 		set_current_state(TASK_IDLE);

@@ -44,6 +44,7 @@ static struct ring rings[NW_LOGS] = {
 
 static atomic64_t last_id;
 static atomic64_t dropped[NW_LOGS];
+static atomic_t changes;
 
 /* Fails if the slot has been taken since it had @seq. */
 static bool begin_write(struct slot *slot, int seq)
@@ -56,6 +57,14 @@ static void end_write(struct slot *slot)
 {
 	/* Pairs with the acquire in nw_incident_log_read() and in take_first(). */
 	atomic_inc_return_release(&slot->seq);
+}
+
+/* For a write to an entry that has a verdict. */
+static void end_change(struct slot *slot)
+{
+	end_write(slot);
+	/* Pairs with the acquire in nw_incident_log_changes(). */
+	atomic_inc_return_release(&changes);
 }
 
 static struct slot *take_next(struct ring *ring)
@@ -155,11 +164,13 @@ static u64 store(struct slot *slot, enum nw_which_log log, const struct nw_incid
 	slot->entry.revision = 0;
 	slot->entry.incident = *incident;
 	slot->entry.profile = *profile;
-	if (finding)
+	if (finding) {
 		slot->entry.finding = *finding;
-	else
+		end_change(slot);
+	} else {
 		slot->entry.finding.length = 0;
-	end_write(slot);
+		end_write(slot);
+	}
 	return id;
 }
 
@@ -218,7 +229,7 @@ void nw_incident_log_update(u64 id, const struct nw_length *length, bool ended)
 		return;
 	slot->entry.incident.length = *length;
 	slot->entry.ended = ended;
-	end_write(slot);
+	end_change(slot);
 }
 
 bool nw_incident_log_revise(u64 id, const struct nw_finding *finding)
@@ -229,7 +240,7 @@ bool nw_incident_log_revise(u64 id, const struct nw_finding *finding)
 		return false;
 	slot->entry.finding = *finding;
 	slot->entry.revision++;
-	end_write(slot);
+	end_change(slot);
 	return true;
 }
 
@@ -254,6 +265,22 @@ bool nw_incident_log_find(u64 id, struct nw_entry *entry)
 	const struct slot *slot = slot_with(id);
 
 	return slot && nw_incident_log_read(slot - slots, entry) && entry->id == id;
+}
+
+int nw_incident_log_changes(void)
+{
+	/* Pairs with the release in end_change(). */
+	return atomic_read_acquire(&changes);
+}
+
+struct nw_entry_mark nw_incident_log_mark(unsigned int slot)
+{
+	const struct nw_entry *entry = &slots[slot].entry;
+
+	return (struct nw_entry_mark) {
+		READ_ONCE(entry->finding.length) ? READ_ONCE(entry->id) : 0,
+		READ_ONCE(entry->revision), READ_ONCE(entry->ended),
+	};
 }
 
 u64 nw_incident_log_dropped(enum nw_which_log log)

@@ -23,6 +23,13 @@ struct nw_entry {
 	struct nw_profile profile;
 };
 
+/* Tells whether a verdict has changed. The id is zero for an entry that has none. */
+struct nw_entry_mark {
+	u64 id;
+	u32 revision;
+	bool ended;
+};
+
 int nw_incident_log_setup(void);
 
 /* These return the id, or zero if the incident had to be dropped. Here @finding may be NULL. */
@@ -41,6 +48,10 @@ bool nw_incident_log_revise(u64 id, const struct nw_finding *finding);
 /* These return false if there is no such incident, or if it is being written. */
 bool nw_incident_log_read(unsigned int slot, struct nw_entry *entry);
 bool nw_incident_log_find(u64 id, struct nw_entry *entry);
+
+/* This moves on after each write to an entry with a verdict. A mark is read as it changes. */
+int nw_incident_log_changes(void);
+struct nw_entry_mark nw_incident_log_mark(unsigned int slot);
 
 /* How many incidents were stored there, and are not any more. */
 u64 nw_incident_log_dropped(enum nw_which_log log);

@@ -132,19 +132,25 @@ static void add_guilt(struct nw_text *text, const struct nw_finding *finding)
 		       finding->chain[1].cpu);
 }
 
-void nw_say_cause(struct nw_text *text, const struct nw_finding *finding)
+void nw_add_cause(struct nw_text *text, const struct nw_finding *finding)
 {
 	if (finding->confidence) {
-		nw_add(text, "nmiwatch: likely cause: ");
+		nw_add(text, "likely cause: ");
 		if (finding->culprit)
 			nw_add_function(text, finding->culprit);
 		else
 			nw_add_suspects(text, finding, " or ");
 		add_guilt(text, finding);
 	} else {
-		nw_add(text, "nmiwatch: cause not found: ");
+		nw_add(text, "cause not found: ");
 		nw_add_doubt(text, finding);
 	}
+}
+
+void nw_say_cause(struct nw_text *text, const struct nw_finding *finding)
+{
+	nw_add(text, "nmiwatch: ");
+	nw_add_cause(text, finding);
 	nw_end_line(text);
 	nw_add(text, "nmiwatch: evidence: %s; ", nw_confidence_name(finding->confidence));
 	nw_add_evidence(text, finding);

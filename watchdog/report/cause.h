@@ -9,7 +9,10 @@
 /* What a CPU does and where, as part of a line. */
 void nw_add_symptom(struct nw_text *text, const struct nw_diagnosis *diagnosis, bool masked);
 
-/* The line "likely cause" or "cause not found", and the line "evidence". */
+/* "likely cause: ..." or "cause not found: ...", as part of a line. */
+void nw_add_cause(struct nw_text *text, const struct nw_finding *finding);
+
+/* That as a line, and the line "evidence". */
 void nw_say_cause(struct nw_text *text, const struct nw_finding *finding);
 
 #endif

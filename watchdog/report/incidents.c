@@ -18,7 +18,6 @@
 #include "watchdog/snapshot/conclude.h"
 
 #define NAMES_BYTES	6132
-#define MIN_STACK_BYTES	600
 
 /* The end of an incident's first line, and the lines of its stacks. */
 struct names {
@@ -57,15 +56,7 @@ static void name_entry(struct names *names, struct nw_entry *entry)
 	if (!entry->finding.length)
 		nw_conclude_alone(&entry->finding, &entry->incident, &entry->profile);
 	nw_say_verdict_data(text, &entry->finding);
-
-	for (unsigned int i = 0; i < entry->profile.nr_stacks; i++) {
-		const struct nw_stack *stack = &entry->profile.stacks[i].stack;
-
-		if (text->used + MIN_STACK_BYTES > text->budget)
-			break;
-		nw_line(text, "stack samples=%u", entry->profile.stacks[i].count);
-		nw_say_stack(text, stack, text->budget - text->used - MIN_STACK_BYTES / 2);
-	}
+	nw_say_profile_data(text, &entry->profile);
 }
 
 /* Leaves the incident in room->entry. */

@@ -52,6 +52,8 @@ static unsigned int first_cpu;
 /* When a CPU woke its thread to print, until that runs. Each writes its own. */
 static DEFINE_PER_CPU(u64, called_ns);
 
+static void (*on_panic)(void);
+
 static bool try_become_first(u64 now)
 {
 	if (test_and_set_bit_lock(FIRST, &busy))
@@ -250,12 +252,14 @@ void nw_panic(const struct nw_incident *incident, struct pt_regs *regs)
 	set_bit(FIRST, &busy);
 	set_bit(STAND_IN, &busy);
 	nw_say_last_words(buffers[PANIC], incident);
+	on_panic();
 	nw_cycles_abandon();
 	nmi_panic(regs, "Hard LOCKUP");
 }
 
-int nw_printer_setup(void)
+int nw_printer_setup(void (*before_panic)(void))
 {
+	on_panic = before_panic;
 	for (enum printer printer = FIRST; printer < NOBODY; printer++) {
 		buffers[printer] = nw_alloc_report_buffer();
 		if (!buffers[printer])

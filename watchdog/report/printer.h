@@ -27,6 +27,7 @@ void nw_print_now(void);
 /* Report the lockup, and panic. Returns only if another CPU got there first. */
 void nw_panic(const struct nw_incident *incident, struct pt_regs *regs);
 
-int nw_printer_setup(void);
+/* @before_panic is called after the last words. */
+int nw_printer_setup(void (*before_panic)(void));
 
 #endif

@@ -6,7 +6,8 @@
 #include "verdict_data.h"
 #include "watchdog/incident/symbol.h"
 
-#define CULPRIT_STACK_BYTES 1200
+#define CULPRIT_STACK_BYTES	1200
+#define MIN_STACK_BYTES		600
 
 static void add_function(struct nw_text *text, const char *key, u64 address)
 {
@@ -122,4 +123,15 @@ void nw_say_verdict_data(struct nw_text *text, const struct nw_finding *finding)
 		return;
 	nw_line(text, "culprit_stack");
 	nw_say_stack(text, stack, CULPRIT_STACK_BYTES);
+}
+
+void nw_say_profile_data(struct nw_text *text, const struct nw_profile *profile)
+{
+	for (unsigned int i = 0; i < profile->nr_stacks; i++) {
+		if (text->used + MIN_STACK_BYTES > text->budget)
+			break;
+		nw_line(text, "stack samples=%u", profile->stacks[i].count);
+		nw_say_stack(text, &profile->stacks[i].stack,
+			     text->budget - text->used - MIN_STACK_BYTES / 2);
+	}
 }

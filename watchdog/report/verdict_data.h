@@ -13,4 +13,7 @@ void nw_add_incident(struct nw_text *text, u64 id, const char *kind,
 /* The last fields of the incident's line, its end, and the lines that follow it. */
 void nw_say_verdict_data(struct nw_text *text, const struct nw_finding *finding);
 
+/* Its stacks, as far as the budget goes. */
+void nw_say_profile_data(struct nw_text *text, const struct nw_profile *profile);
+
 #endif

@@ -157,8 +157,10 @@ static bool is_in_passing_stall(unsigned int cpu, struct nw_profile *profile)
 }
 
 /* Returns false if there is nothing to say of it. */
-static bool describe_other(struct nw_stuck *s, unsigned int cpu, struct nw_profile *scratch)
+static bool describe_other(struct nw_stuck *s, unsigned int cpu, bool early,
+			   struct nw_profile *scratch)
 {
+	bool silent = nw_is_silent(cpu) || (early && nw_quiet_ns(cpu) >= NW_BRIEF_NS);
 	enum nw_kind kind;
 
 	if (nw_has_reached(nw_incident(cpu, NW_KIND_STALL), NW_CONFIRMED) &&
@@ -166,7 +168,7 @@ static bool describe_other(struct nw_stuck *s, unsigned int cpu, struct nw_profi
 		kind = NW_KIND_STALL;
 	else if (nw_has_reached(nw_incident(cpu, NW_KIND_STORM), NW_REPORTED))
 		kind = NW_KIND_STORM;
-	else if (nw_is_silent(cpu))
+	else if (silent)
 		kind = NW_KIND_SILENCE;
 	else if (nw_has_reached(nw_incident(cpu, NW_KIND_HOG), NW_TRACKED))
 		kind = NW_KIND_HOG;
@@ -174,7 +176,7 @@ static bool describe_other(struct nw_stuck *s, unsigned int cpu, struct nw_profi
 		return false;
 	describe(s, nw_incident(cpu, kind), copy_profile(scratch, cpu, kind));
 	/* A stall stops growing when its NMIs stop coming. */
-	if (kind == NW_KIND_STALL && nw_is_silent(cpu)) {
+	if (kind == NW_KIND_STALL && silent) {
 		u64 silent_ns = READ_ONCE(nw_incident(cpu, NW_KIND_SILENCE)->length.ns);
 
 		s->node.live.stuck_ns = max(s->node.live.stuck_ns, silent_ns);
@@ -212,7 +214,7 @@ static struct nw_stuck *collect(struct nw_analysis *analysis, const struct nw_pe
 		} else if (!nw_limits(cpu).thresh_ns) {
 			graph->incomplete = true;
 			continue;
-		} else if (!describe_other(room, cpu, &scratch->profile)) {
+		} else if (!describe_other(room, cpu, analysis->early, &scratch->profile)) {
 			continue;
 		}
 		add_what_is_live(room, analysis->now, &scratch->snapshot);
@@ -280,4 +282,25 @@ void nw_collect_cpus(struct nw_analysis *analysis, struct nw_stuck *room,
 	nw_graph_init(&analysis->graph, nw_compare_functions);
 	collect(analysis, NULL, room, scratch);
 	nw_apply_live_rules(&analysis->graph, &nw_records, NULL);
+}
+
+void nw_collect_early(struct nw_analysis *analysis, struct nw_stuck *room,
+		      union nw_collect_scratch *scratch)
+{
+	struct nw_node *node;
+
+	*analysis = (struct nw_analysis) { .now = nw_now(), .early = true };
+	nw_graph_init(&analysis->graph, nw_compare_functions);
+	room = collect(analysis, NULL, room, scratch);
+	for (node = analysis->graph.cpus.first; node; node = node->next) {
+		if (node->diagnosis.symptom == NW_SYMPTOM_LOCK &&
+		    (!analysis->subject || node->live.stuck_ns > analysis->subject->live.stuck_ns))
+			analysis->subject = node;
+	}
+	if (!analysis->subject) {
+		nw_apply_live_rules(&analysis->graph, &nw_records, NULL);
+		return;
+	}
+	nw_analyse(analysis, &nw_records);
+	look_beyond_cpus(analysis, room, scratch);
 }

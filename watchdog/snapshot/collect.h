@@ -25,4 +25,8 @@ void nw_collect_and_analyse(struct nw_analysis *analysis, const struct nw_pendin
 void nw_collect_cpus(struct nw_analysis *analysis, struct nw_stuck *room,
 		     union nw_collect_scratch *scratch);
 
+/* The same before any report is due. Its subject is the longest waiter for a lock, or NULL. */
+void nw_collect_early(struct nw_analysis *analysis, struct nw_stuck *room,
+		      union nw_collect_scratch *scratch);
+
 #endif

@@ -37,6 +37,7 @@ struct nw_stuck {
  * struct nw_analysis - every CPU that matters at one moment, and why the reported one is stuck
  * @now: that moment
  * @late: the incident was over by then, so no other CPU was looked at
+ * @early: a brief silence counts too
  * @graph: by rising CPU number, and with the latest oops alone
  * @subject: the reported CPU
  * @cause: of @subject
@@ -46,6 +47,7 @@ struct nw_stuck {
 struct nw_analysis {
 	u64 now;
 	bool late;
+	bool early;
 	struct nw_graph graph;
 	struct nw_node *subject;
 	struct nw_cause cause;

@@ -162,6 +162,11 @@ const struct nw_check *nw_last_check(unsigned int cpu)
 	return &checks[cpu];
 }
 
+u64 nw_quiet_ns(unsigned int cpu)
+{
+	return 0;
+}
+
 bool nw_is_silent(unsigned int cpu)
 {
 	const struct nw_incident *silence = nw_incident(cpu, NW_KIND_SILENCE);
