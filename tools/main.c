@@ -12,6 +12,7 @@ static const struct command *const commands[] = {
 	&cmd_selftest,
 	&cmd_why,
 	&cmd_incidents,
+	&cmd_last,
 	&cmd_explain,
 	&cmd_record,
 	&cmd_top,
@@ -28,7 +29,8 @@ static const char examples[] =
 	"  nmiwatch status                           is this machine watched?\n"
 	"  nmiwatch takeover --dry-run               what would taking over change?\n"
 	"  nmiwatch why                              what is stuck now, and behind whom?\n"
-	"  journalctl -k -b -1 | nmiwatch explain    why did the last boot lock up?\n"
+	"  nmiwatch last                             why did this machine reboot?\n"
+	"  nmiwatch explain console.log              what locked up in this log?\n"
 	"  nmiwatch record -d 10 -o profile.svg      a flame graph of ten seconds\n";
 
 /* The bash completion takes its words from here, and from each command's usage. */

@@ -6,6 +6,7 @@
 
 #include "commands.h"
 #include "incidents/show.h"
+#include "last/summary.h"
 #include "lib/alloc.h"
 #include "lib/message.h"
 #include "profile/output.h"
@@ -82,6 +83,16 @@ static void parse_options(struct incidents_request *request, int argc, char **ar
 		die("--seen goes with --follow");
 }
 
+/* The module's own log began with this boot. */
+static void recall_last_boot(void)
+{
+	struct last_summary last;
+
+	last_summary_read(&last);
+	last_summary_print(stdout, &last);
+	last_summary_free(&last);
+}
+
 static int parse_and_run(int argc, char **argv)
 {
 	struct incidents_request request = {};
@@ -89,6 +100,8 @@ static int parse_and_run(int argc, char **argv)
 
 	parse_options(&request, argc, argv);
 	status = incidents_show(&request);
+	if (!request.json && !request.follow)
+		recall_last_boot();
 	free(request.outputs);
 	return status;
 }

@@ -89,6 +89,12 @@ void dump_add(struct dump *dump, const struct event *event);
 void dump_clear(struct dump *dump);
 void dump_free(struct dump *dump);
 
+/* Where an oops was, or NULL. */
+static inline const struct frame *crash_function(const struct dump *dump)
+{
+	return nw_answering_frame(&dump->stack, dump->stack.place) ?: dump->stack.function;
+}
+
 static inline bool dump_is_empty(const struct dump *dump)
 {
 	return !dump->has_pc && !dump->count && !dump->idle && !dump->user;

@@ -7,8 +7,7 @@
 
 static void note_crash(struct printer *printer, const struct dump *dump)
 {
-	const struct stack *stack = &dump->stack;
-	const struct frame *function = nw_answering_frame(stack, stack->place) ?: stack->function;
+	const struct frame *function = crash_function(dump);
 	struct crash *crash;
 
 	if (printer->nr_crashes++ >= MAX_CRASHES)

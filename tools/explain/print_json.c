@@ -106,8 +106,8 @@ static struct json_object *new_tasks(const struct verdict *verdict)
 	return array;
 }
 
-void print_as_json(struct printer *printer, const struct verdict *verdict,
-		   const struct summary *summary)
+struct json_object *verdict_json(struct printer *printer, const struct verdict *verdict,
+				 const struct summary *summary)
 {
 	const struct incident *incident = verdict->incident;
 	const struct dump *dump = incident->dump;
@@ -145,6 +145,13 @@ void print_as_json(struct printer *printer, const struct verdict *verdict,
 	add(object, "stack", new_stack(printer, &dump->stack));
 	add(object, "culprit_stack",
 	    verdict->culprit_dump ? new_stack(printer, &verdict->culprit_dump->stack) : NULL);
+	return object;
+}
+
+void print_as_json(struct printer *printer, const struct verdict *verdict,
+		   const struct summary *summary)
+{
+	struct json_object *object = verdict_json(printer, verdict, summary);
 
 	fputs(printer->count ? ",\n" : "{\"incidents\": [\n", printer->to);
 	fputs(json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE), printer->to);

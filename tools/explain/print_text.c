@@ -204,8 +204,8 @@ void print_end_of_text(struct printer *printer, size_t kept)
 
 	if (!kept && !printer->count)
 		fputs("No incident in this log: it reports no lockup, stall, hung task, oops or panic.\n"
-		      "If the machine hung, its report may not have reached the disk. Look in\n"
-		      "/sys/fs/pstore, or capture the next with a serial console or netconsole.\n",
+		      "If the machine hung, its report may not have reached the disk. There, run\n"
+		      "nmiwatch last, which also looks in pstore and says how to capture the next.\n",
 		      to);
 	if (!kept)
 		return;

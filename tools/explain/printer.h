@@ -31,6 +31,10 @@ void print_as_text(struct printer *printer, const struct verdict *verdict,
 void print_as_json(struct printer *printer, const struct verdict *verdict,
 		   const struct summary *summary);
 
+/* What print_as_json() prints. */
+struct json_object *verdict_json(struct printer *printer, const struct verdict *verdict,
+				 const struct summary *summary);
+
 /* These list the first @kept crashes. */
 void print_end_of_text(struct printer *printer, size_t kept);
 void print_end_of_json(struct printer *printer, size_t kept);

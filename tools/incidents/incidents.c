@@ -49,6 +49,13 @@ bool incident_has_cause(const struct incident *incident)
 	return strcmp(incident->confidence, "unknown") != 0;
 }
 
+/* A holder that sleeps, or has died, may have last run on the very CPU that now waits for it. */
+bool is_own_culprit(const struct incident *incident)
+{
+	return incident->culprit_cpu == incident->cpu &&
+	       (incident->culprit_pid < 0 || incident->culprit_pid == (int64_t)incident->pid);
+}
+
 static char *signature_of(const struct incident *incident)
 {
 	if (incident_has_cause(incident) && !incident->culprit && incident->nr_suspects)
@@ -147,6 +154,10 @@ static struct incident_stack *parse_line(struct incidents *all, struct incident_
 	}
 	if (!strncmp(line, "evidence ", strlen("evidence ")) && last) {
 		last->evidence = line + strlen("evidence ");
+		return NULL;
+	}
+	if (!strncmp(line, "cause ", strlen("cause ")) && last) {
+		last->cause = line + strlen("cause ");
 		return NULL;
 	}
 	fields_split(line, fields);

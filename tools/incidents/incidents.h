@@ -48,7 +48,8 @@ struct incident_lock {
  * The fields are the file's, and its strings are printable ASCII. Those from @function on may be
  * unknown: negative, NULL or empty. @verdict is one line that changes when the verdict does.
  * @cpu is negative for a task that is on none. If the chain is @cut, steps are missing before its
- * last. @cycle is the index of the step that the last waits for, or negative.
+ * last. @cycle is the index of the step that the last waits for, or negative. Only the flight
+ * recorder gives @cause, which is the verdict in the words of a report.
  */
 struct incident {
 	uint64_t id, pid;
@@ -61,7 +62,7 @@ struct incident {
 	size_t nr_counters;
 	struct incident_counter *counters;
 	const char *kind, *comm, *symptom, *confidence;
-	const char *function, *function_module, *culprit, *culprit_module, *evidence;
+	const char *function, *function_module, *culprit, *culprit_module, *evidence, *cause;
 	int64_t culprit_cpu, culprit_pid;
 	struct incident_stack culprit_stack;
 	size_t nr_suspects, nr_steps;
@@ -84,6 +85,9 @@ struct incidents {
 
 /* Whether the verdict blames anybody. Otherwise its suspects are only what is left open. */
 bool incident_has_cause(const struct incident *incident);
+
+/* Whether it blames its own CPU and task. */
+bool is_own_culprit(const struct incident *incident);
 
 /* Returns false if the module is not loaded. */
 bool incidents_read(struct incidents *incidents);

@@ -111,13 +111,6 @@ static void print_evidence(const struct incident *incident)
 	putchar('\n');
 }
 
-/* A holder that sleeps, or has died, may have last run on the very CPU that now waits for it. */
-static bool is_own_culprit(const struct incident *incident)
-{
-	return incident->culprit_cpu == incident->cpu &&
-	       (incident->culprit_pid < 0 || incident->culprit_pid == (int64_t)incident->pid);
-}
-
 static void print_culprit(const struct incident *incident)
 {
 	if (!incident->culprit_stack.depth || is_own_culprit(incident))

@@ -43,6 +43,24 @@ char *line_read(const char *directory, const char *name)
 	return line;
 }
 
+bool line_is(const char *directory, const char *name, const char *text)
+{
+	char *line = line_try_read(directory, name);
+	bool same = line && !strcmp(line, text);
+
+	free(line);
+	return same;
+}
+
+long line_number(const char *directory, const char *name, long otherwise)
+{
+	char *line = line_try_read(directory, name);
+	long number = line && *line ? strtol(line, NULL, 0) : otherwise;
+
+	free(line);
+	return number;
+}
+
 bool line_write(const char *directory, const char *name, const char *text)
 {
 	char *path = xasprintf("%s/%s", directory, name), *line = xasprintf("%s\n", text);

@@ -42,6 +42,16 @@ char *module_file(const char *name)
 	return copy;
 }
 
+char *module_options(const char *name)
+{
+	struct kmod_module *module = get_module(name);
+	const char *options = kmod_module_get_options(module);
+	char *copy = options ? xstrdup(options) : NULL;
+
+	kmod_module_unref(module);
+	return copy;
+}
+
 bool module_is_signed(const char *name)
 {
 	struct kmod_module *module = get_module(name);

@@ -11,6 +11,9 @@
 /* A path for the caller to free, or NULL if depmod does not know @name. */
 char *module_file(const char *name);
 
+/* What modprobe.d and the kernel's command line give it, for the caller to free; or NULL. */
+char *module_options(const char *name);
+
 bool module_is_signed(const char *name);
 bool module_is_blacklisted(const char *name);
 

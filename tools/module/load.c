@@ -42,7 +42,7 @@ void module_load_to_profile(void)
 {
 	FILE *mark;
 
-	module_load("nmi_watchdog=0 hung_thresh_ms=0");
+	module_load(ALL_OFF);
 	note("loaded the module, with the watchdog off");
 	/* A profile does not depend on this. */
 	mkdir(RUN_PATH, 0755);

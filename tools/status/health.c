@@ -67,6 +67,8 @@ void health_read(struct health *health)
 	bool stuck = false;
 
 	*health = (struct health) {};
+	outlets_read(health->outlets);
+	last_summary_read(&health->last);
 	health->cpus = status_read(&health->count);
 	if (!health->cpus)
 		return;
@@ -87,4 +89,6 @@ void health_free(struct health *health)
 {
 	status_free(health->cpus, health->count);
 	causes_free(&health->causes);
+	outlets_free(health->outlets);
+	last_summary_free(&health->last);
 }

@@ -6,7 +6,9 @@
 #include <stdio.h>
 
 #include "causes.h"
+#include "last/summary.h"
 #include "module/status.h"
+#include "outlets/outlets.h"
 
 #define MAX_BUCKETS 32
 
@@ -19,7 +21,7 @@ struct histogram {
 
 /**
  * struct health - the module at one moment
- * @cpus: NULL if it is not loaded; then all the rest is zero
+ * @cpus: NULL if it is not loaded; then all is zero but the last two
  * @count: of @cpus
  * @covered: how many of them are
  * @exempt: how many need not be
@@ -32,6 +34,8 @@ struct histogram {
  * @panic_ms: the length at which a lockup panics, or 0 if none does
  * @histogram: the stalls and lockups that have ended
  * @causes: the counts of other incidents, and of verdicts
+ * @outlets: whether a report would get out
+ * @last: how the last boot ended
  */
 struct health {
 	struct cpu_status *cpus;
@@ -40,6 +44,8 @@ struct health {
 	uint64_t thresh_ms, stall_thresh_ms, hung_thresh_ms, panic_ms;
 	struct histogram histogram;
 	struct causes causes;
+	struct outlet outlets[NR_OUTLETS];
+	struct last_summary last;
 };
 
 void health_read(struct health *health);

@@ -62,6 +62,31 @@ static void put_causes(json_object *root, const struct causes *causes)
 	}
 }
 
+static void put_outlets(json_object *root, const struct outlet *outlets)
+{
+	json_object *all = put_object(root, "outlets");
+
+	for (const struct outlet *outlet = outlets; outlet < outlets + NR_OUTLETS; outlet++) {
+		json_object *object = put_object(all, outlet->name);
+
+		put_flag(object, "ready", outlet->ready);
+		put_text(object, "state", outlet->state);
+		put_text(object, "fix", outlet->fix);
+	}
+}
+
+static void put_last(json_object *root, const struct last_summary *last)
+{
+	json_object *object = put(root, "last_boot", last->ended ? json_object_new_object() : NULL);
+
+	if (!object)
+		return;
+	put_text(object, "ended", last->ended);
+	put_text(object, "kind", last->kind);
+	put_text(object, "signature", last->signature);
+	put_text(object, "confidence", last->confidence);
+}
+
 void health_print_json(FILE *to, const struct health *health)
 {
 	json_object *root = json_object_new_object(), *cpus;
@@ -82,5 +107,7 @@ void health_print_json(FILE *to, const struct health *health)
 		put_cpu(append_object(cpus), &health->cpus[i]);
 	put_histogram(put_object(root, "histogram"), &health->histogram);
 	put_causes(root, &health->causes);
+	put_outlets(root, health->outlets);
+	put_last(root, &health->last);
 	print_json(to, root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED);
 }

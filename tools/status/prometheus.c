@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/clock.h"
 #include "lib/compiler.h"
 #include "lib/text.h"
 #include "prometheus.h"
@@ -139,10 +140,39 @@ static void print_causes(FILE *to, const struct causes *causes)
 	}
 }
 
+static void print_last(FILE *to, const struct last_summary *last)
+{
+	if (!last->ended)
+		return;
+	gauge(to, "uptime_seconds", (double)clock_ns(CLOCK_BOOTTIME) / NSEC_PER_SEC,
+	      "How long ago this boot began.");
+	describe(to, "last_boot_info", "gauge", "How the last boot ended.");
+	print_label(to, "nmiwatch_last_boot_info{ended", last->ended);
+	fputs("} 1\n", to);
+	if (!last->signature)
+		return;
+	describe(to, "last_boot_lockup", "gauge", "What was stuck when the last boot ended.");
+	print_label(to, "nmiwatch_last_boot_lockup{ended", last->ended);
+	print_label(to, ",kind", last->kind);
+	print_label(to, ",confidence", last->confidence);
+	print_label(to, ",signature", last->signature);
+	fputs("} 1\n", to);
+}
+
+static void print_outlets(FILE *to, const struct outlet *outlets)
+{
+	describe(to, "outlet_ready", "gauge", "Whether this way out for a report would work.");
+	for (size_t i = 0; i < NR_OUTLETS; i++) {
+		print_label(to, "nmiwatch_outlet_ready{outlet", outlets[i].name);
+		fprintf(to, "} %d\n", outlets[i].ready);
+	}
+}
+
 void health_print_prometheus(FILE *to, const struct health *health)
 {
 	gauge(to, "loaded", !!health->cpus, "Whether the module is loaded.");
 	gauge(to, "healthy", health->healthy, "Whether nmiwatch status exits with 0.");
+	print_last(to, &health->last);
 	if (!health->cpus)
 		return;
 	gauge(to, "shadow", health->shadow, "Whether this is a trial, which never panics.");
@@ -158,4 +188,5 @@ void health_print_prometheus(FILE *to, const struct health *health)
 	print_cpus(to, health);
 	print_histogram(to, &health->histogram);
 	print_causes(to, &health->causes);
+	print_outlets(to, health->outlets);
 }

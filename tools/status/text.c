@@ -70,12 +70,8 @@ static void print_backstop(FILE *to, const struct health *health)
 		OR_OUTSIDE_NMI, backstop_advice(example));
 }
 
-void health_print_text(FILE *to, const struct health *health)
+static void print_coverage(FILE *to, const struct health *health)
 {
-	if (!health->cpus) {
-		fprintf(to, "No CPU is watched: the module is not loaded. %s\n", load_advice());
-		return;
-	}
 	fprintf(to, "%-4s %-7s %-12s %-9s %10s %8s\n", "CPU", "SOURCE", "MASKED CODE", "STATE",
 		"PULSES", "LOCKUPS");
 	for (size_t i = 0; i < health->count; i++) {
@@ -101,4 +97,15 @@ void health_print_text(FILE *to, const struct health *health)
 		      to);
 	print_backstop(to, health);
 	print_reasons(to, health->cpus, health->count);
+}
+
+void health_print_text(FILE *to, const struct health *health)
+{
+	if (health->cpus)
+		print_coverage(to, health);
+	else
+		fprintf(to, "No CPU is watched: the module is not loaded. %s\n", load_advice());
+	fputs("\nIf this machine froze, would a report get out, and would it come back?\n", to);
+	outlets_print(to, health->outlets);
+	last_summary_print(to, &health->last);
 }
