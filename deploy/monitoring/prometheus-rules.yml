@@ -12,6 +12,15 @@ groups:
         annotations:
           summary: "cpu {{ $labels.cpu }} has had a hard lockup. Run: nmiwatch incidents"
 
+      - alert: NmiwatchLastBootLockup
+        expr: >
+          nmiwatch_last_boot_lockup == 1
+          and ignoring (ended, kind, confidence, signature) nmiwatch_uptime_seconds < 3600
+        labels:
+          severity: critical
+        annotations:
+          summary: "The last boot ended in a lockup: {{ $labels.signature }}. Run: nmiwatch last"
+
       - alert: NmiwatchCpuStuck
         expr: nmiwatch_cpu_stuck == 1
         for: 2m
