@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2154
 # The disk of a Debian 12 server, as it is before anyone has heard of nmiwatch.
 
-image_packages='systemd-sysv udev dbus procps kmod initramfs-tools zstd kdump-tools man-db'
+image_packages='systemd-sysv udev dbus procps kmod initramfs-tools zstd kdump-tools makedumpfile man-db'
 image_packages+=" bash-completion dkms git jq protobuf-c-compiler python3-docutils $tool_packages"
 
 # The guest has no network, so it has all that an install would fetch.

@@ -7,19 +7,23 @@ CC := clang
 CFLAGS := -std=gnu11 -g -O1 -Wall -Werror -fno-pie -fsanitize=fuzzer,address,undefined \
 	-fno-sanitize-recover=all -fno-sanitize-coverage=stack-depth
 CPPFLAGS := -D_GNU_SOURCE -I$(top) -I$(top)/tools -I$(top)/include -I$(top)/include/uapi \
-	-DPMU_DIR='"$(abspath ../unit/pmus)"' -DKALLSYMS='"$(abspath ../unit/kallsyms)"'
+	-DPMU_DIR='"$(abspath ../unit/pmus)"' -DKALLSYMS='"$(abspath ../unit/kallsyms)"' \
+	-DRECORDS_DIR='"$(abspath ../../records)"'
 LDFLAGS := -no-pie -Wl,--wrap=die,--wrap=note
 
-targets := $(addprefix $(O)/,log event ring perf_map)
+targets := $(addprefix $(O)/,log event ring perf_map flight)
 tools = $(patsubst %,$(O)/tools/%.o,$1)
 
 all: $(targets)
 
-$(O)/log: $(patsubst $(top)/%.c,$(O)/%.o,$(wildcard $(top)/tools/explain/*.c \
+$(O)/log $(O)/flight: $(patsubst $(top)/%.c,$(O)/%.o,$(wildcard $(top)/tools/explain/*.c \
 		$(top)/analysis/log_*.c)) \
 	$(patsubst %,$(O)/analysis/%.o,graph names sleep_names) \
 	$(call tools,lib/cpulist lib/line lib/signature lib/waits)
 $(O)/log: LDLIBS := -ldw -lelf -ljson-c
+$(O)/flight: $(call tools,$(addprefix last/,account boot crash_log from_log from_record functions \
+	json names record text) lib/fields lib/kallsyms incidents/incidents incidents/json module/kmod)
+$(O)/flight: LDLIBS := -ldw -lelf -ljson-c -lkmod -lz
 $(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
 	perf/parse perf/pmu perf/watchpoint)
 $(O)/ring: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \

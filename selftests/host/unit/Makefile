@@ -12,7 +12,7 @@ smp_tests := $(addprefix $(O)/,collecting later many_cpus posting)
 scene_tests := $(addprefix $(O)/,diagnose report ties verdicts)
 module_tests := $(addprefix $(O)/,calibrate complaints detect schedules tasks) $(scene_tests) \
 	$(smp_tests)
-command_tests := $(addprefix $(O)/,profile views names event incidents why metrics)
+command_tests := $(addprefix $(O)/,profile views names event incidents why metrics flight)
 code_tests := $(addprefix $(O)/,decode look random_code)
 tests := $(module_tests) $(code_tests) $(command_tests)
 tools = $(patsubst %,$(top)/tools/%.c,$1)
@@ -99,6 +99,13 @@ $(O)/why: $(call tools,incidents/incidents incidents/json why/forest why/print \
 	$(addprefix lib/,fields signature waits))
 $(O)/incidents $(O)/why: LDLIBS += -ljson-c
 $(O)/metrics: $(call tools,lib/fields lib/line module/status status/causes status/prometheus)
+$(O)/flight: $(wildcard $(top)/tools/explain/*.c $(top)/analysis/log_*.c) \
+	$(patsubst %,$(top)/analysis/%.c,graph names sleep_names) \
+	$(call tools,$(addprefix last/,account boot crash_log from_log from_record functions names \
+	record) $(addprefix lib/,cpulist fields kallsyms line signature waits) \
+	incidents/incidents incidents/json module/kmod)
+$(O)/flight: CPPFLAGS += -DRECORDS_DIR='"$(abspath ../../records)"'
+$(O)/flight: LDLIBS += -ldw -lelf -ljson-c -lkmod -lz
 
 $(tests): $(O)/%: %.c $(headers)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -o $@ $(filter %.c %.o,$^) $(LDLIBS)

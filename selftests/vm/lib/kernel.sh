@@ -5,7 +5,7 @@
 
 ksrc=$cache/linux-source-6.12
 stock_modules='virtio_pci virtio_mmio virtio_console ramoops kvm_amd'
-stock_modules+=' brd crc32c_generic dm_mod ext4 fuse'
+stock_modules+=' brd crc32c_generic dm_mod ext4 fuse i6300esb netconsole'
 
 # unpack_source APT PACKAGE
 unpack_source() {

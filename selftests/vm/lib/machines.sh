@@ -16,7 +16,7 @@ select_machine() {
 	arm64-debug)
 		debarch=arm64 configs='small arm64 debug'
 		boot_args='irqchip.gicv3_pseudo_nmi=1 panic_on_warn=1 preempt=full'
-		boot_args+=' workqueue.watchdog_thresh=0'
+		boot_args+=' workqueue.watchdog_thresh=0 reserve_mem=2M:4096:nmiwatch'
 		;;
 	arm64-next)
 		debarch=arm64 configs='small arm64' suite=trixie-backports

@@ -5,8 +5,8 @@
 host_parts='system builds readers package unit lint fuzz monitors'
 
 # The scripts in boot/ that have tests for a machine with the module.
-boot_parts='all_stuck console false_alarms foreign_nmis harness kernel_reports panic profiling'
-boot_parts+=' scale takeover why'
+boot_parts='all_stuck console false_alarms foreign_nmis harness kernel_reports last'
+boot_parts+=' last_memory last_sources panic profiling scale takeover why'
 
 machine_jobs() {
 	local part
@@ -66,7 +66,7 @@ packages_of() {
 	unit) echo bash-completion gcc-aarch64-linux-gnu jq libc6-dev-arm64-cross time ;;
 	fuzz) echo "$fuzz_packages" ;;
 	readers | monitors) echo "$reader_packages" && guests='arm64-pmu' ;;
-	kernel_reports) echo jq ;;
+	kernel_reports | last*) echo jq ;;
 	builds) echo clang && guests='arm64-pmu' ;;
 	package) echo "$deb_packages" ;;
 	system) echo "$deb_packages $system_packages" && guests=x86-6.1 ;;

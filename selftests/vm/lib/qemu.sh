@@ -21,7 +21,7 @@ build_qemu() {
 	dpkg-source --no-check -x ./*.dsc source
 	cat "$vm"/qemu/*.patch | patch -d source -p 1
 	cp "$vm/qemu/pmu.c" source/target/i386/tcg/system/
-	printf 'CONFIG_%s=y\n' I440FX HPET VIRTIO_{9P,BLK,PCI,SERIAL} \
+	printf 'CONFIG_%s=y\n' I440FX HPET WDT_IB6300ESB VIRTIO_{9P,BLK,PCI,SERIAL} \
 		>source/configs/devices/x86_64-softmmu/ours.mak
 	mkdir build
 	(
