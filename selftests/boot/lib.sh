@@ -13,7 +13,7 @@ guest() {
 	shift
 	cat >"$tmp/script" <<-'EOF'
 		taskset -p 1 $$ >/dev/null
-		echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+		unthrottle_perf
 		. ./bugs.sh
 		inject() { taskset -c "$1" sh -c "echo $2 >/sys/kernel/debug/nmiwatch_inject"; }
 		await() { await_log 150 "$@" || exit; }
@@ -47,7 +47,7 @@ monitor() {
 # For a guest's script: copies its root, but for what is big, to /dev/shm/initrd.
 make_initrd() {
 	cat <<-'EOF'
-		(cd / && find . -xdev | grep -vE '^./bin/|perf|stress|vmlinuz' &&
+		(cd / && find . -xdev | grep -vE '^./bin/|/perf|stress|vmlinuz' &&
 			printf '%s\n' bin/busybox bin/sh) | (cd / && cpio -o -H newc) >/dev/shm/initrd
 	EOF
 }

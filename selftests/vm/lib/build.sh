@@ -131,7 +131,7 @@ build_checkout() {
 	rm -rf "$work/root"
 	mkdir -p "$modules" "$work"/root/{lib,usr/bin,work,out}
 	cp "$vm/rootfs/init" "$work/supervise" "$work/root/"
-	cp "$work/tools/nmiwatch" "$work/await_log" "$work/root/usr/bin/"
+	cp "$work/tools/nmiwatch" "$work/await_log" "$vm/rootfs/unthrottle_perf" "$work/root/usr/bin/"
 	add_libraries "$work/tools/nmiwatch" "$work/root"
 	find "$kernel/modules" "$work/src" -name '*.ko' -exec cp -t "$modules" {} +
 	touch "$modules"/modules.{order,builtin,builtin.modinfo}
