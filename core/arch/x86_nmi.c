@@ -46,18 +46,29 @@ bool nw_arch_counter_hides_nmis(unsigned int cpu)
 					     boot_cpu_data.x86_vendor == X86_VENDOR_HYGON);
 }
 
-/* One that polls is woken without an interrupt. */
-bool nw_arch_is_asleep(unsigned int cpu)
+static bool is_idle(unsigned int cpu, bool may_poll)
 {
 	const struct task_struct *task;
-	bool asleep;
+	bool idle;
 
 	rcu_read_lock();
 	task = nw_running_task(cpu);
-	asleep = is_idle_task(task) && !test_bit(TIF_POLLING_NRFLAG, &task->thread_info.flags) &&
-		 !(READ_ONCE(per_cpu(nw_preempt_count, cpu)) & (HARDIRQ_MASK | SOFTIRQ_MASK));
+	idle = is_idle_task(task) &&
+	       (may_poll || !test_bit(TIF_POLLING_NRFLAG, &task->thread_info.flags)) &&
+	       !(READ_ONCE(per_cpu(nw_preempt_count, cpu)) & (HARDIRQ_MASK | SOFTIRQ_MASK));
 	rcu_read_unlock();
-	return asleep;
+	return idle;
+}
+
+bool nw_arch_is_idle(unsigned int cpu)
+{
+	return is_idle(cpu, true);
+}
+
+/* One that polls is woken without an interrupt. */
+bool nw_arch_is_asleep(unsigned int cpu)
+{
+	return is_idle(cpu, false);
 }
 
 /*

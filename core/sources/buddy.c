@@ -10,6 +10,10 @@
  *    which the watched CPU takes itself. If no NMI can be sent, it gets an IPI.
  * 3. The buddy tells the clients, who may find that it does not answer at all.
  *
+ * A counter stops in a halt, and under it heartbeats are far apart. So the buddy does not wait for
+ * step 2 if a CPU has work to do and gives no pulse. It sends one NMI, and more if that makes the
+ * CPU ask for fast pulses.
+ *
  * A watched CPU cannot finish going offline during a walk, because that takes stop_machine().
  * While the ring changes, two CPUs can be the buddy of one.
  *
@@ -30,12 +34,17 @@
 /* Written by that CPU's buddies. Two that overlap cost one early or late NMI. */
 static DEFINE_PER_CPU(u64, next_nmi_ns);
 
-/* How often @cpu needs an NMI from us; zero at rest. */
+/* How often @cpu needs an NMI from us, unless its counter is alive; zero at rest. */
 static u64 nmi_period_ns(unsigned int cpu, bool overdue, u64 now)
 {
-	if (overdue)
-		return nw_counter_is_alive(cpu, now) ? 0 : nw_period_ns(nw_rates(cpu));
-	return nw_source(cpu) == NW_SOURCE_CYCLES ? 0 : nw_fair_period_ns(nw_rates(cpu));
+	const struct nw_rates *rates = nw_rates(cpu);
+
+	if (!overdue && nw_source(cpu) != NW_SOURCE_CYCLES)
+		return nw_fair_period_ns(rates);
+	if (overdue || READ_ONCE(rates->fast_ns) ||
+	    (nw_misses_pulses(cpu, now) && !nw_arch_is_idle(cpu)))
+		return nw_period_ns(rates);
+	return 0;
 }
 
 /* A sleeping vCPU is slow to take an NMI, and until it does one from outside would be lost. */
@@ -53,6 +62,8 @@ static u64 send_nmis(unsigned int cpu, bool overdue, u32 *seed, u64 now)
 
 	if (!period_ns)
 		return U64_MAX;
+	if (nw_counter_is_alive(cpu, now))
+		return now + max(period_ns, READ_ONCE(nw_rates(cpu)->watch_ns));
 	due_ns = READ_ONCE(per_cpu(next_nmi_ns, cpu));
 	if (now < due_ns && due_ns < now + 2 * period_ns)
 		return due_ns;

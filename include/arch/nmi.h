@@ -43,6 +43,9 @@ void nw_arch_send_nmi(unsigned int cpu);
 /* Whether such an NMI is on its way to this CPU, or is yet to reach our handler. */
 bool nw_arch_nmi_is_posted(void);
 
+/* Whether @cpu runs its idle task, and no interrupt. */
+bool nw_arch_is_idle(unsigned int cpu);
+
 /* Whether @cpu is halted in idle, where an ordinary interrupt sees what an NMI would. */
 bool nw_arch_is_asleep(unsigned int cpu);
 
@@ -54,6 +57,7 @@ static inline void nw_arch_nmi_shutdown(void) { }
 static inline void nw_arch_nmi_cpu_online(void) { }
 static inline void nw_arch_send_nmi(unsigned int cpu) { }
 static inline bool nw_arch_nmi_is_posted(void) { return false; }
+static inline bool nw_arch_is_idle(unsigned int cpu) { return false; }
 static inline bool nw_arch_is_asleep(unsigned int cpu) { return false; }
 static inline bool nw_arch_counter_hides_nmis(unsigned int cpu) { return false; }
 #endif

@@ -50,6 +50,18 @@ test_a_lockup_is_reported_on_time_at_the_default_threshold() {
 	between "$(ms_between 'spin starts' "$HEADLINE 1" <log)" 10000 10100 'the delay'
 }
 
+# Its counter stops, so it is for the buddy to find it, which comes every quarter of a threshold.
+test_a_cpu_that_has_halted_is_seen_to_be_stalled_within_3_s() {
+	prepare_to_time
+	for pause in 0.3 0.8 1.3 1.8 2.3; do
+		sleep $pause
+		start 1 halt
+		sleep 2.8
+		cell_is 1 state stalled || fail "after $pause s: $(cat $STATUS)"
+		release
+	done
+}
+
 test_a_lockup_is_reported_on_time_just_after_the_clock_has_fallen_fivefold() {
 	need_speeds
 	prepare_to_time watchdog_thresh=1
