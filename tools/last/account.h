@@ -68,6 +68,7 @@ struct cpu_end {
  * @ended: how
  * @boot: which, and when; it has no source if that is not known
  * @healthy: the recorder shows that nothing was stuck, to the very end
+ * @uncertainty_us: with @healthy, for how long before the reset a CPU can have been dead, unseen
  * @release: its kernel's, or NULL
  * @panic: the reason that was given, or NULL
  * @oops: the function of its latest oops, which may be empty; or NULL
@@ -84,6 +85,7 @@ struct account {
 	enum ended ended;
 	struct boot boot;
 	bool healthy;
+	uint64_t uncertainty_us;
 	char *release, *panic, *oops;
 	struct strings sources, files, remarks, notes;
 	struct finding *findings;

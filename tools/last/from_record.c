@@ -2,6 +2,7 @@
 /* From a record to each CPU's last state, the incidents, and what they show of the end. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "from_log.h"
 #include "from_record.h"
@@ -211,24 +212,41 @@ void account_add_recorded_log(struct account *account, const struct record *reco
 		});
 }
 
-/* Of the CPUs that were watched to the end. */
-static unsigned int flags_of_any(const struct record *record)
+/* Of the CPUs that were watched to the end: the flags that any has, and the longest wait. */
+struct watch {
+	unsigned int flags;
+	uint64_t due_ms;
+};
+
+static struct watch watch_of(const struct record *record)
 {
-	unsigned int flags = 0;
+	struct watch watch = {};
 
 	for (size_t i = 0; i < record->nr_cpus; i++) {
 		const struct nw_flight_sample *last = last_sample(&record->cpus[i]);
 
-		if (last && last->state != NW_CPU_OFF)
-			flags |= last->flags;
+		if (!last || last->state == NW_CPU_OFF)
+			continue;
+		watch.flags |= last->flags;
+		watch.due_ms = MAX(watch.due_ms, last->due_ms);
 	}
-	return flags;
+	return watch;
+}
+
+/* A CPU is missed only once another's sample shows that its own is overdue. */
+static void call_healthy(struct account *account, const struct watch *watch)
+{
+	account->healthy = true;
+	account->uncertainty_us = 2 * watch->due_ms * 1000 + LATE_NS / 1000;
+	strings_add_once(&account->remarks, "All watched CPUs were healthy or idle to the end. That points to power, firmware or hardware, or to a reset from outside.");
+	strings_add_once(&account->remarks, "The record can miss a CPU that stopped dead, as in a halt with interrupts off, within %.1f s of the reset.",
+			 (double)account->uncertainty_us / 1e6);
 }
 
 /* The record just ends. */
 static void judge_cpus(struct account *account, const struct record *record)
 {
-	unsigned int flags = flags_of_any(record);
+	struct watch watch = watch_of(record);
 	enum cpu_state worst = CPU_OFF;
 
 	for (size_t i = 0; i < account->nr_cpus; i++) {
@@ -242,17 +260,15 @@ static void judge_cpus(struct account *account, const struct record *record)
 			strings_add_once(&account->remarks, "No CPU was seen to be stuck, so the machine may have gone on working in spite of what is below.");
 		return;
 	}
-	if (worst == CPU_OFF) {
+	if (worst == CPU_OFF)
 		strings_add_once(&account->remarks, "No CPU was being watched, so the record does not show why, and the end may have been much later.");
-	} else if (worst > CPU_RUNNING) {
+	else if (worst > CPU_RUNNING)
 		strings_add_once(&account->remarks, "A CPU was not well at the end, but there is no verdict on it yet. Its last stack is below.");
-	} else if (!(flags & NW_FLIGHT_BACKSTOP)) {
+	else if (!(watch.flags & NW_FLIGHT_BACKSTOP))
 		strings_add_once(&account->remarks, "All watched CPUs were healthy or idle as far as the record goes. That points to power, firmware or hardware, or to all CPUs getting stuck at once: this machine had no NMI left to record that.");
-	} else {
-		account->healthy = true;
-		strings_add_once(&account->remarks, "All watched CPUs were healthy or idle to the end. That points to power, firmware or hardware, or to a reset from outside.");
-	}
-	if (flags & NW_FLIGHT_KDUMP)
+	else
+		call_healthy(account, &watch);
+	if (watch.flags & NW_FLIGHT_KDUMP)
 		strings_add_once(&account->remarks, "kdump was loaded, so it can also have been a panic of which kdump has saved no log here.");
 }
 

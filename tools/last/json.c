@@ -50,6 +50,8 @@ static json_object *account_json(const struct account *account)
 	put_text(object, "ended", ended_name(account->ended));
 	put_text(object, "signature", lockup ? finding_text(lockup, "signature") : NULL);
 	put_flag(object, "healthy", account->healthy);
+	put_optional(object, "uncertainty_us",
+		     account->healthy ? (int64_t)account->uncertainty_us : -1);
 	put_text(object, "panic", account->panic);
 	put_text(object, "oops", account->oops);
 	put_text(object, "boot_id", *boot->id ? boot->id : NULL);
