@@ -13,6 +13,14 @@ unpack_source() {
 	dpkg-deb --fsys-tarfile ./*.deb | tar -xO "./usr/src/$2.tar.xz" |
 		xz -d -T 0 | tar -x --strip-components=1
 	rm ./*.deb
+	mend_source
+}
+
+# In 6.12.124, perf_pmu_register() oopses if it gets no memory for a CPU's context, and the tests
+# make each allocation fail. The check that this adds is harmless in a kernel without the bug.
+mend_source() {
+	sed -i '/^static void perf_pmu_free(/,/^}/ s/hrtimer_cancel(&cpc->/if (cpc) &/' \
+		kernel/events/core.c
 }
 
 need_source() {
