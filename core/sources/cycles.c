@@ -48,6 +48,7 @@ struct cycles {
 	struct {
 		u64 overflow_ns;
 		u64 count;
+		u64 due_count;	/* by which it must overflow, as of the first strike */
 		unsigned int strikes;
 	} checkup;
 	/* The overflow's handler writes the rest, which others only reset. */
@@ -194,12 +195,15 @@ static enum nw_fault fault_of(const struct cycles *cy)
 /*
  * A counter rests in idle, so time proves nothing. But one that works has counted
  * the last heartbeat, and has not run past the end of its period.
+ *
+ * perf can be wrong about that end. If the overflow interrupts a reading, perf runs the period
+ * again, and has nothing left of it all the while. So it takes a further period to be sure.
  */
 static void check_up(struct cycles *cy, u64 now)
 {
 	u64 overflow_ns = last_overflow_ns(), count;
 	struct perf_event *event = cy->event;
-	bool mute;
+	bool stopped;
 
 	if (nw_speed_is_stale(&cy->speed, now))
 		nw_speed_measure(&cy->speed, event);
@@ -210,10 +214,16 @@ static void check_up(struct cycles *cy, u64 now)
 	if (now < overflow_ns + 2 * nw_period_ns(nw_own_rates()))
 		return;
 	count = nw_read_cycles(event);
-	mute = count == cy->checkup.count || local64_read(&event->hw.period_left) <= 0;
+	stopped = count == cy->checkup.count;
 	cy->checkup.count = count;
-	if (last_overflow_ns() == overflow_ns)
-		WRITE_ONCE(cy->checkup.strikes, mute ? cy->checkup.strikes + 1 : 0);
+	if (last_overflow_ns() != overflow_ns)
+		return;
+	if (!cy->checkup.strikes)
+		cy->checkup.due_count = count + event->hw.last_period;
+	if (!stopped && local64_read(&event->hw.period_left) > 0)
+		WRITE_ONCE(cy->checkup.strikes, 0);
+	else if (stopped || !cy->checkup.strikes || count > cy->checkup.due_count)
+		WRITE_ONCE(cy->checkup.strikes, cy->checkup.strikes + 1);
 }
 
 enum nw_fault nw_cycles_fault(void)

@@ -25,6 +25,18 @@ test_a_counter_that_loses_its_interrupt_is_replaced_and_taken_back() {
 	counter_dies 1
 }
 
+test_a_counter_whose_period_perf_runs_again_is_kept() {
+	need_cycle_nmi
+	need_injector
+	load watchdog_thresh=1
+	wait_for cell_is 1 source cycles
+	start 1 spent_period
+	pulses_grow_by 12
+	release
+	read_log
+	lacks 'counter has stopped' text
+}
+
 test_a_dead_timer_is_no_lockup_and_its_buddy_stands_in() {
 	need_injector
 	for source in auto timer; do

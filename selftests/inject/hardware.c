@@ -10,6 +10,7 @@
 #include <linux/of.h>
 #include <linux/of_address.h>
 #include <linux/of_irq.h>
+#include <linux/perf_event.h>
 
 #include "compat.h"
 #include "hardware.h"
@@ -353,6 +354,29 @@ static void inject_dead_pmu(const struct fault *fault)
 	}
 }
 
+/* Pinned counters run on, but perf thinks their periods over, as after an overflow in a reading. */
+static void inject_spent_period(const struct fault *fault)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr), .disabled = 1 };
+	struct perf_event *own, *event;
+
+	/* It leads to the CPU's other events. */
+	own = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
+	if (IS_ERR(own))
+		return;
+	inject_begun();
+	while (!fault_is_over(fault)) {
+		rcu_read_lock();
+		list_for_each_entry_rcu(event, &own->ctx->event_list, event_entry) {
+			if (event->attr.pinned && is_sampling_event(event))
+				local64_set(&event->hw.period_left, 0);
+		}
+		rcu_read_unlock();
+		msleep(20);
+	}
+	perf_event_release_kernel(own);
+}
+
 /*
  * The CPU goes on working, but its timer interrupt does not come. It spends the first ARG
  * milliseconds with interrupts off, and touches the watchdog.
@@ -397,6 +421,7 @@ static void inject_wake(const struct fault *fault)
 
 const struct bug hardware_bugs[] = {
 	{ "dead_pmu", inject_dead_pmu },
+	{ "spent_period", inject_spent_period },
 	{ "dead_timer", inject_dead_timer },
 	{ "late_riser", inject_late_riser },
 	{ "wake", inject_wake },
