@@ -31,6 +31,23 @@ static unsigned long frameless_caller(struct pt_regs *regs)
 }
 
 /*
+ * A retpoline jumps by returning, so it puts the target from a register where a return address
+ * would be. Taken for one, that would name whatever lies before the target.
+ */
+static bool is_jump_target(const struct pt_regs *regs, unsigned long address)
+{
+	const unsigned long *reg = (const void *)regs;
+
+	if (!cpu_feature_enabled(X86_FEATURE_RETPOLINE))
+		return false;
+	for (int i = 0; i < offsetof(struct pt_regs, orig_ax) / sizeof(*reg); i++) {
+		if (reg[i] == address)
+			return !nw_call_target(address);
+	}
+	return false;
+}
+
+/*
  * The same calls serve ORC and frame pointers. Both start at the caller of @regs. It stops short
  * of any registers that are in our probe's copy of an instruction, and returns them.
  */
@@ -43,8 +60,13 @@ static __always_inline struct pt_regs *push_callers(u64 *frames, unsigned int *c
 	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state);
 	     unwind_next_frame(&state)) {
 		unsigned long address = unwind_get_return_address(&state);
-		struct pt_regs *saved = unwind_get_entry_regs(&state, NULL);
+		bool partial = false;
+		struct pt_regs *saved = unwind_get_entry_regs(&state, &partial);
+		bool jumps = regs && !saved && address && is_jump_target(regs, address);
 
+		regs = partial ? NULL : saved;
+		if (jumps)
+			continue;
 		if (saved && nw_touch_probed_at(address))
 			return saved;
 		if (!address ||
@@ -96,7 +118,8 @@ static noinline void push_thunks_callers(u64 *frames, unsigned int *count, unsig
 		returned.sp += sizeof(long);
 		if (!returned.ip)
 			return;
-		if (abs((long)(returned.ip - regs->ip)) < THUNK_BYTES)
+		if (abs((long)(returned.ip - regs->ip)) < THUNK_BYTES ||
+		    is_jump_target(regs, returned.ip))
 			continue;
 		if (!nw_push_frame(frames, count, max, NMIWATCH_FRAME_RETURN, returned.ip))
 			return;

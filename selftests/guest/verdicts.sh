@@ -167,6 +167,17 @@ test_a_sample_in_a_thunk_has_its_callers() {
 	has '^ inject_indirect' thunks
 }
 
+# The clock is read through a pointer. A few samples in a thousand find that jump all but made.
+test_the_target_of_a_retpoline_is_not_taken_for_a_caller() {
+	is_x86 || skip 'only x86 has thunks'
+	prepare 2
+	exits 0 nmiwatch record -C 1 -F 1997 -o p.folded -- \
+		taskset -c 1 sh -c "echo indirect 4000 >$INJECT"
+	sed 's/_\[k\]//g' p.folded | grep -o ';inject_indirect;ktime_get_mono_fast_ns;.*' >clock
+	grep -vE '_ns;[^;]*(read|clock)[^;]*;' clock >others
+	lacks '_ns;.*;[^;]*thunk[^;]* ' others
+}
+
 # Its code is looked at again and again, most often early on.
 test_a_holder_that_is_often_in_a_thunk_is_always_on_its_way_to_the_unlock() {
 	prepare 3
