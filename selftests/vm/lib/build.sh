@@ -109,20 +109,30 @@ need_test_lockup() {
 	cached "$kernel/modules/test_lockup" "Building the kernel's test_lockup" build_test_lockup
 }
 
+# One build serves all the machines of an architecture.
+build_command() {
+	local libs=$userland/usr/lib/$triplet
+	mkdir -p "$tools"
+	flock "$tools/lock" make -s -j "$(nproc)" -C "$top/tools" O="$tools" CC="$triplet-gcc" \
+		CFLAGS="-O2 -Werror -idirafter $userland/usr/include" \
+		LDFLAGS="-L$libs -L$userland/lib/$triplet -Wl,-rpath-link=$libs:$userland/lib/$triplet"
+}
+
 build_checkout() {
-	local modules libs=$userland/usr/lib/$triplet
+	local modules
 	modules=$work/root/lib/modules/$(<"$kernel/release")
 	rm -f "$work/sources"
 	link_sources "$work/src"
 	if [ -n "$copy_of" ]; then
 		build_into_kernel
 	else
-		build_module "$work/src" W=1 KCFLAGS=-Werror
+		ln -sf "$top/Kbuild" "$work/src/Kbuild.module"
+		ln -sf "$vm/precompile.mk" "$work/src/Kbuild"
+		# Debian's kernels ask for debug information, which would be most of the file.
+		build_module "$work/src" W=1 KCFLAGS='-Werror -g0'
 	fi
 	build_module "$work/src/selftests/inject" W=1 KCFLAGS=-Werror
-	make -s -j "$(nproc)" -C "$top/tools" O="$work/tools" CC="$triplet-gcc" \
-		CFLAGS="-O2 -Werror -idirafter $userland/usr/include" \
-		LDFLAGS="-L$libs -L$userland/lib/$triplet -Wl,-rpath-link=$libs:$userland/lib/$triplet"
+	build_command
 	"$triplet-gcc" -O2 -Wall -Wextra -Werror -pthread -o "$work/supervise" \
 		"$vm/rootfs/supervise.c"
 	"$triplet-gcc" -O2 -Wall -Wextra -Werror -o "$work/await_log" \
@@ -131,8 +141,8 @@ build_checkout() {
 	rm -rf "$work/root"
 	mkdir -p "$modules" "$work"/root/{lib,usr/bin,work,out}
 	cp "$vm/rootfs/init" "$work/supervise" "$work/root/"
-	cp "$work/tools/nmiwatch" "$work/await_log" "$vm/rootfs/unthrottle_perf" "$work/root/usr/bin/"
-	add_libraries "$work/tools/nmiwatch" "$work/root"
+	cp "$tools/nmiwatch" "$work/await_log" "$vm/rootfs/unthrottle_perf" "$work/root/usr/bin/"
+	add_libraries "$tools/nmiwatch" "$work/root"
 	find "$kernel/modules" "$work/src" -name '*.ko' -exec cp -t "$modules" {} +
 	touch "$modules"/modules.{order,builtin,builtin.modinfo}
 	depmod -b "$work/root" "${modules##*/}"
@@ -143,7 +153,8 @@ need_host_packages() {
 	install_packages $host_packages $arch_packages
 }
 
-# Sets $work, which has this checkout's builds for this machine, and holds its lock.
+# Sets $work, which has this checkout's builds for this machine, and holds its lock. The command's
+# are in $tools.
 need_checkout() {
 	local sources
 	need_host_packages
@@ -151,12 +162,13 @@ need_checkout() {
 	need_test_lockup
 	need_userland
 	work=$kernel/checkout-$(digest <<<"$top")
+	tools=$userland-${work##*/}
 	mkdir -p "$work"
 	exec 8>"$work/lock"
 	flock 8
 	# shellcheck disable=SC2046
 	sources=$(cd "$top" && find $(kernel_sources) Kconfig tools deploy/add-to-kernel \
-		selftests/programs/await_log.c selftests/vm/{rootfs,lib} \
+		selftests/programs/await_log.c selftests/vm/{rootfs,lib,precompile.mk} \
 		-type f -printf '%p %s %T@\n' | digest)
 	sources+=" $base $(find "$kernel/modules" -name '*.ko' | digest)"
 	[ "$sources" = "$(cat "$work/sources" 2>/dev/null)" ] ||
