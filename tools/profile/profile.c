@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeps one copy of each function and stack, within a cap on memory. */
-#include <search.h>
+/* Keeps one copy of each function, location and stack, within a cap on memory. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,8 +8,11 @@
 #include "lib/lookup.h"
 #include "profile.h"
 
-/* What the allocator, a tree's node and a list's entry add to each item. */
-#define OVERHEAD_BYTES 80
+/* What the allocator, a list and a table add to each item. */
+#define OVERHEAD_BYTES (32 + HASH_ITEM_BYTES)
+
+/* Lines must not crowd out stacks. Beyond this much memory, new stacks go without. */
+#define MAX_BYTES_WITH_LINES (PROFILE_MAX_BYTES / 2)
 
 static int compare_functions(const void *left, const void *right)
 {
@@ -26,17 +28,6 @@ static int compare_states(const struct stack *a, const struct stack *b)
 {
 	return (int)a->context - (int)b->context ?: a->masked - b->masked ?:
 	       (int)a->missed - (int)b->missed;
-}
-
-/* Any order that is quick will do for the tree. */
-static int compare_stacks(const void *left, const void *right)
-{
-	const struct stack *a = left, *b = right;
-
-	if (a->depth != b->depth)
-		return a->depth < b->depth ? -1 : 1;
-	return memcmp(a->frames, b->frames, a->depth * sizeof(void *)) ?:
-	       strcmp(a->comm, b->comm) ?: compare_states(a, b);
 }
 
 bool profile_is_full(const struct profile *profile)
@@ -58,12 +49,38 @@ static const char *append(char **end, const char *text)
 	return copy;
 }
 
+static void list_location(struct profile *profile, struct location *location)
+{
+	location->depth = 1 + (location->host ? location->host->depth : 0);
+	location->lineless = location->lineless ?: location;
+	location->index = profile->nr_locations;
+	profile->locations = grow(profile->locations, profile->nr_locations, sizeof(void *));
+	profile->locations[profile->nr_locations++] = location;
+}
+
+static uint64_t hash_function(const struct function *function)
+{
+	return hash_string(hash_string(function->kernel, function->image), function->name);
+}
+
+static bool is_function(const void *item, const void *key)
+{
+	return !compare_functions(item, key);
+}
+
+static const struct function *find_function(struct profile *profile, const struct function *like)
+{
+	return hash_find(&profile->function_table, hash_function(like), like, is_function);
+}
+
+/* It is followed by its location_of(), and then by its texts. */
 static struct function *new_function(struct profile *profile, const struct function *like)
 {
-	size_t text_bytes = strlen(like->name) + strlen(like->image) + strlen(like->path) +
-			    strlen(like->build_id) + 4;
-	struct function *function = allocate(profile, sizeof(*function) + text_bytes);
-	char *text = (char *)(function + 1);
+	size_t more = sizeof(struct location) + strlen(like->name) + strlen(like->image) +
+		      strlen(like->path) + strlen(like->build_id) + 4;
+	struct function *function = allocate(profile, sizeof(*function) + more);
+	struct location *location = (struct location *)(function + 1);
+	char *text = (char *)(location + 1);
 
 	function->name = append(&text, like->name);
 	function->image = append(&text, like->image);
@@ -71,9 +88,11 @@ static struct function *new_function(struct profile *profile, const struct funct
 	function->build_id = append(&text, like->build_id);
 	function->kernel = like->kernel;
 	function->index = profile->nr_functions;
-	tree_add(function, &profile->function_tree, compare_functions);
+	hash_add(&profile->function_table, hash_function(function), function);
 	profile->functions = grow(profile->functions, profile->nr_functions, sizeof(void *));
 	profile->functions[profile->nr_functions++] = function;
+	location->function = function;
+	list_location(profile, location);
 	profile->serial = profile->serial ?: next_serial();
 	return function;
 }
@@ -81,13 +100,14 @@ static struct function *new_function(struct profile *profile, const struct funct
 const struct function *profile_intern(struct profile *profile, const struct function *like)
 {
 	static const struct function full = { PROFILE_FULL, "-", "-", "", false, 0 };
-	struct function **found = tfind(like, &profile->function_tree, compare_functions);
+	const struct function *found = find_function(profile, like);
 
 	if (!found && profile_is_full(profile)) {
+		profile->overflowed = true;
 		like = &full;
-		found = tfind(like, &profile->function_tree, compare_functions);
+		found = find_function(profile, like);
 	}
-	return found ? *found : new_function(profile, like);
+	return found ?: new_function(profile, like);
 }
 
 const struct function *profile_function(struct profile *profile, const char *name,
@@ -96,19 +116,157 @@ const struct function *profile_function(struct profile *profile, const char *nam
 	return profile_intern(profile, &(struct function) { name, image, image, "", kernel, 0 });
 }
 
-static struct stack *new_stack(struct profile *profile, const struct stack *like)
+static bool is_text(const void *item, const void *key)
 {
-	size_t frame_bytes = like->depth * sizeof(void *);
-	struct stack *stack = allocate(profile, sizeof(*stack) + frame_bytes);
+	return !strcmp(item, key);
+}
 
-	*stack = *like;
-	stack->frames = memcpy(stack + 1, like->frames, frame_bytes);
-	stack->weight_ns = 0;
-	memset(stack->deltas, 0, sizeof(stack->deltas));
-	tree_add(stack, &profile->stack_tree, compare_stacks);
+static const char *intern_file(struct profile *profile, const char *path)
+{
+	uint64_t hash = hash_string(0, path);
+	char *file = hash_find(&profile->file_table, hash, path, is_text);
+
+	if (!file) {
+		file = memcpy(allocate(profile, strlen(path) + 1), path, strlen(path) + 1);
+		hash_add(&profile->file_table, hash, file);
+	}
+	return file;
+}
+
+static bool is_location(const void *item, const void *key)
+{
+	const struct location *a = item, *b = key;
+
+	return a->function == b->function && a->host == b->host && a->file == b->file &&
+	       a->line == b->line && a->question == b->question;
+}
+
+static const struct location *intern_location(struct profile *profile, struct location key)
+{
+	uint64_t hash = hash_word(hash_word(key.line, (uintptr_t)key.function),
+				  (uintptr_t)key.host + (uintptr_t)key.file + key.question);
+	struct location *location;
+
+	if (!key.host && !key.file && !key.question)
+		return location_of(key.function);
+	location = hash_find(&profile->location_table, hash, &key, is_location);
+	if (location || profile_is_full(profile))
+		return location;
+	location = allocate(profile, sizeof(*location));
+	*location = key;
+	hash_add(&profile->location_table, hash, location);
+	list_location(profile, location);
+	return location;
+}
+
+const struct location *profile_locate(struct profile *profile, const struct location *like)
+{
+	struct location key = {
+		.function = like->function,
+		.host = like->host ? like->host->lineless : NULL,
+		.question = like->question,
+	};
+
+	key.lineless = intern_location(profile, key);
+	if (!key.lineless || !profile->wants_lines || profile->bytes > MAX_BYTES_WITH_LINES)
+		return key.lineless;
+	key.host = like->host;
+	key.file = like->file ? intern_file(profile, like->file) : NULL;
+	key.line = like->file ? like->line : 0;
+	return intern_location(profile, key);
+}
+
+static uint64_t hash_stack(const struct stack *stack)
+{
+	uint64_t hash = hash_string(stack->context << 1 | stack->masked, stack->comm);
+
+	for (size_t i = 0; i < stack->nr_locations; i++)
+		hash = hash_word(hash, (uintptr_t)stack->locations[i]);
+	return hash;
+}
+
+static bool is_stack(const void *item, const void *key)
+{
+	const struct stack *a = item, *b = key;
+
+	return a->nr_locations == b->nr_locations && !compare_states(a, b) &&
+	       !memcmp(a->locations, b->locations, a->nr_locations * sizeof(void *)) &&
+	       !strcmp(a->comm, b->comm);
+}
+
+static struct stack *find_stack(const struct profile *profile, const struct stack *like)
+{
+	return hash_find(&profile->stack_table, hash_stack(like), like, is_stack);
+}
+
+static size_t stack_bytes(size_t nr_locations, size_t depth)
+{
+	return sizeof(struct stack) + (nr_locations + depth) * sizeof(void *);
+}
+
+/* Returns the depth of @like. Where that is too much, a mark replaces its outer locations. */
+static size_t fit(struct profile *profile, struct stack *like)
+{
+	size_t depth = 0;
+
+	for (size_t i = 0; i < like->nr_locations; i++) {
+		bool last = i + 1 == like->nr_locations;
+
+		if (depth + like->locations[i]->depth + !last > MAX_DEPTH) {
+			like->locations[i] =
+				location_of(profile_function(profile, "[truncated]", "-", false));
+			like->nr_locations = i + 1;
+		}
+		depth += like->locations[i]->depth;
+	}
+	return depth;
+}
+
+/* Finds or makes the stack for @like, whose locations may be changed. */
+static struct stack *get_stack(struct profile *profile, struct stack *like)
+{
+	size_t depth = fit(profile, like);
+	struct stack *stack = find_stack(profile, like);
+
+	if (stack)
+		return stack;
+	stack = allocate(profile, stack_bytes(like->nr_locations, depth));
+	memcpy(stack->comm, like->comm, sizeof(stack->comm));
+	stack->context = like->context;
+	stack->masked = like->masked;
+	stack->missed = like->missed;
+	stack->nr_locations = like->nr_locations;
+	stack->locations = memcpy(stack + 1, like->locations, like->nr_locations * sizeof(void *));
+	stack->frames = (void *)(stack->locations + stack->nr_locations);
+	for (size_t i = 0; i < stack->nr_locations; i++) {
+		for (const struct location *at = stack->locations[i]; at; at = at->host)
+			stack->frames[stack->depth++] = at->function;
+	}
+	hash_add(&profile->stack_table, hash_stack(stack), stack);
 	profile->stacks = grow(profile->stacks, profile->nr_stacks, sizeof(void *));
 	profile->stacks[profile->nr_stacks++] = stack;
 	return stack;
+}
+
+/* The same for one that is not there as it stands, with as much detail as there is room for. */
+static struct stack *admit_stack(struct profile *profile, struct stack like)
+{
+	bool with_lines = profile->bytes <= MAX_BYTES_WITH_LINES;
+	const struct location *locations[MAX_DEPTH];
+
+	like.nr_locations = like.locations ? like.nr_locations : like.depth;
+	for (size_t i = 0; i < like.nr_locations; i++) {
+		locations[i] = like.locations ? like.locations[i] : location_of(like.frames[i]);
+		locations[i] = with_lines ? locations[i] : locations[i]->lineless;
+	}
+	like.locations = locations;
+	if (profile_is_full(profile) && fit(profile, &like) && !find_stack(profile, &like)) {
+		profile->overflowed = true;
+		memcpy(like.comm, "[any]", sizeof("[any]"));
+		like.nr_locations = 1;
+		*locations = location_of(profile_function(profile, PROFILE_FULL, "-", false));
+	}
+	return get_stack(profile, &like);
 }
 
 static void absorb(struct stack *stack, const struct stack *other)
@@ -120,21 +278,10 @@ static void absorb(struct stack *stack, const struct stack *other)
 
 void profile_add_stack(struct profile *profile, const struct stack *like, uint64_t samples)
 {
-	struct stack **found = tfind(like, &profile->stack_tree, compare_stacks);
-	const struct function *mark;
-	struct stack full;
+	struct stack *stack = like->locations ? find_stack(profile, like) : NULL;
 
-	if (!found && profile_is_full(profile)) {
-		mark = profile_function(profile, PROFILE_FULL, "-", false);
-		full = *like;
-		memcpy(full.comm, "[any]", sizeof("[any]"));
-		full.depth = 1;
-		full.frames = &mark;
-		like = &full;
-		found = tfind(like, &profile->stack_tree, compare_stacks);
-	}
-	absorb(found ? *found : new_stack(profile, like), like);
-	for (size_t i = 0; i < NMIWATCH_MAX_COUNTERS; i++)
+	absorb(stack ?: admit_stack(profile, *like), like);
+	for (size_t i = 0; i < NMIWATCH_MAX_COUNTERS && like->missed; i++)
 		profile->missed[i] += like->missed >> i & 1 ? samples : 0;
 	profile->weight_ns += like->weight_ns;
 	profile->samples += samples;
@@ -154,35 +301,57 @@ void profile_add(struct profile *profile, const char *comm, const struct functio
 	profile_add_stack(profile, &stack, samples);
 }
 
-static void keep(void *item)
+/* Fills @to, and returns whether that differs from @stack. A full profile lets no stack grow. */
+static bool improve(const struct profile *profile, const struct stack *stack,
+		    const struct location **better, size_t count, const struct location **to)
 {
+	bool differs = false;
+
+	for (size_t i = 0; i < stack->nr_locations; i++) {
+		const struct location *old = stack->locations[i];
+		const struct location *new = old->index < count ? better[old->index] : NULL;
+
+		to[i] = new && (new->depth <= old->depth || !profile_is_full(profile)) ? new : old;
+		differs |= to[i] != old;
+	}
+	return differs;
+}
+
+void profile_relocate(struct profile *profile, const struct location **better, size_t count)
+{
+	size_t nr_old = profile->nr_stacks;
+	const struct location *locations[MAX_DEPTH];
+	struct stack **old = profile->stacks;
+
+	profile->stacks = NULL;
+	profile->nr_stacks = 0;
+	for (size_t i = 0; i < nr_old; i++) {
+		struct stack *stack = old[i];
+
+		if (!improve(profile, stack, better, count, locations)) {
+			profile->stacks = grow(profile->stacks, profile->nr_stacks, sizeof(void *));
+			profile->stacks[profile->nr_stacks++] = stack;
+			continue;
+		}
+		hash_remove(&profile->stack_table, hash_stack(stack), stack);
+		profile->bytes -= stack_bytes(stack->nr_locations, stack->depth) + OVERHEAD_BYTES;
+		stack->locations = locations;
+		absorb(get_stack(profile, stack), stack);
+		free(stack);
+	}
+	free(old);
 }
 
 void profile_replace(struct profile *profile, const struct function **better, size_t count)
 {
-	size_t kept = 0;
+	const struct location **locations = xcalloc(profile->nr_locations, sizeof(void *));
 
-	tdestroy(profile->stack_tree, keep);
-	profile->stack_tree = NULL;
-	for (size_t i = 0; i < profile->nr_stacks; i++) {
-		struct stack *stack = profile->stacks[i], **twin;
-
-		for (size_t depth = 0; depth < stack->depth; depth++) {
-			size_t index = stack->frames[depth]->index;
-
-			if (index < count && better[index])
-				stack->frames[depth] = better[index];
-		}
-		twin = tfind(stack, &profile->stack_tree, compare_stacks);
-		if (twin) {
-			absorb(*twin, stack);
-			free(stack);
-		} else {
-			tree_add(stack, &profile->stack_tree, compare_stacks);
-			profile->stacks[kept++] = stack;
-		}
+	for (size_t i = 0; i < count; i++) {
+		if (better[i])
+			locations[location_of(profile->functions[i])->index] = location_of(better[i]);
 	}
-	profile->nr_stacks = kept;
+	profile_relocate(profile, locations, profile->nr_locations);
+	free(locations);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -238,9 +407,12 @@ const char *context_name(enum nmiwatch_context context)
 
 void profile_free(struct profile *profile)
 {
-	tdestroy(profile->function_tree, free);
-	tdestroy(profile->stack_tree, free);
+	hash_free(&profile->function_table, free);
+	hash_free(&profile->location_table, free);
+	hash_free(&profile->file_table, free);
+	hash_free(&profile->stack_table, free);
 	free(profile->functions);
+	free(profile->locations);
 	free(profile->stacks);
 	*profile = (struct profile) {};
 }

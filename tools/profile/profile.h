@@ -7,10 +7,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "lib/hash_table.h"
 #include "nmiwatch.h"
 #include "perf/event.h"
 
-#define MAX_DEPTH	256
+/* Of a stack, with its inlined frames. */
+#define MAX_DEPTH	1024
 #define NR_CONTEXTS	(NMIWATCH_CONTEXT_GUEST + 1)
 
 /* Beyond this much memory, new functions and stacks are all counted as PROFILE_FULL. */
@@ -36,12 +38,51 @@ struct function {
 };
 
 /**
- * struct stack - all samples with one task name, state and chain of functions
+ * struct location - where a real frame is in the source; there is one for each value
+ * @function: the innermost there
+ * @host: where that was inlined, or NULL if it is the frame's real function
+ * @file: raw text, or NULL if the line is not known
+ * @line: in @file
+ * @question: zero, or else it is a stand-in until debug information has been read, and
+ *	this tells it from the others
+ * @depth: how many functions it has, with those of @host
+ * @lineless: the same without files and lines, which may be itself
+ * @index: its place in profile->locations
+ */
+struct location {
+	const struct function *function;
+	const struct location *host;
+	const char *file;
+	unsigned int line;
+	uint64_t question;
+	size_t depth;
+	const struct location *lineless;
+	size_t index;
+};
+
+/* The location that says no more than @function, which is a profile's. */
+static inline const struct location *location_of(const struct function *function)
+{
+	return (const struct location *)(function + 1);
+}
+
+/* The function that has the frame, and was not inlined. */
+static inline const struct function *real_function(const struct location *location)
+{
+	while (location->host)
+		location = location->host;
+	return location->function;
+}
+
+/**
+ * struct stack - all samples with one task name, state and chain of locations
  * @comm: the task's name; raw text, and may be empty
  * @context: what the CPU was doing
  * @masked: it was at work with interrupts off; never so for idle and guest time
  * @depth: how many @frames, 1 to MAX_DEPTH
- * @frames: innermost first
+ * @frames: innermost first, inlined ones too
+ * @nr_locations: how many real frames it has
+ * @locations: one for each, innermost first
  * @weight_ns: the time that they stand for; in the profile of an event, its count
  * @count: its share of the samples, which can be zero; see profile_finish()
  * @deltas: what each of the profile's counters counted for them
@@ -53,6 +94,8 @@ struct stack {
 	bool masked;
 	size_t depth;
 	const struct function **frames;
+	size_t nr_locations;
+	const struct location **locations;
 	uint64_t weight_ns;
 	uint64_t count;
 	uint64_t deltas[NMIWATCH_MAX_COUNTERS];
@@ -79,6 +122,8 @@ struct sampling {
  * struct profile - an empty one is all zeros
  * @functions: in the order of their first use
  * @nr_functions: how many
+ * @locations: likewise
+ * @nr_locations: how many
  * @stacks: sorted by profile_finish()
  * @nr_stacks: how many
  * @samples: in @stacks
@@ -94,14 +139,20 @@ struct sampling {
  * @counters: those of the stacks' deltas; borrowed
  * @missed: how many samples missed each
  * @sampling: zeros, unless it is the profile of an event, which is then its one counter
+ * @wants_lines: it is for a format that shows source lines, which make for more stacks
  * @serial: tells it from every other profile, once it has a function
  * @bytes: the memory that it holds
- * @function_tree: private
- * @stack_tree: private
+ * @overflowed: something has been counted as PROFILE_FULL
+ * @function_table: private
+ * @location_table: private
+ * @file_table: private
+ * @stack_table: private
  */
 struct profile {
 	struct function **functions;
 	size_t nr_functions;
+	struct location **locations;
+	size_t nr_locations;
 	struct stack **stacks;
 	size_t nr_stacks;
 	uint64_t samples;
@@ -116,9 +167,11 @@ struct profile {
 	uint64_t missed[NMIWATCH_MAX_COUNTERS];
 	struct sampling sampling;
 
+	bool wants_lines;
 	uint64_t serial;
 	size_t bytes;
-	void *function_tree, *stack_tree;
+	bool overflowed;
+	struct hash_table function_table, location_table, file_table, stack_table;
 };
 
 static inline bool profile_is_of_event(const struct profile *profile)
@@ -133,7 +186,16 @@ const struct function *profile_intern(struct profile *profile, const struct func
 const struct function *profile_function(struct profile *profile, const char *name,
 					const char *image, bool kernel);
 
-/* Add @samples that together weigh like->weight_ns. Its frames are @profile's own. */
+/*
+ * The profile's own location with the first five fields of @like, whose function and host are
+ * @profile's own. NULL if it is new and the profile is full.
+ */
+const struct location *profile_locate(struct profile *profile, const struct location *like);
+
+/*
+ * Add @samples that together weigh like->weight_ns. @like has either locations or frames, which
+ * are @profile's own; frames alone are all real. One that is too deep ends in [truncated].
+ */
 void profile_add_stack(struct profile *profile, const struct stack *like, uint64_t samples);
 
 /* The same for a task in the kernel, with interrupts on. */
@@ -147,6 +209,9 @@ void profile_add(struct profile *profile, const char *comm, const struct functio
  * More can be added afterwards, and then it has to be finished again.
  */
 void profile_finish(struct profile *profile);
+
+/* Put better[i] for location i in every stack, where i < @count and it is not NULL. */
+void profile_relocate(struct profile *profile, const struct location **better, size_t count);
 
 /* Put better[i] for function i in every stack, where i < @count and it is not NULL. */
 void profile_replace(struct profile *profile, const struct function **better, size_t count);

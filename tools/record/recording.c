@@ -98,7 +98,7 @@ bool recording_write(struct recording *recording)
 	if (profile->lost)
 		note("%" PRIu64 " samples were lost, because this command was kept from reading them in time. %s, or give it more CPU time.",
 		     profile->lost, profile_is_of_event(profile) ? "Sample less often" : "Lower -F");
-	if (profile_is_full(profile))
+	if (profile->overflowed)
 		note("the profile reached its cap of %u MiB, so stacks that were new after that count as %s. Use --every, or a lower max_stack.",
 		     PROFILE_MAX_BYTES >> 20, PROFILE_FULL);
 	/* These go first: one that has filled the disk makes room for the others. */

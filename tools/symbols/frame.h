@@ -34,15 +34,25 @@ struct region {
 typedef void region_fn(void *arg, const struct region *region);
 
 /**
- * struct frame - one level of a stack
- * @function: a profile's
+ * struct frame - one real level of a stack
+ * @function: a profile's; never an inlined one
+ * @location: has what was inlined there, by the time that late names are in; or NULL
  * @address: as sampled; zero for a mark such as [truncated]
  * @region: NULL if unknown. It lasts until the next sample is named.
  */
 struct frame {
 	const struct function *function;
+	const struct location *location;
 	uint64_t address;
 	const struct region *region;
 };
+
+/* Gives @stack, whose @locations have the room, those of @frames. */
+static inline void stack_set_frames(struct stack *stack, const struct frame *frames, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		stack->locations[i] = frames[i].location ?: location_of(frames[i].function);
+	stack->nr_locations = count;
+}
 
 #endif

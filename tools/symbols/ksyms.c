@@ -62,7 +62,7 @@ struct ksyms {
 	struct spans later;
 	struct kimage **images;
 	size_t nr_images;
-	struct region generated[MAX_DEPTH];
+	struct region generated[UINT8_MAX];
 	size_t nr_generated;
 };
 
@@ -318,6 +318,7 @@ bool ksyms_name(struct ksyms *ksyms, struct profile *profile, uint64_t address,
 	struct ksym *sym;
 	uint64_t end;
 
+	frame->location = NULL;
 	if (span) {
 		frame->function = function_in(profile, span->owner, span->name);
 		frame->region = region_of(ksyms, span->owner, (struct region) {
