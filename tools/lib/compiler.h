@@ -7,8 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The tests' harness has them too. */
+#ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #define __printf(text, first) __attribute__((__format__(__printf__, text, first)))
 #define __noreturn _Noreturn
+#endif
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeps one copy of each function, location and stack, within a cap on memory. */
+/* Keeps one copy of each function, site and stack, within a cap on memory. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,13 +49,13 @@ static const char *append(char **end, const char *text)
 	return copy;
 }
 
-static void list_location(struct profile *profile, struct location *location)
+static void list_site(struct profile *profile, struct site *site)
 {
-	location->depth = 1 + (location->host ? location->host->depth : 0);
-	location->lineless = location->lineless ?: location;
-	location->index = profile->nr_locations;
-	profile->locations = grow(profile->locations, profile->nr_locations, sizeof(void *));
-	profile->locations[profile->nr_locations++] = location;
+	site->depth = 1 + (site->host ? site->host->depth : 0);
+	site->lineless = site->lineless ?: site;
+	site->index = profile->nr_sites;
+	profile->sites = grow(profile->sites, profile->nr_sites, sizeof(void *));
+	profile->sites[profile->nr_sites++] = site;
 }
 
 static uint64_t hash_function(const struct function *function)
@@ -73,14 +73,14 @@ static const struct function *find_function(struct profile *profile, const struc
 	return hash_find(&profile->function_table, hash_function(like), like, is_function);
 }
 
-/* It is followed by its location_of(), and then by its texts. */
+/* It is followed by its site_of(), and then by its texts. */
 static struct function *new_function(struct profile *profile, const struct function *like)
 {
-	size_t more = sizeof(struct location) + strlen(like->name) + strlen(like->image) +
+	size_t more = sizeof(struct site) + strlen(like->name) + strlen(like->image) +
 		      strlen(like->path) + strlen(like->build_id) + 4;
 	struct function *function = allocate(profile, sizeof(*function) + more);
-	struct location *location = (struct location *)(function + 1);
-	char *text = (char *)(location + 1);
+	struct site *site = (struct site *)(function + 1);
+	char *text = (char *)(site + 1);
 
 	function->name = append(&text, like->name);
 	function->image = append(&text, like->image);
@@ -91,8 +91,8 @@ static struct function *new_function(struct profile *profile, const struct funct
 	hash_add(&profile->function_table, hash_function(function), function);
 	profile->functions = grow(profile->functions, profile->nr_functions, sizeof(void *));
 	profile->functions[profile->nr_functions++] = function;
-	location->function = function;
-	list_location(profile, location);
+	site->function = function;
+	list_site(profile, site);
 	profile->serial = profile->serial ?: next_serial();
 	return function;
 }
@@ -133,55 +133,55 @@ static const char *intern_file(struct profile *profile, const char *path)
 	return file;
 }
 
-static bool is_location(const void *item, const void *key)
+static bool is_site(const void *item, const void *key)
 {
-	const struct location *a = item, *b = key;
+	const struct site *a = item, *b = key;
 
 	return a->function == b->function && a->host == b->host && a->file == b->file &&
 	       a->line == b->line && a->question == b->question;
 }
 
-static const struct location *intern_location(struct profile *profile, struct location key)
+static const struct site *intern_site(struct profile *profile, struct site key)
 {
 	uint64_t hash = hash_word(hash_word(key.line, (uintptr_t)key.function),
 				  (uintptr_t)key.host + (uintptr_t)key.file + key.question);
-	struct location *location;
+	struct site *site;
 
 	if (!key.host && !key.file && !key.question)
-		return location_of(key.function);
-	location = hash_find(&profile->location_table, hash, &key, is_location);
-	if (location || profile_is_full(profile))
-		return location;
-	location = allocate(profile, sizeof(*location));
-	*location = key;
-	hash_add(&profile->location_table, hash, location);
-	list_location(profile, location);
-	return location;
+		return site_of(key.function);
+	site = hash_find(&profile->site_table, hash, &key, is_site);
+	if (site || profile_is_full(profile))
+		return site;
+	site = allocate(profile, sizeof(*site));
+	*site = key;
+	hash_add(&profile->site_table, hash, site);
+	list_site(profile, site);
+	return site;
 }
 
-const struct location *profile_locate(struct profile *profile, const struct location *like)
+const struct site *profile_site(struct profile *profile, const struct site *like)
 {
-	struct location key = {
+	struct site key = {
 		.function = like->function,
 		.host = like->host ? like->host->lineless : NULL,
 		.question = like->question,
 	};
 
-	key.lineless = intern_location(profile, key);
+	key.lineless = intern_site(profile, key);
 	if (!key.lineless || !profile->wants_lines || profile->bytes > MAX_BYTES_WITH_LINES)
 		return key.lineless;
 	key.host = like->host;
 	key.file = like->file ? intern_file(profile, like->file) : NULL;
 	key.line = like->file ? like->line : 0;
-	return intern_location(profile, key);
+	return intern_site(profile, key);
 }
 
 static uint64_t hash_stack(const struct stack *stack)
 {
 	uint64_t hash = hash_string(stack->context << 1 | stack->masked, stack->comm);
 
-	for (size_t i = 0; i < stack->nr_locations; i++)
-		hash = hash_word(hash, (uintptr_t)stack->locations[i]);
+	for (size_t i = 0; i < stack->nr_sites; i++)
+		hash = hash_word(hash, (uintptr_t)stack->sites[i]);
 	return hash;
 }
 
@@ -189,8 +189,8 @@ static bool is_stack(const void *item, const void *key)
 {
 	const struct stack *a = item, *b = key;
 
-	return a->nr_locations == b->nr_locations && !compare_states(a, b) &&
-	       !memcmp(a->locations, b->locations, a->nr_locations * sizeof(void *)) &&
+	return a->nr_sites == b->nr_sites && !compare_states(a, b) &&
+	       !memcmp(a->sites, b->sites, a->nr_sites * sizeof(void *)) &&
 	       !strcmp(a->comm, b->comm);
 }
 
@@ -199,30 +199,30 @@ static struct stack *find_stack(const struct profile *profile, const struct stac
 	return hash_find(&profile->stack_table, hash_stack(like), like, is_stack);
 }
 
-static size_t stack_bytes(size_t nr_locations, size_t depth)
+static size_t stack_bytes(size_t nr_sites, size_t depth)
 {
-	return sizeof(struct stack) + (nr_locations + depth) * sizeof(void *);
+	return sizeof(struct stack) + (nr_sites + depth) * sizeof(void *);
 }
 
-/* Returns the depth of @like. Where that is too much, a mark replaces its outer locations. */
+/* Returns the depth of @like. Where that is too much, a mark replaces its outer sites. */
 static size_t fit(struct profile *profile, struct stack *like)
 {
 	size_t depth = 0;
 
-	for (size_t i = 0; i < like->nr_locations; i++) {
-		bool last = i + 1 == like->nr_locations;
+	for (size_t i = 0; i < like->nr_sites; i++) {
+		bool last = i + 1 == like->nr_sites;
 
-		if (depth + like->locations[i]->depth + !last > MAX_DEPTH) {
-			like->locations[i] =
-				location_of(profile_function(profile, "[truncated]", "-", false));
-			like->nr_locations = i + 1;
+		if (depth + like->sites[i]->depth + !last > MAX_DEPTH) {
+			like->sites[i] =
+				site_of(profile_function(profile, "[truncated]", "-", false));
+			like->nr_sites = i + 1;
 		}
-		depth += like->locations[i]->depth;
+		depth += like->sites[i]->depth;
 	}
 	return depth;
 }
 
-/* Finds or makes the stack for @like, whose locations may be changed. */
+/* Finds or makes the stack for @like, whose sites may be changed. */
 static struct stack *get_stack(struct profile *profile, struct stack *like)
 {
 	size_t depth = fit(profile, like);
@@ -230,16 +230,16 @@ static struct stack *get_stack(struct profile *profile, struct stack *like)
 
 	if (stack)
 		return stack;
-	stack = allocate(profile, stack_bytes(like->nr_locations, depth));
+	stack = allocate(profile, stack_bytes(like->nr_sites, depth));
 	memcpy(stack->comm, like->comm, sizeof(stack->comm));
 	stack->context = like->context;
 	stack->masked = like->masked;
 	stack->missed = like->missed;
-	stack->nr_locations = like->nr_locations;
-	stack->locations = memcpy(stack + 1, like->locations, like->nr_locations * sizeof(void *));
-	stack->frames = (void *)(stack->locations + stack->nr_locations);
-	for (size_t i = 0; i < stack->nr_locations; i++) {
-		for (const struct location *at = stack->locations[i]; at; at = at->host)
+	stack->nr_sites = like->nr_sites;
+	stack->sites = memcpy(stack + 1, like->sites, like->nr_sites * sizeof(void *));
+	stack->frames = (void *)(stack->sites + stack->nr_sites);
+	for (size_t i = 0; i < stack->nr_sites; i++) {
+		for (const struct site *at = stack->sites[i]; at; at = at->host)
 			stack->frames[stack->depth++] = at->function;
 	}
 	hash_add(&profile->stack_table, hash_stack(stack), stack);
@@ -252,19 +252,19 @@ static struct stack *get_stack(struct profile *profile, struct stack *like)
 static struct stack *admit_stack(struct profile *profile, struct stack like)
 {
 	bool with_lines = profile->bytes <= MAX_BYTES_WITH_LINES;
-	const struct location *locations[MAX_DEPTH];
+	const struct site *sites[MAX_DEPTH];
 
-	like.nr_locations = like.locations ? like.nr_locations : like.depth;
-	for (size_t i = 0; i < like.nr_locations; i++) {
-		locations[i] = like.locations ? like.locations[i] : location_of(like.frames[i]);
-		locations[i] = with_lines ? locations[i] : locations[i]->lineless;
+	like.nr_sites = like.sites ? like.nr_sites : like.depth;
+	for (size_t i = 0; i < like.nr_sites; i++) {
+		sites[i] = like.sites ? like.sites[i] : site_of(like.frames[i]);
+		sites[i] = with_lines ? sites[i] : sites[i]->lineless;
 	}
-	like.locations = locations;
+	like.sites = sites;
 	if (profile_is_full(profile) && fit(profile, &like) && !find_stack(profile, &like)) {
 		profile->overflowed = true;
 		memcpy(like.comm, "[any]", sizeof("[any]"));
-		like.nr_locations = 1;
-		*locations = location_of(profile_function(profile, PROFILE_FULL, "-", false));
+		like.nr_sites = 1;
+		*sites = site_of(profile_function(profile, PROFILE_FULL, "-", false));
 	}
 	return get_stack(profile, &like);
 }
@@ -278,7 +278,7 @@ static void absorb(struct stack *stack, const struct stack *other)
 
 void profile_add_stack(struct profile *profile, const struct stack *like, uint64_t samples)
 {
-	struct stack *stack = like->locations ? find_stack(profile, like) : NULL;
+	struct stack *stack = like->sites ? find_stack(profile, like) : NULL;
 
 	absorb(stack ?: admit_stack(profile, *like), like);
 	for (size_t i = 0; i < NMIWATCH_MAX_COUNTERS && like->missed; i++)
@@ -303,13 +303,13 @@ void profile_add(struct profile *profile, const char *comm, const struct functio
 
 /* Fills @to, and returns whether that differs from @stack. A full profile lets no stack grow. */
 static bool improve(const struct profile *profile, const struct stack *stack,
-		    const struct location **better, size_t count, const struct location **to)
+		    const struct site **better, size_t count, const struct site **to)
 {
 	bool differs = false;
 
-	for (size_t i = 0; i < stack->nr_locations; i++) {
-		const struct location *old = stack->locations[i];
-		const struct location *new = old->index < count ? better[old->index] : NULL;
+	for (size_t i = 0; i < stack->nr_sites; i++) {
+		const struct site *old = stack->sites[i];
+		const struct site *new = old->index < count ? better[old->index] : NULL;
 
 		to[i] = new && (new->depth <= old->depth || !profile_is_full(profile)) ? new : old;
 		differs |= to[i] != old;
@@ -317,10 +317,10 @@ static bool improve(const struct profile *profile, const struct stack *stack,
 	return differs;
 }
 
-void profile_relocate(struct profile *profile, const struct location **better, size_t count)
+void profile_replace_sites(struct profile *profile, const struct site **better, size_t count)
 {
 	size_t nr_old = profile->nr_stacks;
-	const struct location *locations[MAX_DEPTH];
+	const struct site *sites[MAX_DEPTH];
 	struct stack **old = profile->stacks;
 
 	profile->stacks = NULL;
@@ -328,14 +328,14 @@ void profile_relocate(struct profile *profile, const struct location **better, s
 	for (size_t i = 0; i < nr_old; i++) {
 		struct stack *stack = old[i];
 
-		if (!improve(profile, stack, better, count, locations)) {
+		if (!improve(profile, stack, better, count, sites)) {
 			profile->stacks = grow(profile->stacks, profile->nr_stacks, sizeof(void *));
 			profile->stacks[profile->nr_stacks++] = stack;
 			continue;
 		}
 		hash_remove(&profile->stack_table, hash_stack(stack), stack);
-		profile->bytes -= stack_bytes(stack->nr_locations, stack->depth) + OVERHEAD_BYTES;
-		stack->locations = locations;
+		profile->bytes -= stack_bytes(stack->nr_sites, stack->depth) + OVERHEAD_BYTES;
+		stack->sites = sites;
 		absorb(get_stack(profile, stack), stack);
 		free(stack);
 	}
@@ -344,14 +344,14 @@ void profile_relocate(struct profile *profile, const struct location **better, s
 
 void profile_replace(struct profile *profile, const struct function **better, size_t count)
 {
-	const struct location **locations = xcalloc(profile->nr_locations, sizeof(void *));
+	const struct site **sites = xcalloc(profile->nr_sites, sizeof(void *));
 
 	for (size_t i = 0; i < count; i++) {
 		if (better[i])
-			locations[location_of(profile->functions[i])->index] = location_of(better[i]);
+			sites[site_of(profile->functions[i])->index] = site_of(better[i]);
 	}
-	profile_relocate(profile, locations, profile->nr_locations);
-	free(locations);
+	profile_replace_sites(profile, sites, profile->nr_sites);
+	free(sites);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -408,11 +408,11 @@ const char *context_name(enum nmiwatch_context context)
 void profile_free(struct profile *profile)
 {
 	hash_free(&profile->function_table, free);
-	hash_free(&profile->location_table, free);
+	hash_free(&profile->site_table, free);
 	hash_free(&profile->file_table, free);
 	hash_free(&profile->stack_table, free);
 	free(profile->functions);
-	free(profile->locations);
+	free(profile->sites);
 	free(profile->stacks);
 	*profile = (struct profile) {};
 }

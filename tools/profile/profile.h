@@ -38,7 +38,7 @@ struct function {
 };
 
 /**
- * struct location - where a real frame is in the source; there is one for each value
+ * struct site - where a real frame is in the source; there is one for each value
  * @function: the innermost there
  * @host: where that was inlined, or NULL if it is the frame's real function
  * @file: raw text, or NULL if the line is not known
@@ -47,42 +47,42 @@ struct function {
  *	this tells it from the others
  * @depth: how many functions it has, with those of @host
  * @lineless: the same without files and lines, which may be itself
- * @index: its place in profile->locations
+ * @index: its place in profile->sites
  */
-struct location {
+struct site {
 	const struct function *function;
-	const struct location *host;
+	const struct site *host;
 	const char *file;
 	unsigned int line;
 	uint64_t question;
 	size_t depth;
-	const struct location *lineless;
+	const struct site *lineless;
 	size_t index;
 };
 
-/* The location that says no more than @function, which is a profile's. */
-static inline const struct location *location_of(const struct function *function)
+/* The site that says no more than @function, which is a profile's. */
+static inline const struct site *site_of(const struct function *function)
 {
-	return (const struct location *)(function + 1);
+	return (const struct site *)(function + 1);
 }
 
 /* The function that has the frame, and was not inlined. */
-static inline const struct function *real_function(const struct location *location)
+static inline const struct function *real_function(const struct site *site)
 {
-	while (location->host)
-		location = location->host;
-	return location->function;
+	while (site->host)
+		site = site->host;
+	return site->function;
 }
 
 /**
- * struct stack - all samples with one task name, state and chain of locations
+ * struct stack - all samples with one task name, state and chain of sites
  * @comm: the task's name; raw text, and may be empty
  * @context: what the CPU was doing
  * @masked: it was at work with interrupts off; never so for idle and guest time
  * @depth: how many @frames, 1 to MAX_DEPTH
  * @frames: innermost first, inlined ones too
- * @nr_locations: how many real frames it has
- * @locations: one for each, innermost first
+ * @nr_sites: how many real frames it has
+ * @sites: one for each, innermost first
  * @weight_ns: the time that they stand for; in the profile of an event, its count
  * @count: its share of the samples, which can be zero; see profile_finish()
  * @deltas: what each of the profile's counters counted for them
@@ -94,8 +94,8 @@ struct stack {
 	bool masked;
 	size_t depth;
 	const struct function **frames;
-	size_t nr_locations;
-	const struct location **locations;
+	size_t nr_sites;
+	const struct site **sites;
 	uint64_t weight_ns;
 	uint64_t count;
 	uint64_t deltas[NMIWATCH_MAX_COUNTERS];
@@ -122,8 +122,8 @@ struct sampling {
  * struct profile - an empty one is all zeros
  * @functions: in the order of their first use
  * @nr_functions: how many
- * @locations: likewise
- * @nr_locations: how many
+ * @sites: likewise
+ * @nr_sites: how many
  * @stacks: sorted by profile_finish()
  * @nr_stacks: how many
  * @samples: in @stacks
@@ -144,15 +144,15 @@ struct sampling {
  * @bytes: the memory that it holds
  * @overflowed: something has been counted as PROFILE_FULL
  * @function_table: private
- * @location_table: private
+ * @site_table: private
  * @file_table: private
  * @stack_table: private
  */
 struct profile {
 	struct function **functions;
 	size_t nr_functions;
-	struct location **locations;
-	size_t nr_locations;
+	struct site **sites;
+	size_t nr_sites;
 	struct stack **stacks;
 	size_t nr_stacks;
 	uint64_t samples;
@@ -171,7 +171,7 @@ struct profile {
 	uint64_t serial;
 	size_t bytes;
 	bool overflowed;
-	struct hash_table function_table, location_table, file_table, stack_table;
+	struct hash_table function_table, site_table, file_table, stack_table;
 };
 
 static inline bool profile_is_of_event(const struct profile *profile)
@@ -187,13 +187,13 @@ const struct function *profile_function(struct profile *profile, const char *nam
 					const char *image, bool kernel);
 
 /*
- * The profile's own location with the first five fields of @like, whose function and host are
+ * The profile's own site with the first five fields of @like, whose function and host are
  * @profile's own. NULL if it is new and the profile is full.
  */
-const struct location *profile_locate(struct profile *profile, const struct location *like);
+const struct site *profile_site(struct profile *profile, const struct site *like);
 
 /*
- * Add @samples that together weigh like->weight_ns. @like has either locations or frames, which
+ * Add @samples that together weigh like->weight_ns. @like has either sites or frames, which
  * are @profile's own; frames alone are all real. One that is too deep ends in [truncated].
  */
 void profile_add_stack(struct profile *profile, const struct stack *like, uint64_t samples);
@@ -210,8 +210,8 @@ void profile_add(struct profile *profile, const char *comm, const struct functio
  */
 void profile_finish(struct profile *profile);
 
-/* Put better[i] for location i in every stack, where i < @count and it is not NULL. */
-void profile_relocate(struct profile *profile, const struct location **better, size_t count);
+/* Put better[i] for site i in every stack, where i < @count and it is not NULL. */
+void profile_replace_sites(struct profile *profile, const struct site **better, size_t count);
 
 /* Put better[i] for function i in every stack, where i < @count and it is not NULL. */
 void profile_replace(struct profile *profile, const struct function **better, size_t count);

@@ -36,23 +36,23 @@ typedef void region_fn(void *arg, const struct region *region);
 /**
  * struct frame - one real level of a stack
  * @function: a profile's; never an inlined one
- * @location: has what was inlined there, by the time that late names are in; or NULL
+ * @site: has what was inlined there, by the time that late names are in; or NULL
  * @address: as sampled; zero for a mark such as [truncated]
  * @region: NULL if unknown. It lasts until the next sample is named.
  */
 struct frame {
 	const struct function *function;
-	const struct location *location;
+	const struct site *site;
 	uint64_t address;
 	const struct region *region;
 };
 
-/* Gives @stack, whose @locations have the room, those of @frames. */
+/* Gives @stack, whose @sites have the room, those of @frames. */
 static inline void stack_set_frames(struct stack *stack, const struct frame *frames, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		stack->locations[i] = frames[i].location ?: location_of(frames[i].function);
-	stack->nr_locations = count;
+		stack->sites[i] = frames[i].site ?: site_of(frames[i].function);
+	stack->nr_sites = count;
 }
 
 #endif

@@ -318,7 +318,7 @@ bool ksyms_name(struct ksyms *ksyms, struct profile *profile, uint64_t address,
 	struct ksym *sym;
 	uint64_t end;
 
-	frame->location = NULL;
+	frame->site = NULL;
 	if (span) {
 		frame->function = function_in(profile, span->owner, span->name);
 		frame->region = region_of(ksyms, span->owner, (struct region) {
