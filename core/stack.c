@@ -7,7 +7,7 @@
 #include "knob.h"
 #include "stack.h"
 
-unsigned int nw_max_stack __read_mostly = 64;
+unsigned int nw_max_stack __read_mostly = NMIWATCH_DEFAULT_STACK;
 
 static DEFINE_MUTEX(holds_lock);
 static unsigned int holds;
@@ -62,9 +62,12 @@ void nw_unwind_user(struct nw_user_stack *stack, struct pt_regs *regs, unsigned 
 
 	regs = user_registers(regs);
 	max -= min(max, nr_kernel);
+	stack->regs = regs;
+	stack->last_record = 0;
 	if (regs &&
 	    nw_push_frame(stack->frames, &count, max, NMIWATCH_FRAME_PC, instruction_pointer(regs)))
-		count += nw_arch_user_callers(stack->frames + 1, max - 1, regs);
+		count += nw_arch_user_callers(stack->frames + 1, max - 1, regs,
+					      &stack->last_record);
 	stack->nr_frames = min(count, max);
 	stack->truncated = count > max;
 }

@@ -17,6 +17,8 @@ void nw_max_stack_release(void);
 struct nw_user_stack {
 	u8 nr_frames;		/* none for a task that is only ever in the kernel */
 	bool truncated;		/* they and the kernel's frames have reached max_stack */
+	struct pt_regs *regs;	/* where the task left user space, if it has frames */
+	unsigned long last_record;	/* the frame record that gave the last frame, or zero */
 	u64 frames[NMIWATCH_MAX_STACK];	/* as in a sample */
 };
 

@@ -60,7 +60,9 @@ static int check_setup(const struct nmiwatch_setup *setup)
 {
 	if (setup->version != NMIWATCH_ABI_VERSION)
 		return -EPROTO;
-	if (setup->flags & ~NMIWATCH_SETUP_SERIES || (setup->flags && !setup->nr_counters) ||
+	if (setup->flags & ~(NMIWATCH_SETUP_SERIES | NMIWATCH_SETUP_STACKS) ||
+	    (setup->flags & NMIWATCH_SETUP_SERIES &&
+	     (setup->flags != NMIWATCH_SETUP_SERIES || !setup->nr_counters)) ||
 	    memchr_inv(setup->reserved, 0, sizeof(setup->reserved)))
 		return -EINVAL;
 	if (setup->nr_counters > NMIWATCH_MAX_COUNTERS)
@@ -92,8 +94,15 @@ static int read_cpus(const struct nmiwatch_setup *setup, struct cpumask *cpus)
 	return 0;
 }
 
-static int set_up(struct handle *handle, const void __user *arg)
+/* Of the opener too: it can have a privileged program make the call, and keep the file. */
+static bool may_read_any_process(const struct file *file)
 {
+	return capable(CAP_SYS_PTRACE) && file_ns_capable(file, &init_user_ns, CAP_SYS_PTRACE);
+}
+
+static int set_up(struct file *file, const void __user *arg)
+{
+	struct handle *handle = file->private_data;
 	struct nmiwatch_counter counters[NMIWATCH_MAX_COUNTERS];
 	struct nmiwatch_setup setup;
 	struct nw_session *session;
@@ -105,6 +114,8 @@ static int set_up(struct handle *handle, const void __user *arg)
 	err = check_setup(&setup);
 	if (err)
 		return err;
+	if (setup.flags & NMIWATCH_SETUP_STACKS && !may_read_any_process(file))
+		return -EPERM;
 	if (copy_from_user(counters, u64_to_user_ptr(setup.counters),
 			   array_size(setup.nr_counters, sizeof(*counters))))
 		return -EFAULT;
@@ -138,26 +149,39 @@ static int control(struct handle *handle, void (*action)(struct nw_session *sess
 	return err;
 }
 
-static long device_ioctl(struct file *file, unsigned int command, unsigned long arg)
-{
-	switch (command) {
-	case NMIWATCH_IOC_SETUP:
-		return set_up(file->private_data, (const void __user *)arg);
-	case NMIWATCH_IOC_START:
-		return control(file->private_data, nw_session_start);
-	case NMIWATCH_IOC_STOP:
-		return control(file->private_data, nw_session_stop);
-	default:
-		return -ENOTTY;
-	}
-}
-
 static struct nw_session *session_of(struct file *file)
 {
 	struct handle *handle = file->private_data;
 
 	/* Pairs with the release in set_up(). */
 	return smp_load_acquire(&handle->session);
+}
+
+static int limit_copy(const struct nw_session *session, const void __user *arg)
+{
+	struct nmiwatch_copy_limit limit;
+
+	if (!session || !session->copies)
+		return -ENXIO;
+	if (copy_from_user(&limit, arg, sizeof(limit)))
+		return -EFAULT;
+	return nw_limit_copy(session->copies, &limit);
+}
+
+static long device_ioctl(struct file *file, unsigned int command, unsigned long arg)
+{
+	switch (command) {
+	case NMIWATCH_IOC_SETUP:
+		return set_up(file, (const void __user *)arg);
+	case NMIWATCH_IOC_START:
+		return control(file->private_data, nw_session_start);
+	case NMIWATCH_IOC_STOP:
+		return control(file->private_data, nw_session_stop);
+	case NMIWATCH_IOC_LIMIT_COPY:
+		return limit_copy(session_of(file), (const void __user *)arg);
+	default:
+		return -ENOTTY;
+	}
 }
 
 static ssize_t device_read(struct file *file, char __user *to, size_t size, loff_t *pos)

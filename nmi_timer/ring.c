@@ -13,11 +13,6 @@
 #include "clock.h"
 #include "ring.h"
 
-/* The most that a record has besides its frames. */
-#define MAX_FIXED_BYTES \
-	(sizeof(struct nmiwatch_update) + sizeof(struct nmiwatch_task) + \
-	 sizeof(struct nmiwatch_counts))
-
 int nw_ring_alloc(struct nw_ring *ring, u32 size)
 {
 	ring->page = __vmalloc(PAGE_SIZE + size, NW_GFP_SESSION | __GFP_ZERO);
@@ -48,7 +43,7 @@ static void *at_head(const struct nw_ring *ring)
 }
 
 /* Make @size bytes in one piece available at the head. */
-static bool make_room(struct nw_ring *ring, u32 size)
+static __always_inline bool make_room(struct nw_ring *ring, u32 size)
 {
 	/* Pairs with the reader's release of the tail: it is done with what we overwrite. */
 	u64 used = ring->head - smp_load_acquire(&ring->page->tail);
@@ -63,6 +58,25 @@ static bool make_room(struct nw_ring *ring, u32 size)
 		ring->head += padding;
 	}
 	return true;
+}
+
+static __always_inline void publish(struct nw_ring *ring, u32 size)
+{
+	ring->head += size;
+	/* Pairs with the reader's acquire of the head. */
+	smp_store_release(&ring->page->head, ring->head);
+}
+
+void *nw_ring_reserve(struct nw_ring *ring, u32 size)
+{
+	nw_assert_pulse_locked();
+	return make_room(ring, size) ? at_head(ring) : NULL;
+}
+
+void nw_ring_commit(struct nw_ring *ring, enum nmiwatch_record_type type, u32 size)
+{
+	*(struct nmiwatch_record *)at_head(ring) = (struct nmiwatch_record) { type, size };
+	publish(ring, size);
 }
 
 /* Write the frames up to the outermost that is not as @told. Returns how many that is. */
@@ -103,11 +117,20 @@ void nw_ring_set_rate(struct nw_ring *ring, u64 period_ns)
 	WRITE_ONCE(ring->page->hz, NSEC_PER_SEC / period_ns);
 }
 
+void nw_ring_lose(struct nw_ring *ring, const struct nw_ring_format *format,
+		  const struct nw_pulse *pulse)
+{
+	WRITE_ONCE(ring->page->taken, ++ring->taken);
+	WRITE_ONCE(ring->page->lost, ++ring->lost);
+	if (!format->series)
+		ring->reading = *pulse->reading;
+}
+
 void nw_ring_write(struct nw_ring *ring, const struct nw_ring_format *format,
 		   const struct nw_pulse *pulse, u64 weight_ns)
 {
 	const struct nw_sample *sample = pulse->sample;
-	struct nw_user_stack *user = &ring->user;
+	const struct nw_user_stack *user = &ring->user;
 	u8 nr_kernel = format->series ? 0 : sample->nr_frames;
 	struct nmiwatch_update *record;
 	unsigned int new_kernel, new_user;
@@ -115,15 +138,11 @@ void nw_ring_write(struct nw_ring *ring, const struct nw_ring_format *format,
 	void *end;
 
 	nw_assert_pulse_locked();
-	if (!format->series)
-		nw_unwind_user(user, pulse->regs, nr_kernel);
-	WRITE_ONCE(ring->page->taken, ++ring->taken);
-	if (!make_room(ring, MAX_FIXED_BYTES + (nr_kernel + user->nr_frames) * sizeof(u64))) {
-		WRITE_ONCE(ring->page->lost, ++ring->lost);
-		if (!format->series)
-			ring->reading = *pulse->reading;
+	if (!make_room(ring, nw_sample_bytes(nr_kernel + user->nr_frames))) {
+		nw_ring_lose(ring, format, pulse);
 		return;
 	}
+	WRITE_ONCE(ring->page->taken, ++ring->taken);
 
 	record = at_head(ring);
 	new_kernel = put_frames(record->frames, sample->frames, nr_kernel, ring->told.kernel);
@@ -154,7 +173,5 @@ void nw_ring_write(struct nw_ring *ring, const struct nw_ring_format *format,
 		.new_kernel = new_kernel,
 		.new_user = new_user,
 	};
-	ring->head += end - (void *)record;
-	/* Pairs with the reader's acquire of the head. */
-	smp_store_release(&ring->page->head, ring->head);
+	publish(ring, end - (void *)record);
 }

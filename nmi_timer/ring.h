@@ -24,7 +24,7 @@ struct nw_ring {
 	u32 size;			/* bytes of records after that page, a power of two */
 	u64 head, taken, lost;		/* the true values of the same fields in the page */
 	struct nw_reading reading;	/* the counters at the last sample */
-	struct nw_user_stack user;	/* room for the sample that is being written */
+	struct nw_user_stack user;	/* of the sample to be written; empty in a series */
 	/* What the reader knows, as in struct nmiwatch_reader. */
 	struct {
 		struct nmiwatch_task task;
@@ -32,6 +32,13 @@ struct nw_ring {
 		u64 user[NMIWATCH_MAX_STACK];
 	} told;
 };
+
+/* The most room that a sample's record can take. */
+static inline u32 nw_sample_bytes(unsigned int nr_frames)
+{
+	return sizeof(struct nmiwatch_update) + nr_frames * sizeof(u64) +
+	       sizeof(struct nmiwatch_task) + sizeof(struct nmiwatch_counts);
+}
 
 /* These may sleep. */
 int nw_ring_alloc(struct nw_ring *ring, u32 size);
@@ -43,5 +50,14 @@ void nw_ring_prime(struct nw_ring *ring, const struct nw_pulse *pulse);
 void nw_ring_set_rate(struct nw_ring *ring, u64 period_ns);
 void nw_ring_write(struct nw_ring *ring, const struct nw_ring_format *format,
 		   const struct nw_pulse *pulse, u64 weight_ns);
+void nw_ring_lose(struct nw_ring *ring, const struct nw_ring_format *format,
+		  const struct nw_pulse *pulse);
+
+/*
+ * For other records, on the ring's CPU under its pulse lock. The first gives room for @size bytes,
+ * or NULL. The second fills in the header of a record there, and shows it to the reader.
+ */
+void *nw_ring_reserve(struct nw_ring *ring, u32 size);
+void nw_ring_commit(struct nw_ring *ring, enum nmiwatch_record_type type, u32 size);
 
 #endif

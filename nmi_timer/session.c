@@ -133,7 +133,12 @@ static void offer(struct nw_session *session, const struct nw_pulse *pulse)
 		weight_ns = nw_pace_take(&own->pace, pulse, start_ns, period_ns);
 	if (!weight_ns)
 		return;
-	nw_ring_write(ring, &session->format, pulse, weight_ns);
+	if (!session->format.series)
+		nw_unwind_user(&ring->user, pulse->regs, pulse->sample->nr_frames);
+	if (!session->copies || nw_copy_stack(session->copies, ring, session->format.pid_ns))
+		nw_ring_write(ring, &session->format, pulse, weight_ns);
+	else
+		nw_ring_lose(ring, &session->format, pulse);
 	if (pulse->weight_ns && (own->overload.count || ring->taken % SPOT_CHECK < 2))
 		check_overload(session, own, pulse, period_ns);
 }
@@ -163,6 +168,7 @@ static void free_session(struct nw_session *session)
 	nw_counters_choose(&session->format.counters, NULL, 0, &refused);
 	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
 		nw_ring_free(&session->cpus[cpu].ring);
+	nw_copies_free(session->copies);
 	put_pid_ns(session->format.pid_ns);
 	kvfree(session);
 	/* Pairs with the increment in nw_session_setup(), which then finds a free slot. */
@@ -204,6 +210,12 @@ struct nw_session *nw_session_setup(const struct nmiwatch_setup *setup, const st
 		session->cpus[cpu].pace.seed = cpu;
 		err = nw_ring_alloc(&session->cpus[cpu].ring, setup->ring_bytes);
 		if (err)
+			goto err_free;
+	}
+	if (setup->flags & NMIWATCH_SETUP_STACKS) {
+		session->copies = nw_copies_alloc(cpus);
+		err = -ENOMEM;
+		if (!session->copies)
 			goto err_free;
 	}
 	/* One is free at any moment, but others may come and go while we look. */

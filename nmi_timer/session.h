@@ -10,6 +10,7 @@
 #include "modules.h"
 #include "pace.h"
 #include "ring.h"
+#include "stack_copy.h"
 
 /* Whether a CPU keeps up with a session's rate. */
 struct nw_overload {
@@ -32,6 +33,7 @@ struct nw_session {
 	u64 start_ns;		/* zero while it is stopped; written under the file's lock */
 	u32 ring_bytes;		/* constant, like @format */
 	struct nw_ring_format format;
+	struct nw_copies *copies;	/* NULL unless user stacks are copied */
 	struct nw_module_queue modules;
 	struct nw_session_cpu cpus[];
 };

@@ -24,7 +24,7 @@ TEST_GEN_FILES += busy.debug libbusy.so
 TEST_GEN_FILES += $(if $(findstring x86_64,$(shell $(CROSS_COMPILE)gcc -dumpmachine)),busy_32)
 TEST_FILES := guest/lib.sh guest/hung_lib.sh guest/record_lib.sh guest/report_lib.sh
 TEST_FILES += inject/bugs.sh vm/lib/checks.sh vm/lib/choice.sh vm/lib/timing.sh
-LOCAL_HDRS += ../include/uapi/nmiwatch.h guest/aimed.h guest/session.h
+LOCAL_HDRS += ../include/uapi/nmiwatch.h ../include/uapi/nmiwatch_stack.h guest/aimed.h guest/session.h
 LDLIBS += -pthread
 
 vpath %.c guest programs

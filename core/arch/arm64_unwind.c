@@ -9,9 +9,7 @@
 #include <asm/stack_pointer.h>
 
 #include "arch/unwind.h"
-
-/* All but the ASID and the CnP bit. */
-#define TTBR_TABLE_BITS GENMASK_ULL(47, 1)
+#include "arch/user.h"
 
 /* What x29 points to. */
 struct record {
@@ -147,18 +145,6 @@ unsigned int nw_arch_unwind_task(u64 *frames, unsigned int max, struct task_stru
 	return push_callers(frames, max, task, thread_saved_fp(task), 0, outer);
 }
 
-/* In a context switch, the next task's memory is mapped while this one is still current. */
-static bool own_memory_is_mapped(void)
-{
-	u64 table = read_sysreg(ttbr0_el1) & TTBR_TABLE_BITS;
-	phys_addr_t own;
-
-	if (!current->mm)
-		return false;
-	own = virt_to_phys(current->mm->pgd);
-	return system_uses_ttbr0_pan() || table == phys_to_ttbr(own);
-}
-
 /* Not copy_from_user_nofault(): in early 6.1 its hardening takes a lock. */
 static __always_inline bool follow_user_frame(struct nw_user_frame *frame)
 {
@@ -182,19 +168,20 @@ struct pt_regs *nw_arch_ipi_regs(void)
 	return get_irq_regs();
 }
 
-unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs *regs)
+unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs *regs,
+				  unsigned long *last_record)
 {
 	struct nw_user_frame frame = {
 		regs->regs[29], ptrauth_strip_user_insn_pac(regs->regs[30])
 	};
 	/* No record lies that high. */
-	unsigned long floor = own_memory_is_mapped() ? regs->sp : ULONG_MAX;
+	unsigned long floor = nw_arch_own_memory_is_mapped() ? regs->sp : ULONG_MAX;
 	unsigned int count;
 
 	if (compat_user_mode(regs))
 		return 0;
 	pagefault_disable();
-	count = nw_walk_user(frames, max, floor, frame, follow_user_frame);
+	count = nw_walk_user(frames, max, floor, frame, last_record, follow_user_frame);
 	pagefault_enable();
 	return count;
 }

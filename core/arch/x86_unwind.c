@@ -199,7 +199,8 @@ static bool follow_user_frame(struct nw_user_frame *frame)
 	return !copy_from_user_nmi(frame, (void __user *)frame->fp, sizeof(*frame));
 }
 
-unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs *regs)
+unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs *regs,
+				  unsigned long *last_record)
 {
 	struct nw_user_frame frame = { .fp = regs->bp };
 
@@ -207,5 +208,5 @@ unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs 
 		return 0;
 	if (copy_from_user_nmi(&frame.caller, (void __user *)regs->sp, sizeof(frame.caller)))
 		frame.caller = 0;
-	return nw_walk_user(frames, max, regs->sp, frame, follow_user_frame);
+	return nw_walk_user(frames, max, regs->sp, frame, last_record, follow_user_frame);
 }

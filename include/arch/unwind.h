@@ -25,8 +25,12 @@ unsigned int nw_arch_unwind_task(u64 *frames, unsigned int max, struct task_stru
 /* In the interrupt of a call from another CPU: the registers of what it interrupted, or NULL. */
 struct pt_regs *nw_arch_ipi_regs(void);
 
-/* The same for the callers of the current task's user-mode @regs. 32-bit code has none. */
-unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs *regs);
+/*
+ * The same for the callers of the current task's user-mode @regs. 32-bit code has none.
+ * @last_record gets the address of each frame record that gives one.
+ */
+unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs *regs,
+				  unsigned long *last_record);
 
 /* Counts it in any case. Returns whether it fitted. */
 static inline bool nw_push_frame(u64 *frames, unsigned int *count, unsigned int max,
@@ -58,6 +62,7 @@ static inline bool nw_may_be_user_code(unsigned long address)
  */
 static __always_inline unsigned int nw_walk_user(u64 *frames, unsigned int max, unsigned long floor,
 						 struct nw_user_frame frame,
+						 unsigned long *last_record,
 						 bool (*follow)(struct nw_user_frame *frame))
 {
 	unsigned int count = 0;
@@ -71,6 +76,7 @@ static __always_inline unsigned int nw_walk_user(u64 *frames, unsigned int max, 
 		if (!follow(&frame) || !nw_may_be_user_code(frame.caller) ||
 		    !nw_push_frame(frames, &count, max, NMIWATCH_FRAME_RETURN, frame.caller))
 			break;
+		*last_record = floor - sizeof(frame);
 	}
 	return count;
 }

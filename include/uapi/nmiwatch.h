@@ -19,6 +19,7 @@
 #define NMIWATCH_MAX_SESSIONS	4
 #define NMIWATCH_MAX_HZ		20000
 #define NMIWATCH_MAX_STACK	127
+#define NMIWATCH_DEFAULT_STACK	64
 #define NMIWATCH_MIN_RING_BYTES	(1U << 16)
 #define NMIWATCH_MAX_RING_BYTES	(1U << 24)
 #define NMIWATCH_MAX_MODULE_BYTES (1U << 22)
@@ -44,6 +45,8 @@ struct nmiwatch_counter {
 
 /* Samples have no stack, come in idle too, and take over the counts of those that are lost. */
 #define NMIWATCH_SETUP_SERIES	0x1
+/* Samples come with a copy of the user's stack: see nmiwatch_stack.h. Needs CAP_SYS_PTRACE. */
+#define NMIWATCH_SETUP_STACKS	0x2
 
 /**
  * struct nmiwatch_setup - what a session samples
@@ -97,6 +100,8 @@ struct nmiwatch_ring {
 enum nmiwatch_record_type {
 	NMIWATCH_RECORD_PAD = 1,	/* fills the end of the ring: no record wraps */
 	NMIWATCH_RECORD_SAMPLE = 2,
+	NMIWATCH_RECORD_WORDS = 3,	/* these two are in nmiwatch_stack.h */
+	NMIWATCH_RECORD_STACK = 4,
 };
 
 /**

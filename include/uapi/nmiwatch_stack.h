@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * Copies of user stacks, for a reader that unwinds them itself. See Documentation/device.rst.
+ *
+ * The module and the reader each keep a mirror for a ring: an array of words, all zeros at first.
+ * The word at address A of any stack has the index A / 8 % NMIWATCH_STACK_WORDS. The registers
+ * follow those, in DWARF's order. The ring tells only of the words that change.
+ */
+#ifndef _UAPI_NMIWATCH_STACK_H
+#define _UAPI_NMIWATCH_STACK_H
+
+#include "nmiwatch.h"
+
+#define NMIWATCH_STACK_WORDS	8192
+#define NMIWATCH_GROUP_WORDS	32
+#define NMIWATCH_MIRROR_WORDS	(NMIWATCH_STACK_WORDS + NMIWATCH_GROUP_WORDS)
+
+/* A stack is read in pieces that end at multiples of this. */
+#define NMIWATCH_PIECE_BYTES	4096
+
+/**
+ * struct nmiwatch_group - changes to the mirror
+ * @first: an index, which is a multiple of NMIWATCH_GROUP_WORDS
+ * @changed: bit n is set if the word at @first + n has changed
+ * @words: one for each such bit, from the lowest. One whose top byte is not zero can be no
+ *	address, and is given as zero.
+ */
+struct nmiwatch_group {
+	__u32 first;
+	__u32 changed;
+	__u64 words[];
+};
+
+/**
+ * struct nmiwatch_words - a record that is followed by groups, up to its size
+ * @header: of type NMIWATCH_RECORD_WORDS
+ * @reserved: zero
+ */
+struct nmiwatch_words {
+	struct nmiwatch_record header;
+	__u32 reserved;
+};
+
+/* The copy begins at the frame record that gave the sample's last frame, and has no registers. */
+#define NMIWATCH_STACK_REST	0x1
+
+/**
+ * struct nmiwatch_stack - what the mirror now holds of the stack of the sample that follows
+ * @header: of type NMIWATCH_RECORD_STACK
+ * @flags: NMIWATCH_STACK_* bits
+ * @program: changes when the process executes another
+ * @start: the lowest address
+ * @bytes: how many from there
+ * @holes: bit n is set if the nth piece was not in memory, counted from the one that has @start
+ */
+struct nmiwatch_stack {
+	struct nmiwatch_record header;
+	__u16 flags;
+	__u16 program;
+	__u64 start;
+	__u32 bytes;
+	__u32 holes;
+};
+
+#define NMIWATCH_COPY_ALL	0xffff
+
+/**
+ * struct nmiwatch_copy_limit - says that frame pointers serve a process
+ * @pid: as in struct nmiwatch_task
+ * @program: as in struct nmiwatch_stack. The limit does not hold for another.
+ * @words: copy only this many, as NMIWATCH_STACK_REST, or nothing at all if it is zero.
+ *	NMIWATCH_COPY_ALL lifts the limit.
+ *
+ * The module keeps only so many limits, so a later one can lift an earlier.
+ */
+struct nmiwatch_copy_limit {
+	__u32 pid;
+	__u16 program;
+	__u16 words;
+};
+
+#define NMIWATCH_IOC_LIMIT_COPY	_IOW('N', 0xc3, struct nmiwatch_copy_limit)
+
+#endif

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Compares a user's stack with what the ring's reader has of it, and writes the difference.
+ *
+ * A mirror is indexed by address, and belongs to no task. So it is never invalid, and the threads
+ * that take turns on a CPU mostly find their own words still there.
+ */
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+#include <linux/vmalloc.h>
+
+#include "arch/user.h"
+#include "stack_copy.h"
+
+#define NR_LIMITS	1024
+#define STACK_BYTES	(NMIWATCH_STACK_WORDS * sizeof(u64))
+#define GROUP_BYTES	(NMIWATCH_GROUP_WORDS * sizeof(u64))
+
+/* A struct nmiwatch_copy_limit that is read and written in one piece. */
+union limit {
+	struct nmiwatch_copy_limit fields;
+	u64 whole;
+};
+
+/**
+ * struct nw_copies - one session's
+ * @limits: by process id, modulo their number. The reader's calls write them.
+ * @mirrors: for each CPU that is sampled; only its pulses use it. They hold the words as they
+ *	were, and so the users' secrets.
+ */
+struct nw_copies {
+	union limit limits[NR_LIMITS];
+	u64 *mirrors[];
+};
+
+struct nw_copies *nw_copies_alloc(const struct cpumask *cpus)
+{
+	struct nw_copies *copies;
+	unsigned int cpu;
+
+	copies = kvzalloc(struct_size(copies, mirrors, nr_cpu_ids), NW_GFP_SESSION);
+	if (!copies)
+		return NULL;
+	for_each_cpu(cpu, cpus) {
+		copies->mirrors[cpu] = __vmalloc(NMIWATCH_MIRROR_WORDS * sizeof(u64),
+						 NW_GFP_SESSION | __GFP_ZERO);
+		if (!copies->mirrors[cpu]) {
+			nw_copies_free(copies);
+			return NULL;
+		}
+	}
+	return copies;
+}
+
+void nw_copies_free(struct nw_copies *copies)
+{
+	for (unsigned int cpu = 0; copies && cpu < nr_cpu_ids; cpu++)
+		kvfree_sensitive(copies->mirrors[cpu], NMIWATCH_MIRROR_WORDS * sizeof(u64));
+	kvfree(copies);
+}
+
+int nw_limit_copy(struct nw_copies *copies, const struct nmiwatch_copy_limit *limit)
+{
+	union limit new = { .fields = *limit };
+
+	if (!limit->pid ||
+	    (limit->words > NMIWATCH_STACK_WORDS && limit->words != NMIWATCH_COPY_ALL))
+		return -EINVAL;
+	WRITE_ONCE(copies->limits[limit->pid % NR_LIMITS].whole, new.whole);
+	return 0;
+}
+
+static unsigned int words_wanted(const struct nw_copies *copies, u32 pid)
+{
+	union limit limit = { .whole = READ_ONCE(copies->limits[pid % NR_LIMITS].whole) };
+
+	if (limit.fields.pid != pid || limit.fields.program != (u16)current->self_exec_id)
+		return NMIWATCH_COPY_ALL;
+	return limit.fields.words;
+}
+
+/* Unwinding needs only addresses and small numbers. Most text, keys and data stay here. */
+static inline u64 sift(u64 word)
+{
+	return word >> 56 ? 0 : word;
+}
+
+/* A group that is being written. The reader can write the ring too, so that is never read. */
+struct changes {
+	struct nmiwatch_group *group;
+	u64 *end;
+	u32 first, changed;
+};
+
+static inline struct changes begin_group(void *at, unsigned int index)
+{
+	struct nmiwatch_group *group = at;
+
+	return (struct changes) { group, group->words, round_down(index, NMIWATCH_GROUP_WORDS) };
+}
+
+static __always_inline void note(struct changes *changes, u64 *mirror, size_t index, u64 word)
+{
+	u64 old = mirror[index];
+
+	if (likely(word == old))
+		return;
+	mirror[index] = word;
+	if (sift(word) == sift(old))
+		return;
+	changes->changed |= BIT(index % NMIWATCH_GROUP_WORDS);
+	*changes->end++ = sift(word);
+}
+
+/* Returns where the next one goes. */
+static inline void *end_group(const struct changes *changes)
+{
+	if (!changes->changed)
+		return changes->group;
+	changes->group->first = changes->first;
+	changes->group->changed = changes->changed;
+	return changes->end;
+}
+
+/* From @start to @end lies within one group. Returns false if that is not in memory. */
+static bool compare_group(void **at, u64 *mirror, unsigned long start, unsigned long end)
+{
+	size_t index = start / sizeof(u64) % NMIWATCH_STACK_WORDS;
+	struct changes changes = begin_group(*at, index);
+	const u64 __user *from = (void __user *)start;
+	bool present = false;
+	u64 word;
+
+	if (!user_access_begin(from, end - start))
+		return false;
+	do {
+		unsafe_get_user(word, from, out);
+		note(&changes, mirror, index++, word);
+	} while ((unsigned long)++from < end);
+	present = true;
+out:
+	user_access_end();
+	*at = end_group(&changes);
+	return present;
+}
+
+/* With room for the changes to so many groups. */
+static struct nmiwatch_words *begin_words(struct nw_ring *ring, unsigned int groups)
+{
+	return nw_ring_reserve(ring, sizeof(struct nmiwatch_words) +
+				     groups * (sizeof(struct nmiwatch_group) + GROUP_BYTES));
+}
+
+static void end_words(struct nw_ring *ring, struct nmiwatch_words *record, void *end)
+{
+	if (end == record + 1)
+		return;
+	record->reserved = 0;
+	nw_ring_commit(ring, NMIWATCH_RECORD_WORDS, end - (void *)record);
+}
+
+/* These return false if the ring is full. */
+static bool tell_registers(struct nw_ring *ring, u64 *mirror, const struct nw_user_state *state)
+{
+	struct nmiwatch_words *record = begin_words(ring, 1);
+	struct changes changes;
+
+	if (!record)
+		return false;
+	changes = begin_group(record + 1, NMIWATCH_STACK_WORDS);
+	for (unsigned int i = 0; i < state->nr_registers; i++)
+		note(&changes, mirror, NMIWATCH_STACK_WORDS + i, state->registers[i]);
+	end_words(ring, record, end_group(&changes));
+	return true;
+}
+
+/* A buffer that was never touched leaves a hole in a stack, and its callers lie beyond. */
+static bool tell_stack(struct nw_ring *ring, u64 *mirror, struct nmiwatch_stack *stack)
+{
+	unsigned long from = stack->start, end = from + stack->bytes;
+
+	for (unsigned int piece = 0; from < end; piece++) {
+		struct nmiwatch_words *record = begin_words(ring, NMIWATCH_PIECE_BYTES / GROUP_BYTES);
+		unsigned long piece_end = min(end, ALIGN(from + 1, NMIWATCH_PIECE_BYTES)), to;
+		void *at;
+
+		if (!record)
+			return false;
+		for (at = record + 1; from < piece_end; from = to) {
+			to = min(piece_end, ALIGN(from + 1, GROUP_BYTES));
+			if (!compare_group(&at, mirror, from, to)) {
+				stack->holes |= BIT(piece);
+				to = piece_end;
+			}
+		}
+		end_words(ring, record, at);
+	}
+	return true;
+}
+
+/* Nothing says where a stack ends, but none goes on past one of these. */
+static unsigned long bytes_above(unsigned long start, unsigned long thread_pointer)
+{
+	unsigned long bytes = min3(STACK_BYTES, READ_ONCE(current->mm->start_stack) - start,
+				   thread_pointer - start);
+
+	if (current->sas_ss_size && start >= current->sas_ss_sp)
+		bytes = min(bytes, current->sas_ss_sp + current->sas_ss_size - start);
+	return round_down(bytes, sizeof(u64));
+}
+
+/* Not inlined, so that a sample that needs no copy does not set up its frame. */
+static noinline bool copy(struct nw_ring *ring, u64 *mirror, unsigned int words)
+{
+	struct nmiwatch_stack stack = { .program = current->self_exec_id }, *record;
+	const struct nw_user_stack *user = &ring->user;
+	struct nw_user_state state;
+	bool fits;
+
+	if (!nw_arch_may_copy_stack(user->regs))
+		return true;
+	if (words != NMIWATCH_COPY_ALL && user->last_record) {
+		stack.flags = NMIWATCH_STACK_REST;
+		stack.start = user->last_record;
+		stack.bytes = min(words * sizeof(u64), bytes_above(stack.start, 0));
+	} else {
+		nw_arch_user_state(&state, user->regs);
+		if (!tell_registers(ring, mirror, &state))
+			return false;
+		stack.start = round_down(user_stack_pointer(user->regs), sizeof(u64)) -
+			      NW_RED_ZONE_BYTES;
+		stack.bytes = bytes_above(stack.start, state.thread_pointer);
+	}
+	/* A program can have anything for a stack pointer. */
+	if (stack.start >= TASK_SIZE_MAX)
+		stack.bytes = 0;
+	pagefault_disable();
+	fits = tell_stack(ring, mirror, &stack);
+	pagefault_enable();
+
+	record = nw_ring_reserve(ring, sizeof(stack) + nw_sample_bytes(NMIWATCH_MAX_STACK));
+	if (!fits || !record)
+		return false;
+	*record = stack;
+	nw_ring_commit(ring, NMIWATCH_RECORD_STACK, sizeof(stack));
+	return true;
+}
+
+bool nw_copy_stack(struct nw_copies *copies, struct nw_ring *ring, struct pid_namespace *pid_ns)
+{
+	unsigned int words;
+	u32 pid;
+
+	if (!ring->user.nr_frames)
+		return true;
+	pid = pid_ns->level ? task_tgid_nr_ns(current, pid_ns) : current->tgid;
+	words = pid ? words_wanted(copies, pid) : 0;
+	return !words || copy(ring, copies->mirrors[smp_processor_id()], words);
+}
