@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* nmiwatch record: a session's samples, named and added up. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "commands.h"
 #include "lib/alloc.h"
@@ -11,7 +12,7 @@
 
 #define MAX_EVERY (366L * 24 * 3600)
 
-enum { OPT_IRQS_OFF = OPT_LONG_ONLY, OPT_COUNTERS, OPT_EVERY };
+enum { OPT_IRQS_OFF = OPT_LONG_ONLY, OPT_UNWIND, OPT_COUNTERS, OPT_EVERY };
 
 static const struct command_option options[] = {
 	{ 'F', 0, NULL, "HZ", "samples a second on each CPU, 1 to 20000 (997)" },
@@ -19,6 +20,9 @@ static const struct command_option options[] = {
 	{ 'p', 0, NULL, "PID", "only this process, its threads and its children" },
 	{ 'd', 0, NULL, "SECONDS", "end after this long; COMMAND then gets SIGTERM" },
 	{ OPT_IRQS_OFF, 0, "irqs-off", NULL, "only the samples that found interrupts off" },
+	{ OPT_UNWIND, 0, "unwind", "METHOD",
+	  "find user stacks by fp (frame pointers) or eh_frame (a copy of\n"
+	  "the stack); auto copies only where it has to (auto)" },
 	{ 'e', 0, NULL, "EVENTS",
 	  "sample on these instead of time, with a profile for each:\n"
 	  "EVENT[/PERIOD], or mem:SYMBOL_OR_ADDRESS[/LEN]:w for writes" },
@@ -31,6 +35,19 @@ static const struct command_option options[] = {
 	  "graph), .folded, .pb.gz (pprof) or .data (perf)" },
 	{}
 };
+
+static enum unwind_method parse_method(const char *text)
+{
+	static const char *const names[] = {
+		[UNWIND_AUTO] = "auto", [UNWIND_FP] = "fp", [UNWIND_EH_FRAME] = "eh_frame",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (!strcmp(text, names[i]))
+			return i;
+	}
+	die("--unwind takes auto, fp or eh_frame, not '%s'", text);
+}
 
 static void check_beside_events(const struct record_request *request)
 {
@@ -58,6 +75,8 @@ static void parse_options(struct record_request *request, int argc, char **argv)
 			events_add(&request->what.counters, optarg);
 		else if (key == OPT_IRQS_OFF)
 			request->what.irqs_off = true;
+		else if (key == OPT_UNWIND)
+			request->what.unwind = parse_method(optarg);
 		else if (key == OPT_EVERY)
 			request->every = parse_whole("--every", optarg, 1, MAX_EVERY);
 		else

@@ -2,11 +2,14 @@
 /* Sets up a session on the device, and merges its CPUs' rings in order of time. */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/alloc.h"
@@ -22,26 +25,40 @@
 #define BYTES_PER_HZ	512
 #define MAX_RING_BYTES	(4U << 20)
 
+/* A stack that is new to a ring can take 66 KiB, however low the rate. */
+#define MIN_COPYING_RING_BYTES (256U << 10)
+
+/**
+ * struct ring - one CPU's
+ * @page: followed by the records
+ * @cpu: which
+ * @read_to: where the next record is
+ * @head: the module's, as this drain found it
+ * @latest_ns: the time of the next sample, or of an earlier one if the clock has stepped back
+ * @reader: what it has told of samples
+ * @mirror: and of stacks
+ */
 struct ring {
 	struct nmiwatch_ring *page;
 	unsigned int cpu;
-	uint64_t read_to, latest_ns;
+	uint64_t read_to, head, latest_ns;
 	struct nmiwatch_reader reader;
+	struct mirror mirror;
 };
 
-/* A ring's updates must stay in their order, also where the clock has stepped back a little. */
-struct pending {
-	const struct nmiwatch_update *update;
+/* A ring whose next record is a sample. */
+struct turn {
+	uint64_t time_ns;
 	struct ring *ring;
-	uint64_t time_ns, position;
 };
 
+/* @turns is a heap, with the earliest on top. */
 struct session {
 	int fd;
 	unsigned int hz;
-	size_t page_bytes, ring_bytes, nr_rings, nr_pending;
+	size_t page_bytes, ring_bytes, nr_rings, nr_turns;
 	struct ring *rings;
-	struct pending *pending;
+	struct turn *turns;
 	struct nmiwatch_sample *sample;
 	struct nmiwatch_module *module;
 };
@@ -104,10 +121,23 @@ static void configure(struct session *session, const struct cpulist *cpus,
 	if (errno == EBUSY)
 		die("%d sessions are open already, which is the limit. End one.",
 		    NMIWATCH_MAX_SESSIONS);
+	if (errno == EPERM)
+		die("the module copies stacks only for a reader with CAP_SYS_PTRACE outside any user namespace. Use --unwind fp.");
+	if (errno == EINVAL && flags)
+		die("the loaded module is older than this command. Load the one that came with it.");
 	if (errno == EPROTO)
 		die("the loaded module does not speak version %d of the device ABI. Load the one that came with this command.",
 		    NMIWATCH_ABI_VERSION);
 	die("cannot set up a session: %m");
+}
+
+bool session_may_copy_stacks(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+
+	return !syscall(SYS_capget, &header, sets) &&
+	       sets[CAP_TO_INDEX(CAP_SYS_PTRACE)].effective & CAP_TO_MASK(CAP_SYS_PTRACE);
 }
 
 struct session *session_setup(unsigned int hz, const struct cpulist *cpus,
@@ -121,6 +151,11 @@ struct session *session_setup(unsigned int hz, const struct cpulist *cpus,
 	session->module = xcalloc(1, NMIWATCH_MAX_MODULE_BYTES);
 	session->page_bytes = sysconf(_SC_PAGESIZE);
 	session->ring_bytes = NMIWATCH_MIN_RING_BYTES;
+	if (flags & NMIWATCH_SETUP_STACKS) {
+		session->ring_bytes = MIN_COPYING_RING_BYTES;
+		/* Others' stacks must not end up in a core dump of ours. */
+		prctl(PR_SET_DUMPABLE, 0);
+	}
 	while (session->ring_bytes < (size_t)hz * BYTES_PER_HZ &&
 	       session->ring_bytes < MAX_RING_BYTES)
 		session->ring_bytes *= 2;
@@ -141,6 +176,7 @@ struct session *session_setup(unsigned int hz, const struct cpulist *cpus,
 		session->rings = grow(session->rings, session->nr_rings, sizeof(struct ring));
 		session->rings[session->nr_rings++] = (struct ring) { .page = ring, .cpu = cpu };
 	}
+	session->turns = xcalloc(session->nr_rings, sizeof(*session->turns));
 	return session;
 }
 
@@ -158,11 +194,13 @@ void session_stop(struct session *session)
 
 void session_shutdown(struct session *session)
 {
-	for (size_t i = 0; i < session->nr_rings; i++)
+	for (size_t i = 0; i < session->nr_rings; i++) {
 		munmap(session->rings[i].page, session->page_bytes + session->ring_bytes);
+		mirror_free(&session->rings[i].mirror);
+	}
 	close(session->fd);
 	free(session->rings);
-	free(session->pending);
+	free(session->turns);
 	free(session->sample);
 	free(session->module);
 	free(session);
@@ -182,64 +220,97 @@ static bool is_whole(const struct nmiwatch_record *record, size_t room)
 	       record->size >= nmiwatch_update_bytes(update);
 }
 
-static void gather(struct session *session, struct ring *ring, uint64_t until_ns)
+static const void *next_record(const struct session *session, const struct ring *ring)
 {
-	/* Pairs with the module's release of the head: the records up to it are whole. */
-	uint64_t head = __atomic_load_n(&ring->page->head, __ATOMIC_ACQUIRE);
-
-	while (ring->read_to < head) {
-		size_t offset = ring->read_to & (session->ring_bytes - 1);
-		const void *at = (char *)ring->page + session->page_bytes + offset;
-		const struct nmiwatch_update *update = at;
-
-		if (!is_whole(at, session->ring_bytes - offset))
-			die("a ring holds a damaged record");
-		if (update->header.type == NMIWATCH_RECORD_SAMPLE) {
-			if (update->time_ns > until_ns)
-				return;
-			ring->latest_ns = MAX(ring->latest_ns, update->time_ns);
-			session->pending = grow(session->pending, session->nr_pending,
-						sizeof(struct pending));
-			session->pending[session->nr_pending++] =
-				(struct pending) { update, ring, ring->latest_ns, ring->read_to };
-		}
-		ring->read_to += update->header.size;
-	}
+	return (char *)ring->page + session->page_bytes +
+	       (ring->read_to & (session->ring_bytes - 1));
 }
 
-static int compare_times(const void *left, const void *right)
+static void give_back(struct ring *ring, size_t bytes)
 {
-	const struct pending *a = left, *b = right;
-
-	if (a->time_ns != b->time_ns)
-		return a->time_ns < b->time_ns ? -1 : 1;
-	return (a->position > b->position) - (a->position < b->position);
-}
-
-static void give_back(struct ring *ring, uint64_t position)
-{
+	ring->read_to += bytes;
 	/* Pairs with the module's acquire of the tail, after which it may overwrite. */
-	__atomic_store_n(&ring->page->tail, position, __ATOMIC_RELEASE);
+	__atomic_store_n(&ring->page->tail, ring->read_to, __ATOMIC_RELEASE);
+}
+
+/* Takes in the records before the ring's next sample. Returns whether that is by @until_ns. */
+static bool reach_sample(struct session *session, struct ring *ring, uint64_t until_ns)
+{
+	while (ring->read_to < ring->head) {
+		const struct nmiwatch_record *record = next_record(session, ring);
+		const struct nmiwatch_update *update = (const void *)record;
+
+		if (!is_whole(record, session->ring_bytes -
+				      (ring->read_to & (session->ring_bytes - 1))))
+			die("a ring holds a damaged record");
+		if (record->type == NMIWATCH_RECORD_SAMPLE) {
+			if (update->time_ns > until_ns)
+				return false;
+			ring->latest_ns = MAX(ring->latest_ns, update->time_ns);
+			return true;
+		}
+		if ((record->type == NMIWATCH_RECORD_WORDS || record->type == NMIWATCH_RECORD_STACK) &&
+		    !mirror_update(&ring->mirror, record))
+			die("a ring holds a damaged copy of a stack");
+		give_back(ring, record->size);
+	}
+	return false;
+}
+
+/* Puts @turn in the heap, at @place or below it. */
+static void sink(struct session *session, size_t place, struct turn turn)
+{
+	struct turn *turns = session->turns;
+
+	for (size_t child; (child = 2 * place + 1) < session->nr_turns; place = child) {
+		child += child + 1 < session->nr_turns &&
+			 turns[child + 1].time_ns < turns[child].time_ns;
+		if (turn.time_ns <= turns[child].time_ns)
+			break;
+		turns[place] = turns[child];
+	}
+	turns[place] = turn;
 }
 
 void session_drain(struct session *session, uint64_t until_ns, sample_fn *consume, void *arg)
 {
-	session->nr_pending = 0;
-	for (size_t i = 0; i < session->nr_rings; i++)
-		gather(session, &session->rings[i], until_ns);
-	if (session->nr_pending)
-		qsort(session->pending, session->nr_pending, sizeof(struct pending), compare_times);
-	for (size_t i = 0; i < session->nr_pending; i++) {
-		const struct pending *next = &session->pending[i];
+	struct turn *turns = session->turns;
 
-		nmiwatch_read(&next->ring->reader, next->update, session->sample);
-		/* A long batch must not keep the ring full until its end. */
-		give_back(next->ring, next->position + next->update->header.size);
-		session->sample->time_ns = next->time_ns;
-		consume(arg, next->ring->cpu, session->sample);
+	for (struct ring *ring = session->rings; ring < session->rings + session->nr_rings; ring++) {
+		/* Pairs with the module's release of the head: the records up to it are whole. */
+		ring->head = __atomic_load_n(&ring->page->head, __ATOMIC_ACQUIRE);
+		if (reach_sample(session, ring, until_ns))
+			turns[session->nr_turns++] = (struct turn) { ring->latest_ns, ring };
 	}
-	for (size_t i = 0; i < session->nr_rings; i++)
-		give_back(&session->rings[i], session->rings[i].read_to);
+	for (size_t place = session->nr_turns / 2; place--;)
+		sink(session, place, turns[place]);
+	while (session->nr_turns) {
+		struct ring *ring = turns->ring;
+		const struct nmiwatch_update *update = next_record(session, ring);
+
+		nmiwatch_read(&ring->reader, update, session->sample);
+		give_back(ring, update->header.size);
+		session->sample->time_ns = ring->latest_ns;
+		consume(arg, ring->cpu, session->sample);
+		ring->mirror.has_copy = false;
+		if (reach_sample(session, ring, until_ns))
+			sink(session, 0, (struct turn) { ring->latest_ns, ring });
+		else
+			sink(session, 0, turns[--session->nr_turns]);
+	}
+}
+
+const struct stack_copy *session_stack_copy(const struct session *session)
+{
+	const struct mirror *mirror = &session->turns->ring->mirror;
+
+	return mirror->has_copy ? &mirror->copy : NULL;
+}
+
+void session_limit_copy(struct session *session, const struct nmiwatch_copy_limit *limit)
+{
+	if (ioctl(session->fd, NMIWATCH_IOC_LIMIT_COPY, limit))
+		die("cannot tell the module which stacks to copy: %m");
 }
 
 uint64_t session_poll_ns(const struct session *session)

@@ -4,12 +4,15 @@
 #define MODULE_SESSION_H
 
 #include "lib/cpulist.h"
-#include "nmiwatch.h"
+#include "mirror.h"
 #include "perf/event.h"
 
 struct session;
 
 typedef void sample_fn(void *arg, unsigned int cpu, const struct nmiwatch_sample *sample);
+
+/* Whether this process has the privilege for NMIWATCH_SETUP_STACKS. */
+bool session_may_copy_stacks(void);
 
 /*
  * Loads the module if it must, with the watchdog off. Each sample has the deltas of @counters,
@@ -24,6 +27,10 @@ void session_shutdown(struct session *session);
 /* Hands over the samples up to @until_ns, in order of time. Call it every session_poll_ns(). */
 void session_drain(struct session *session, uint64_t until_ns, sample_fn *consume, void *arg);
 uint64_t session_poll_ns(const struct session *session);
+
+/* For a sample_fn: that of the sample which it was given, or NULL. */
+const struct stack_copy *session_stack_copy(const struct session *session);
+void session_limit_copy(struct session *session, const struct nmiwatch_copy_limit *limit);
 
 uint64_t session_lost(const struct session *session);
 

@@ -108,7 +108,7 @@ static void add_sample(void *arg, size_t event, unsigned int cpu, struct nmiwatc
 	}
 	names_fill_comm(names, sample);
 	memcpy(stack.comm, sample->comm, sizeof(stack.comm));
-	stack.depth = names_of_sample(names, profile, sample, frames);
+	stack.depth = names_of_sample(names, profile, sample, NULL, frames);
 	for (size_t i = 0; i < stack.depth; i++)
 		functions[i] = frames[i].function;
 	profile_add_stack(profile, &stack, 1);

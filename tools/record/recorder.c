@@ -57,8 +57,19 @@ bool recorder_take_option(struct recorder_options *options, int letter, const ch
 	return true;
 }
 
+static enum unwind_method possible_method(enum unwind_method wanted)
+{
+	if (wanted == UNWIND_FP || session_may_copy_stacks())
+		return wanted;
+	if (wanted == UNWIND_EH_FRAME)
+		die("--unwind eh_frame reads other processes' stacks, which needs CAP_SYS_PTRACE");
+	note("without CAP_SYS_PTRACE no stack may be copied, so user stacks go only as far as frame pointers do");
+	return UNWIND_FP;
+}
+
 struct recorder *recorder_open(const struct recorder_options *options)
 {
+	enum unwind_method method = possible_method(options->unwind);
 	struct task_ids target = {};
 	struct recorder *recorder;
 
@@ -68,8 +79,9 @@ struct recorder *recorder_open(const struct recorder_options *options)
 	rlimits_set();
 	recorder = xcalloc(1, sizeof(*recorder));
 	recorder->options = *options;
-	recorder->session = session_setup(options->hz, &options->cpus, &options->counters, 0);
-	recorder->names = names_open(recorder->session, target.pid);
+	recorder->session = session_setup(options->hz, &options->cpus, &options->counters,
+					  method == UNWIND_FP ? 0 : NMIWATCH_SETUP_STACKS);
+	recorder->names = names_open(recorder->session, target.pid, method);
 	return recorder;
 }
 
@@ -126,7 +138,8 @@ static void add_sample(void *arg, unsigned int cpu, const struct nmiwatch_sample
 		memcpy(stack.deltas, counts->deltas, sizeof(stack.deltas));
 	stack.missed = (counts ? counts->missed : ~0U) &
 		       ((1U << recorder->options.counters.count) - 1);
-	stack.depth = names_of_sample(recorder->names, batch->profile, sample, frames);
+	stack.depth = names_of_sample(recorder->names, batch->profile, sample,
+				      session_stack_copy(recorder->session), frames);
 	for (size_t i = 0; i < stack.depth; i++)
 		functions[i] = frames[i].function;
 	profile_add_stack(batch->profile, &stack, 1);

@@ -9,6 +9,7 @@
 #include "lib/message.h"
 #include "perf/event.h"
 #include "symbols/frame.h"
+#include "symbols/unwind.h"
 
 /**
  * struct recorder_options - what to record; all but @hz and @cpus may be zero
@@ -17,6 +18,7 @@
  * @pid: keep only the process of this thread, and its descendants
  * @seconds: for how long, which the caller sees to
  * @irqs_off: keep only the samples that found interrupts off
+ * @unwind: how user stacks are found
  * @counters: read at each sample; they must outlast every profile
  */
 struct recorder_options {
@@ -25,6 +27,7 @@ struct recorder_options {
 	pid_t pid;
 	double seconds;
 	bool irqs_off;
+	enum unwind_method unwind;
 	struct events counters;
 };
 

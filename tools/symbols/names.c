@@ -20,6 +20,7 @@
  * @sideband: tells of the other changes
  * @ksyms: the kernel's
  * @usyms: user space's
+ * @unwinder: finds its frames
  * @processes: their mappings
  * @comms: threads' names, or NULL if they are not needed
  * @module: the next one to be loaded, or NULL
@@ -32,6 +33,7 @@ struct names {
 	struct sideband *sideband;
 	struct ksyms *ksyms;
 	struct usyms *usyms;
+	struct unwinder *unwinder;
 	struct processes processes;
 	struct comms *comms;
 	const struct nmiwatch_module *module;
@@ -39,7 +41,7 @@ struct names {
 	uint64_t scanned_ns, refreshed_ns;
 };
 
-struct names *names_open(struct session *session, pid_t pid)
+struct names *names_open(struct session *session, pid_t pid, enum unwind_method method)
 {
 	struct names *names = xcalloc(1, sizeof(*names));
 
@@ -48,6 +50,7 @@ struct names *names_open(struct session *session, pid_t pid)
 	names->sideband = sideband_open();
 	names->ksyms = ksyms_open();
 	names->usyms = usyms_open();
+	names->unwinder = unwinder_open(session, method);
 	names->processes.root = pid;
 	processes_scan(&names->processes);
 	return names;
@@ -56,6 +59,7 @@ struct names *names_open(struct session *session, pid_t pid)
 void names_close(struct names *names)
 {
 	free(names->comms);
+	unwinder_close(names->unwinder);
 	usyms_close(names->usyms);
 	processes_free(&names->processes);
 	ksyms_close(names->ksyms);
@@ -187,20 +191,38 @@ static size_t name_kernel_stack(struct names *names, struct profile *profile,
 	return depth;
 }
 
-size_t names_of_sample(struct names *names, struct profile *profile,
-		       const struct nmiwatch_sample *sample, struct frame *frames)
+static size_t name_user_stack(struct names *names, struct profile *profile,
+			      const struct nmiwatch_sample *sample, const struct stack_copy *copy,
+			      struct frame *frames)
 {
-	bool whole = true;
+	struct process *process = process_get(&names->processes, (pid_t)sample->pid);
+	const struct callers *callers = unwind(names->unwinder, process, sample, copy);
+	size_t depth = 0;
+
+	for (size_t i = 0; i < callers->count; i++) {
+		if (callers->list[i].after_gap)
+			frames[depth++] = mark(profile, "[missing]", false);
+		frames[depth++] = usyms_name(names->usyms, profile, process, &callers->list[i]);
+	}
+	if (callers->end == END_MISSING)
+		frames[depth++] = mark(profile, "[missing]", false);
+	if (callers->end == END_TRUNCATED)
+		frames[depth++] = mark(profile, "[truncated]", false);
+	return depth;
+}
+
+size_t names_of_sample(struct names *names, struct profile *profile,
+		       const struct nmiwatch_sample *sample, const struct stack_copy *copy,
+		       struct frame *frames)
+{
 	size_t depth = 0;
 
 	if (sample->context == NMIWATCH_CONTEXT_GUEST)
 		frames[depth++] = mark(profile, "[guest]", false);
 	depth += name_kernel_stack(names, profile, sample, frames + depth);
 	if (sample->nr_user)
-		depth += usyms_name_stack(names->usyms, profile,
-					  process_get(&names->processes, (pid_t)sample->pid),
-					  sample, frames + depth, &whole);
-	if (whole && sample->flags & NMIWATCH_SAMPLE_TRUNCATED)
+		depth += name_user_stack(names, profile, sample, copy, frames + depth);
+	else if (sample->flags & NMIWATCH_SAMPLE_TRUNCATED)
 		frames[depth++] = mark(profile, "[truncated]", false);
 	if (!depth)
 		frames[depth++] = mark(profile, "[unknown]", false);

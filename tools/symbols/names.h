@@ -9,12 +9,12 @@
 #include <sys/types.h>
 
 #include "frame.h"
-#include "module/session.h"
+#include "unwind.h"
 
 struct names;
 
 /* @pid, unless it is zero, is followed alone with its descendants. */
-struct names *names_open(struct session *session, pid_t pid);
+struct names *names_open(struct session *session, pid_t pid, enum unwind_method method);
 void names_close(struct names *names);
 
 /* Polls as readable when files should be got hold of before they go: start a batch soon. */
@@ -27,9 +27,13 @@ void names_end_batch(struct names *names, uint64_t until_ns);
 /* Goes on to the time of @sample, and returns whether its process is followed. */
 bool names_advance(struct names *names, const struct nmiwatch_sample *sample);
 
-/* Names the sample just reached. Fills 1 to MAX_DEPTH @frames, and returns how many. */
+/*
+ * Names the sample just reached, whose @copy may be NULL.
+ * Fills 1 to MAX_DEPTH @frames, and returns how many.
+ */
 size_t names_of_sample(struct names *names, struct profile *profile,
-		       const struct nmiwatch_sample *sample, struct frame *frames);
+		       const struct nmiwatch_sample *sample, const struct stack_copy *copy,
+		       struct frame *frames);
 
 /* For samples that lack their thread's name: call the first before any batch. */
 void names_follow_comms(struct names *names);

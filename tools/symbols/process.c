@@ -54,6 +54,7 @@ void process_exec(struct process *process)
 	jit_put(process->jit);
 	process->jit = NULL;
 	process->scanned_ns = 0;
+	process->copy_limit = (struct copy_limit) {};
 }
 
 static struct mapping copy_of(const struct mapping *mapping, uint64_t start, uint64_t end)

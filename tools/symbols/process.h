@@ -5,6 +5,7 @@
 
 #include <sys/queue.h>
 
+#include "copy_limit.h"
 #include "frame.h"
 #include "image.h"
 #include "jit.h"
@@ -25,6 +26,7 @@ struct mapping {
  * @jit_read_ns: when that was last refreshed
  * @scanned_ns: when /proc was last asked for @mappings
  * @gone_ns: when it was found to have ended, or zero
+ * @copy_limit: how much of its stacks is copied
  * @link: in the list of all
  */
 struct process {
@@ -34,6 +36,7 @@ struct process {
 	size_t nr_mappings;
 	struct jit *jit;
 	uint64_t jit_read_ns, scanned_ns, gone_ns;
+	struct copy_limit copy_limit;
 
 	LIST_ENTRY(process) link;
 };

@@ -24,7 +24,6 @@ struct symbol {
 
 struct symtab {
 	struct elf_file code, debug;
-	unsigned int machine;
 	GElf_Phdr segments[MAX_SEGMENTS];
 	size_t nr_segments;
 	Dwarf_CFI *cfi;
@@ -161,31 +160,25 @@ struct symtab *symtab_load(const struct elf_file *code, const struct elf_file *d
 
 	symtab->code = *code;
 	symtab->debug = *debug;
-	symtab->machine = gelf_getehdr(code->elf, &header) ? header.e_machine : EM_NONE;
 	read_segments(symtab);
 	read_symbols(symtab, debug->elf, SHT_SYMTAB);
 	read_symbols(symtab, code->elf, SHT_SYMTAB);
 	read_symbols(symtab, code->elf, SHT_DYNSYM);
 	sort_symbols(symtab);
-	if (code->has_cfi)
+	if (code->has_cfi && gelf_getehdr(code->elf, &header) && header.e_machine == CFI_MACHINE &&
+	    header.e_ident[EI_CLASS] == ELFCLASS64)
 		symtab->cfi = dwarf_getcfi_elf(code->elf);
 	elf_cntl(code->elf, ELF_C_FDDONE);
 	elf_cntl(debug->elf, ELF_C_FDDONE);
 	return symtab;
 }
 
-static void drop_cfi(struct symtab *symtab)
-{
-	if (symtab->cfi)
-		dwarf_cfi_end(symtab->cfi);
-	symtab->cfi = NULL;
-}
-
 void symtab_free(struct symtab *symtab)
 {
 	if (!symtab)
 		return;
-	drop_cfi(symtab);
+	if (symtab->cfi)
+		dwarf_cfi_end(symtab->cfi);
 	elf_file_close(&symtab->code);
 	elf_file_close(&symtab->debug);
 	free(symtab->symbols);
@@ -217,16 +210,20 @@ const char *symtab_name(const struct symtab *symtab, uint64_t offset)
 	return symbol && address - symbol->address < symbol->bytes ? symbol->name : NULL;
 }
 
-enum framing symtab_framing(struct symtab *symtab, uint64_t offset)
+bool symtab_has_cfi(const struct symtab *symtab)
 {
-	uint64_t address, start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	enum framing framing;
+	return symtab && symtab->cfi && symtab->slow_cfi < MAX_SLOW_CFI;
+}
 
-	if (!to_address(symtab, offset, &address))
-		return FRAMING_UNKNOWN;
-	framing = cfi_framing(symtab->cfi, symtab->machine, address);
-	if (clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns > SLOW_CFI_NS &&
-	    ++symtab->slow_cfi == MAX_SLOW_CFI)
-		drop_cfi(symtab);
-	return framing;
+struct rule *symtab_rule(struct symtab *symtab, uint64_t offset)
+{
+	uint64_t address, start_ns;
+	struct rule *rule;
+
+	if (!symtab_has_cfi(symtab) || !to_address(symtab, offset, &address))
+		return NULL;
+	start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	rule = cfi_rule(symtab->cfi, address);
+	symtab->slow_cfi += clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns > SLOW_CFI_NS;
+	return rule;
 }

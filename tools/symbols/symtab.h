@@ -15,6 +15,10 @@ void symtab_free(struct symtab *symtab);
 /* The symbol as the file has it, or NULL. */
 const char *symtab_name(const struct symtab *symtab, uint64_t offset);
 
-enum framing symtab_framing(struct symtab *symtab, uint64_t offset);
+/* Whether it has call frame information at all. @symtab may be NULL. */
+bool symtab_has_cfi(const struct symtab *symtab);
+
+/* As cfi_rule(). It must not be used after @symtab has been freed. */
+struct rule *symtab_rule(struct symtab *symtab, uint64_t offset);
 
 #endif

@@ -27,7 +27,7 @@ $(O)/flight: LDLIBS := -ldw -lelf -ljson-c -lkmod -lz
 $(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
 	perf/parse perf/pmu perf/watchpoint)
 $(O)/ring: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
-	module/session perf/open perf/pmu \
+	module/mirror module/session perf/open perf/pmu \
 	profile/counts profile/folded profile/profile symbols/budget symbols/ksyms symbols/spans)
 $(O)/ring: LDFLAGS += -Wl,--wrap=access,--wrap=open,--wrap=ioctl,--wrap=mmap,--wrap=munmap \
 	-Wl,--wrap=madvise,--wrap=fopen,--wrap=build_id_in_notes

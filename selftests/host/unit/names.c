@@ -82,7 +82,7 @@ TEST(a_damaged_program_is_refused_or_read_without_harm)
 		symtab = load(fd);
 		for (uint64_t at = offset - 4096; symtab && at <= offset + 4096; at += 128) {
 			named += !strcmp(symtab_name(symtab, at) ?: "", "landmark");
-			symtab_framing(symtab, at);
+			free(symtab_rule(symtab, at));
 		}
 		refused += !symtab;
 		symtab_free(symtab);
@@ -114,10 +114,13 @@ TEST(a_file_that_shrinks_after_loading_keeps_its_names)
 	Elf64_Ehdr *header;
 	int fd = copy_self(&header);
 	struct symtab *symtab = load(fd);
+	struct rule *rule;
 
 	ASSERT_EQ(ftruncate(fd, 0), 0);
 	EXPECT_STREQ(symtab_name(symtab, offset_of_code(landmark)), "landmark");
-	EXPECT_EQ(symtab_framing(symtab, offset_of_code(landmark)), FRAMING_LINK);
+	rule = symtab_rule(symtab, offset_of_code(landmark));
+	EXPECT_EQ(rule->framing, FRAMING_LINK);
+	free(rule);
 	symtab_free(symtab);
 }
 
