@@ -7,7 +7,8 @@
 HEADLINE='NMI watchdog: Watchdog detected hard LOCKUP on cpu'
 
 # guest STATUS [OPTION]... <SCRIPT: the console is left in $tmp/console. No complaint of the
-# kernel's may be on it, but in lines that match $tolerated.
+# kernel's may be on it, but in lines that match $tolerated. The guest has the large programs only
+# if SCRIPT names one.
 guest() {
 	local wanted=$1 status=0
 	shift
@@ -19,6 +20,7 @@ guest() {
 		await() { await_log 150 "$@" || exit; }
 	EOF
 	cat >>"$tmp/script"
+	grep -qwE "${large_programs// /|}" "$tmp/script" || set -- --bare "$@"
 	"$vm/run" -m "$machine" -t 180 -f "$top/selftests/inject/bugs.sh" "$@" "$tmp/script" \
 		>"$tmp/console" 2>&1 || status=$?
 	cat "$tmp/console"
@@ -44,10 +46,10 @@ monitor() {
 	printf '%s\n' "$@" >"$control/monitor.in"
 }
 
-# For a guest's script: copies its root, but for what is big, to /dev/shm/initrd.
+# For a guest's script: copies its root, but for the kernel, to /dev/shm/initrd.
 make_initrd() {
 	cat <<-'EOF'
-		(cd / && find . -xdev | grep -vE '^./bin/|/perf|stress|vmlinuz' &&
+		(cd / && find . -xdev | grep -vE '^./bin/|vmlinuz' &&
 			printf '%s\n' bin/busybox bin/sh) | (cd / && cpio -o -H newc) >/dev/shm/initrd
 	EOF
 }

@@ -4,7 +4,13 @@
 
 guest_packages="binutils busybox-static kexec-tools linux-perf ncurses-base trace-cmd stress-ng"
 guest_packages+=" dmsetup $tool_packages"
-guest_programs='dmsetup kexec objdump perf trace-cmd stress-ng vmcore-dmesg'
+guest_programs='dmsetup kexec vmcore-dmesg'
+# With their libraries these are most of a guest's root, and "run --bare" leaves them out.
+large_programs='objdump perf trace-cmd stress-ng'
+
+# Debian's kernels ask for debug information, which would be most of the module; the injector asks
+# for its own. W=1 would run kernel-doc for each machine, and lint does so once.
+module_flags=(W=1 KCFLAGS='-Werror -g0' cmd_checkdoc=)
 
 unpack_userland() {
 	local -a names
@@ -35,20 +41,29 @@ pack() {
 	(cd "$1" && find . -mindepth 1 | cpio --quiet -o -H newc -R 0:0)
 }
 
-pack_userland() {
+# add_programs ROOT NAME...
+add_programs() {
 	local name
+	mkdir -p "$1"/{lib,usr/bin}
+	for name in "${@:2}"; do
+		cp -L "$(find "$userland"/{,usr/}{,s}bin -name "$name" -print -quit)" "$1/usr/bin/"
+		add_libraries "$1/usr/bin/$name" "$1"
+	done
+}
+
+# shellcheck disable=SC2086
+pack_userland() {
 	mkdir -p root/{bin,dev,etc,lib,proc,run,sys,tmp,usr/bin}
 	ln -s lib root/lib64
 	cp "$userland/bin/busybox" root/bin/
 	ln -s busybox root/bin/sh
-	for name in $guest_programs; do
-		cp -L "$(find "$userland"/{,usr/}{,s}bin -name "$name" -print -quit)" root/usr/bin/
-		add_libraries "root/usr/bin/$name" root
-	done
+	add_programs root $guest_programs
+	add_programs large $large_programs
 	cp -r "$userland/lib/terminfo" root/lib/
 	printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/:/bin/sh >root/etc/passwd
 	printf '%s\n' root:x:0: nogroup:x:65534: >root/etc/group
 	pack root >root.cpio
+	pack large >large.cpio
 }
 
 # Sets $userland, the unpacked packages, and $base, what every guest gets of them.
@@ -56,7 +71,8 @@ need_userland() {
 	userland=$cache/userland-$debarch-$(declare -f unpack_userland |
 					    cat - <(echo "$guest_packages") | digest)
 	cached "$userland" "Fetching the $debarch user space" unpack_userland
-	base=$userland-$(declare -f pack_userland | cat - <(echo "$guest_programs") | digest)
+	base=$userland-$(declare -f add_programs pack_userland |
+			 cat - <(echo "$guest_programs, $large_programs") | digest)
 	cached "$base" "Packing the $debarch user space" pack_userland
 }
 
@@ -128,10 +144,9 @@ build_checkout() {
 	else
 		ln -sf "$top/Kbuild" "$work/src/Kbuild.module"
 		ln -sf "$vm/precompile.mk" "$work/src/Kbuild"
-		# Debian's kernels ask for debug information, which would be most of the file.
-		build_module "$work/src" W=1 KCFLAGS='-Werror -g0'
+		build_module "$work/src" "${module_flags[@]}"
 	fi
-	build_module "$work/src/selftests/inject" W=1 KCFLAGS=-Werror
+	build_module "$work/src/selftests/inject" "${module_flags[@]}"
 	build_command
 	"$triplet-gcc" -O2 -Wall -Wextra -Werror -pthread -o "$work/supervise" \
 		"$vm/rootfs/supervise.c"
