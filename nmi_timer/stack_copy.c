@@ -10,6 +10,8 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
+#include <asm/sigcontext.h>
+#include <asm/ucontext.h>
 
 #include "arch/user.h"
 #include "stack_copy.h"
@@ -124,10 +126,15 @@ static inline void *end_group(const struct changes *changes)
 	return changes->end;
 }
 
-/* From @start to @end lies within one group. Returns false if that is not in memory. */
-static bool compare_group(void **at, u64 *mirror, unsigned long start, unsigned long end)
+static inline size_t index_of(const struct nmiwatch_stack *part, unsigned long address)
 {
-	size_t index = start / sizeof(u64) % NMIWATCH_STACK_WORDS;
+	return (part->first + (address - part->start) / sizeof(u64)) % NMIWATCH_STACK_WORDS;
+}
+
+/* From @start to @end lies within one group. Returns false if that is not in memory. */
+static bool compare_group(void **at, u64 *mirror, size_t index, unsigned long start,
+			  unsigned long end)
+{
 	struct changes changes = begin_group(*at, index);
 	const u64 __user *from = (void __user *)start;
 	bool present = false;
@@ -162,90 +169,133 @@ static void end_words(struct nw_ring *ring, struct nmiwatch_words *record, void 
 }
 
 /* These return false if the ring is full. */
-static bool tell_registers(struct nw_ring *ring, u64 *mirror, const struct nw_user_state *state)
+static bool tell_registers(struct nw_ring *ring, u64 *mirror, const struct pt_regs *regs)
 {
 	struct nmiwatch_words *record = begin_words(ring, 1);
+	u64 registers[NMIWATCH_GROUP_WORDS];
+	unsigned int count = nw_arch_dwarf_registers(registers, regs);
 	struct changes changes;
 
 	if (!record)
 		return false;
 	changes = begin_group(record + 1, NMIWATCH_STACK_WORDS);
-	for (unsigned int i = 0; i < state->nr_registers; i++)
-		note(&changes, mirror, NMIWATCH_STACK_WORDS + i, state->registers[i]);
+	for (unsigned int i = 0; i < count; i++)
+		note(&changes, mirror, NMIWATCH_STACK_WORDS + i, registers[i]);
 	end_words(ring, record, end_group(&changes));
 	return true;
 }
 
 /* A buffer that was never touched leaves a hole in a stack, and its callers lie beyond. */
-static bool tell_stack(struct nw_ring *ring, u64 *mirror, struct nmiwatch_stack *stack)
+static bool tell_words(struct nw_ring *ring, u64 *mirror, struct nmiwatch_stack *part)
 {
-	unsigned long from = stack->start, end = from + stack->bytes;
+	unsigned long from = part->start, end = from + part->bytes;
 
 	for (unsigned int piece = 0; from < end; piece++) {
-		struct nmiwatch_words *record = begin_words(ring, NMIWATCH_PIECE_BYTES / GROUP_BYTES);
 		unsigned long piece_end = min(end, ALIGN(from + 1, NMIWATCH_PIECE_BYTES)), to;
+		struct nmiwatch_words *record;
 		void *at;
 
+		record = begin_words(ring, NMIWATCH_PIECE_BYTES / GROUP_BYTES);
 		if (!record)
 			return false;
+		pagefault_disable();
 		for (at = record + 1; from < piece_end; from = to) {
 			to = min(piece_end, ALIGN(from + 1, GROUP_BYTES));
-			if (!compare_group(&at, mirror, from, to)) {
-				stack->holes |= BIT(piece);
+			if (!compare_group(&at, mirror, index_of(part, from), from, to)) {
+				part->holes |= BIT(piece);
 				to = piece_end;
 			}
 		}
+		pagefault_enable();
 		end_words(ring, record, at);
 	}
 	return true;
 }
 
-/* Nothing says where a stack ends, but none goes on past one of these. */
-static unsigned long bytes_above(unsigned long start, unsigned long thread_pointer)
+/* Fills in how far @part goes, which is @room at most, and where it has holes. */
+static bool tell_part(struct nw_ring *ring, u64 *mirror, struct nmiwatch_stack *part,
+		      unsigned long room)
 {
-	unsigned long bytes = min3(STACK_BYTES, READ_ONCE(current->mm->start_stack) - start,
-				   thread_pointer - start);
+	/* Nothing says where a stack ends, but none goes on past one of these. */
+	unsigned long bytes = min(READ_ONCE(current->mm->start_stack) - part->start,
+				  (u64)nw_arch_thread_pointer() - part->start);
+	unsigned long into_signals = part->start + NW_RED_ZONE_BYTES - current->sas_ss_sp;
+	struct nmiwatch_stack *record;
 
-	if (current->sas_ss_size && start >= current->sas_ss_sp)
-		bytes = min(bytes, current->sas_ss_sp + current->sas_ss_size - start);
-	return round_down(bytes, sizeof(u64));
+	if (into_signals < current->sas_ss_size)
+		bytes = current->sas_ss_size - into_signals + NW_RED_ZONE_BYTES;
+	/* A program can have anything for a stack pointer. */
+	if (part->start >= TASK_SIZE_MAX)
+		bytes = 0;
+	part->flags |= bytes > room ? NMIWATCH_STACK_CUT : 0;
+	part->bytes = round_down(min(bytes, room), sizeof(u64));
+	part->program = current->self_exec_id;
+	if (!tell_words(ring, mirror, part))
+		return false;
+
+	record = nw_ring_reserve(ring, sizeof(*part) + nw_sample_bytes(NMIWATCH_MAX_STACK));
+	if (!record)
+		return false;
+	*record = *part;
+	nw_ring_commit(ring, NMIWATCH_RECORD_STACK, sizeof(*part));
+	return true;
+}
+
+static unsigned long start_for(unsigned long sp)
+{
+	return round_down(sp, sizeof(u64)) - NW_RED_ZONE_BYTES;
+}
+
+/*
+ * On a signal's own stack, the outermost context has the stack pointer of what it interrupted.
+ * Its place depends on the CPU's registers, but it names the stack that it lies on. Zero if none.
+ */
+static unsigned long interrupted_sp(const u64 *mirror, const struct nmiwatch_stack *part)
+{
+	const unsigned long size = offsetof(stack_t, ss_size);
+	const unsigned long sp = offsetof(struct ucontext, uc_mcontext.sp) -
+				 offsetof(struct ucontext, uc_stack);
+
+	for (long at = (long)part->bytes - sp - sizeof(u64); at >= 0; at -= sizeof(u64)) {
+		if (mirror[index_of(part, part->start + at)] == current->sas_ss_sp &&
+		    mirror[index_of(part, part->start + at + size)] == current->sas_ss_size)
+			return mirror[index_of(part, part->start + at + sp)];
+	}
+	return 0;
+}
+
+/* It goes into the mirror's next piece after the signal's stack, at its own offset there. */
+static bool tell_outer(struct nw_ring *ring, u64 *mirror, const struct nmiwatch_stack *inner)
+{
+	struct nmiwatch_stack outer = { .flags = NMIWATCH_STACK_OUTER };
+	unsigned long sp = interrupted_sp(mirror, inner), taken;
+
+	outer.start = start_for(sp);
+	taken = ALIGN(inner->start + inner->bytes, NMIWATCH_PIECE_BYTES) - inner->start +
+		outer.start % NMIWATCH_PIECE_BYTES;
+	outer.first = index_of(inner, inner->start + taken);
+	return !sp || taken >= STACK_BYTES || tell_part(ring, mirror, &outer, STACK_BYTES - taken);
 }
 
 /* Not inlined, so that a sample that needs no copy does not set up its frame. */
 static noinline bool copy(struct nw_ring *ring, u64 *mirror, unsigned int words)
 {
-	struct nmiwatch_stack stack = { .program = current->self_exec_id }, *record;
 	const struct nw_user_stack *user = &ring->user;
-	struct nw_user_state state;
-	bool fits;
+	bool rest = words != NMIWATCH_COPY_ALL && user->last_record;
+	unsigned long sp = user_stack_pointer(user->regs);
+	struct nmiwatch_stack part = {
+		.flags = rest ? NMIWATCH_STACK_REST : 0,
+		.start = rest ? user->last_record : start_for(sp),
+	};
 
 	if (!nw_arch_may_copy_stack(user->regs))
 		return true;
-	if (words != NMIWATCH_COPY_ALL && user->last_record) {
-		stack.flags = NMIWATCH_STACK_REST;
-		stack.start = user->last_record;
-		stack.bytes = min(words * sizeof(u64), bytes_above(stack.start, 0));
-	} else {
-		nw_arch_user_state(&state, user->regs);
-		if (!tell_registers(ring, mirror, &state))
-			return false;
-		stack.start = round_down(user_stack_pointer(user->regs), sizeof(u64)) -
-			      NW_RED_ZONE_BYTES;
-		stack.bytes = bytes_above(stack.start, state.thread_pointer);
-	}
-	/* A program can have anything for a stack pointer. */
-	if (stack.start >= TASK_SIZE_MAX)
-		stack.bytes = 0;
-	pagefault_disable();
-	fits = tell_stack(ring, mirror, &stack);
-	pagefault_enable();
-
-	record = nw_ring_reserve(ring, sizeof(stack) + nw_sample_bytes(NMIWATCH_MAX_STACK));
-	if (!fits || !record)
-		return false;
-	*record = stack;
-	nw_ring_commit(ring, NMIWATCH_RECORD_STACK, sizeof(stack));
-	return true;
+	part.first = part.start / sizeof(u64) % NMIWATCH_STACK_WORDS;
+	if (rest)
+		return tell_part(ring, mirror, &part, words * sizeof(u64));
+	return tell_registers(ring, mirror, user->regs) &&
+	       tell_part(ring, mirror, &part, STACK_BYTES) &&
+	       (!on_sig_stack(sp) || tell_outer(ring, mirror, &part));
 }
 
 bool nw_copy_stack(struct nw_copies *copies, struct nw_ring *ring, struct pid_namespace *pid_ns)

@@ -7,10 +7,14 @@ bool nw_arch_may_copy_stack(struct pt_regs *regs)
 	return !compat_user_mode(regs) && nw_arch_own_memory_is_mapped();
 }
 
-void nw_arch_user_state(struct nw_user_state *state, const struct pt_regs *regs)
+unsigned int nw_arch_dwarf_registers(u64 *to, const struct pt_regs *regs)
 {
-	memcpy(state->registers, regs->regs, sizeof(regs->regs));
-	state->registers[ARRAY_SIZE(regs->regs)] = regs->sp;
-	state->nr_registers = ARRAY_SIZE(regs->regs) + 1;
-	state->thread_pointer = current->thread.uw.tp_value;
+	memcpy(to, regs->regs, sizeof(regs->regs));
+	to[ARRAY_SIZE(regs->regs)] = regs->sp;
+	return ARRAY_SIZE(regs->regs) + 1;
+}
+
+unsigned long nw_arch_thread_pointer(void)
+{
+	return current->thread.uw.tp_value;
 }

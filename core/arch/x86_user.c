@@ -20,7 +20,7 @@ bool nw_arch_may_copy_stack(struct pt_regs *regs)
 	return user_64bit_mode(regs) && (can_read(regs->sp) || can_read(regs->ip));
 }
 
-void nw_arch_user_state(struct nw_user_state *state, const struct pt_regs *regs)
+unsigned int nw_arch_dwarf_registers(u64 *to, const struct pt_regs *regs)
 {
 	const u64 registers[] = {
 		regs->ax, regs->dx, regs->cx, regs->bx, regs->si, regs->di, regs->bp, regs->sp,
@@ -28,7 +28,11 @@ void nw_arch_user_state(struct nw_user_state *state, const struct pt_regs *regs)
 		regs->r15,
 	};
 
-	memcpy(state->registers, registers, sizeof(registers));
-	state->nr_registers = ARRAY_SIZE(registers);
-	state->thread_pointer = current->thread.fsbase;
+	memcpy(to, registers, sizeof(registers));
+	return ARRAY_SIZE(registers);
+}
+
+unsigned long nw_arch_thread_pointer(void)
+{
+	return current->thread.fsbase;
 }

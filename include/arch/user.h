@@ -7,26 +7,17 @@
 #include <linux/ptrace.h>
 #include <linux/sched.h>
 
-#include "uapi/nmiwatch_stack.h"
-
 /* Code may keep this much below its stack pointer. */
 #define NW_RED_ZONE_BYTES (IS_ENABLED(CONFIG_X86_64) ? 128 : 0)
 
-/**
- * struct nw_user_state - what it takes to copy a stack
- * @registers: in DWARF's order
- * @nr_registers: how many there are
- * @thread_pointer: C libraries put a thread's own data just above its stack
- */
-struct nw_user_state {
-	u64 registers[NMIWATCH_GROUP_WORDS];
-	unsigned int nr_registers;
-	unsigned long thread_pointer;
-};
-
 /* Whether the user-mode @regs are 64-bit code's, and its memory can be read now. */
 bool nw_arch_may_copy_stack(struct pt_regs *regs);
-void nw_arch_user_state(struct nw_user_state *state, const struct pt_regs *regs);
+
+/* Puts them in DWARF's order. Returns how many that is: 32 at most. */
+unsigned int nw_arch_dwarf_registers(u64 *to, const struct pt_regs *regs);
+
+/* C libraries put a thread's own data just above its stack. */
+unsigned long nw_arch_thread_pointer(void);
 
 #ifdef CONFIG_ARM64
 /* In a context switch, the next task's memory is mapped while this one is still current. */

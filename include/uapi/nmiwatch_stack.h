@@ -3,8 +3,8 @@
  * Copies of user stacks, for a reader that unwinds them itself. See Documentation/device.rst.
  *
  * The module and the reader each keep a mirror for a ring: an array of words, all zeros at first.
- * The word at address A of any stack has the index A / 8 % NMIWATCH_STACK_WORDS. The registers
- * follow those, in DWARF's order. The ring tells only of the words that change.
+ * NMIWATCH_STACK_WORDS of them hold stacks, in a circle. The registers follow those, in DWARF's
+ * order. The ring tells only of the words that change.
  */
 #ifndef _UAPI_NMIWATCH_STACK_H
 #define _UAPI_NMIWATCH_STACK_H
@@ -43,6 +43,10 @@ struct nmiwatch_words {
 
 /* The copy begins at the frame record that gave the sample's last frame, and has no registers. */
 #define NMIWATCH_STACK_REST	0x1
+/* The stack may go on, but the mirror has no more room. */
+#define NMIWATCH_STACK_CUT	0x2
+/* The record before was of a signal's own stack. This is of the one that the signal interrupted. */
+#define NMIWATCH_STACK_OUTER	0x4
 
 /**
  * struct nmiwatch_stack - what the mirror now holds of the stack of the sample that follows
@@ -52,6 +56,8 @@ struct nmiwatch_words {
  * @start: the lowest address
  * @bytes: how many from there
  * @holes: bit n is set if the nth piece was not in memory, counted from the one that has @start
+ * @first: the index of the word at @start
+ * @reserved: zero
  */
 struct nmiwatch_stack {
 	struct nmiwatch_record header;
@@ -60,6 +66,8 @@ struct nmiwatch_stack {
 	__u64 start;
 	__u32 bytes;
 	__u32 holes;
+	__u32 first;
+	__u32 reserved;
 };
 
 #define NMIWATCH_COPY_ALL	0xffff

@@ -84,6 +84,9 @@ static void parse_options(struct record_request *request, int argc, char **argv)
 	}
 	if (request->events.count)
 		check_beside_events(request);
+	/* perf copies a stack whole, for every process, and an event can come at any rate. */
+	if (request->events.count && request->what.unwind == UNWIND_AUTO)
+		request->what.unwind = UNWIND_FP;
 	request->command = argv + optind;
 }
 

@@ -30,12 +30,11 @@ static bool take_stack(struct mirror *mirror, const struct nmiwatch_stack *recor
 	if (record->header.size < sizeof(*record) ||
 	    record->bytes > NMIWATCH_STACK_WORDS * sizeof(uint64_t))
 		return false;
-	mirror->copy = (struct stack_copy) {
-		.where = *record,
-		.words = mirror->words,
-		.first = record->start / sizeof(uint64_t) % NMIWATCH_STACK_WORDS,
-		.registers = mirror->words + NMIWATCH_STACK_WORDS,
-	};
+	if (!(record->flags & NMIWATCH_STACK_OUTER))
+		mirror->copy.parts[1] = (struct nmiwatch_stack) {};
+	mirror->copy.parts[!!(record->flags & NMIWATCH_STACK_OUTER)] = *record;
+	mirror->copy.words = mirror->words;
+	mirror->copy.registers = mirror->words + NMIWATCH_STACK_WORDS;
 	mirror->has_copy = true;
 	return true;
 }

@@ -14,7 +14,10 @@
 
 /* Not PERF_SAMPLE_PERIOD, with which a software event samples every time. */
 #define FIELDS (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | \
-		PERF_SAMPLE_REGS_USER)
+		PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+
+/* perf writes all of a copy for each sample, so it is smaller than the module's. */
+#define COPY_BYTES (16 << 10)
 
 struct overflow {
 	struct perf_event_header header;
@@ -24,13 +27,33 @@ struct overflow {
 	uint64_t count, chain[];
 };
 
-/* Zero where there is none. */
-struct links {
-	uint64_t kernel, user;
+/**
+ * struct extras - what follows the chain
+ * @registers: the user's that were asked for, or NULL if there are none
+ * @is_64_bit: they are such code's
+ * @stack: the top of the user's
+ * @stack_bytes: how much of that could be read
+ * @kernel_link: zero where there is none
+ * @user_link: likewise
+ */
+struct extras {
+	const uint64_t *registers;
+	bool is_64_bit;
+	const uint64_t *stack;
+	uint64_t stack_bytes, kernel_link, user_link;
+};
+
+/* A copy, with what it points to. */
+struct held_copy {
+	struct stack_copy copy;
+	uint64_t registers[NMIWATCH_GROUP_WORDS], words[];
 };
 
 #ifdef __aarch64__
-#define ADDRESS_MASK ((1ULL << 48) - 1)
+#define ADDRESS_MASK	((1ULL << 48) - 1)
+#define ALL_REGISTERS	0xffffffffULL
+#define DWARF_SP	PERF_REG_ARM64_SP
+#define dwarf_number(nth) (nth)
 
 static void ask_for_links(struct perf_event_attr *attr)
 {
@@ -40,33 +63,33 @@ static void ask_for_links(struct perf_event_attr *attr)
 }
 
 /* Each may have been signed in its upper bits, but for bit 55, which tells whose it is. */
-static struct links parse_links(const uint64_t *after_user_abi, bool has_user)
+static void find_links(struct extras *extras, bool copies, const uint64_t *intr)
 {
-	const uint64_t *intr = after_user_abi + has_user;
-
-	return (struct links) {
-		.kernel = intr[0] && intr[1] >> 55 & 1 ? intr[1] | ~ADDRESS_MASK : 0,
-		.user = has_user ? *after_user_abi & ADDRESS_MASK : 0,
-	};
+	if (intr[0] && intr[1] >> 55 & 1)
+		extras->kernel_link = intr[1] | ~ADDRESS_MASK;
+	if (extras->registers)
+		extras->user_link = extras->registers[copies ? PERF_REG_ARM64_LR : 0] & ADDRESS_MASK;
 }
 #else
+#define ALL_REGISTERS	0xff00ffULL
+#define DWARF_SP	PERF_REG_X86_SP
+/* perf's order begins AX, BX, CX, DX, and DWARF's AX, DX, CX, BX. */
+#define dwarf_number(nth) ((nth) == 1 || (nth) == 3 ? 4 - (nth) : (nth))
+
 static void ask_for_links(struct perf_event_attr *attr)
 {
-	attr->sample_type |= PERF_SAMPLE_STACK_USER;
 	attr->sample_regs_user = 1ULL << PERF_REG_X86_SP;
 	attr->sample_stack_user = sizeof(uint64_t);
 }
 
-/* The stack comes as its size, its bytes, and how many of those could be read. */
-static struct links parse_links(const uint64_t *after_user_abi, bool has_user)
+static void find_links(struct extras *extras, bool copies, const uint64_t *intr)
 {
-	const uint64_t *stack = after_user_abi + has_user;
-
-	return (struct links) { .user = stack[0] && stack[2] == stack[0] ? stack[1] : 0 };
+	if (extras->stack_bytes >= sizeof(*extras->stack))
+		extras->user_link = *extras->stack;
 }
 #endif
 
-void overflow_set_attr(struct perf_event_attr *attr)
+void overflow_set_attr(struct perf_event_attr *attr, bool copies)
 {
 	attr->sample_type = FIELDS;
 	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
@@ -74,6 +97,47 @@ void overflow_set_attr(struct perf_event_attr *attr)
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
 	ask_for_links(attr);
+	if (copies) {
+		attr->sample_regs_user = ALL_REGISTERS;
+		attr->sample_stack_user = COPY_BYTES;
+	}
+}
+
+static struct extras parse_extras(const struct overflow *overflow, bool copies)
+{
+	const uint64_t *at = overflow->chain + overflow->count;
+	struct extras extras = { .is_64_bit = *at == PERF_SAMPLE_REGS_ABI_64 };
+	uint64_t room;
+
+	if (*at++ != PERF_SAMPLE_REGS_ABI_NONE) {
+		extras.registers = at;
+		at += copies ? __builtin_popcountll(ALL_REGISTERS) : 1;
+	}
+	/* The stack comes as its size and, unless that is zero, its bytes and how many are good. */
+	room = *at++;
+	if (room) {
+		extras.stack = at;
+		at += room / sizeof(*at);
+		extras.stack_bytes = *at++;
+	}
+	find_links(&extras, copies, at);
+	return extras;
+}
+
+static struct stack_copy *copy_of(const struct extras *extras)
+{
+	size_t bytes = extras->stack_bytes & -sizeof(uint64_t);
+	struct held_copy *held = xcalloc(1, sizeof(*held) + bytes);
+
+	for (int i = 0; i < __builtin_popcountll(ALL_REGISTERS); i++)
+		held->registers[dwarf_number(i)] = extras->registers[i];
+	/* perf also stops at a page that was never touched, so it cannot tell where a stack ends. */
+	held->copy.parts[0] = (struct nmiwatch_stack) {
+		.flags = NMIWATCH_STACK_CUT, .start = held->registers[DWARF_SP], .bytes = bytes
+	};
+	held->copy.words = memcpy(held->words, extras->stack, bytes);
+	held->copy.registers = held->registers;
+	return &held->copy;
 }
 
 /* @side is the sample's nr_kernel or nr_user. */
@@ -94,15 +158,16 @@ static bool is_user_address(uint64_t address)
 	return address && !(address >> 56);
 }
 
-static void add_frames(struct nmiwatch_sample *sample, const struct overflow *overflow)
+static void add_frames(struct nmiwatch_sample *sample, const struct overflow *overflow,
+		       const struct extras *extras)
 {
 	const uint64_t *end = overflow->chain + overflow->count;
-	struct links links = parse_links(end + 1, *end != PERF_SAMPLE_REGS_ABI_NONE);
 	uint64_t side = 0;
 
 	for (const uint64_t *at = overflow->chain; at < end; at++) {
 		bool kernel = side == PERF_CONTEXT_KERNEL;
 		__u8 *count = kernel ? &sample->nr_kernel : &sample->nr_user;
+		uint64_t link = kernel ? extras->kernel_link : extras->user_link;
 
 		if (!sample->nr_user && *at >= PERF_CONTEXT_MAX) {
 			side = *at;
@@ -112,12 +177,10 @@ static void add_frames(struct nmiwatch_sample *sample, const struct overflow *ov
 			push(sample, count, NMIWATCH_FRAME_RETURN, *at);
 		} else {
 			push(sample, count, NMIWATCH_FRAME_PC, *at);
-			if (!kernel && *end != PERF_SAMPLE_REGS_ABI_64)
+			if (!kernel && !extras->is_64_bit)
 				break;
-			if (kernel ? links.kernel && (at + 1 == end || links.kernel != at[1]) :
-				     is_user_address(links.user))
-				push(sample, count, NMIWATCH_FRAME_LINK,
-				     kernel ? links.kernel : links.user);
+			if (kernel ? link && (at + 1 == end || link != at[1]) : is_user_address(link))
+				push(sample, count, NMIWATCH_FRAME_LINK, link);
 		}
 	}
 }
@@ -136,9 +199,11 @@ static enum nmiwatch_context context_of(const struct overflow *overflow)
 	}
 }
 
-struct nmiwatch_sample *overflow_parse(const uint64_t *record, struct event_count *reading)
+struct nmiwatch_sample *overflow_parse(const uint64_t *record, struct event_count *reading,
+				       struct stack_copy **copy)
 {
 	const struct overflow *overflow = (const void *)record;
+	struct extras extras = parse_extras(overflow, copy);
 	/* The chain's two marks leave room for the two links. */
 	struct nmiwatch_sample *sample = xcalloc(1, sizeof(*sample) +
 						    overflow->count * sizeof(*sample->frames));
@@ -149,6 +214,8 @@ struct nmiwatch_sample *overflow_parse(const uint64_t *record, struct event_coun
 	/* A task has no ids for the last of its exit. */
 	sample->pid = overflow->pid < 0 ? 0 : overflow->pid;
 	sample->tid = overflow->tid;
-	add_frames(sample, overflow);
+	add_frames(sample, overflow, &extras);
+	if (copy)
+		*copy = extras.is_64_bit && extras.stack ? copy_of(&extras) : NULL;
 	return sample;
 }

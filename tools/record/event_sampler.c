@@ -20,7 +20,7 @@
 #include "perf/overflow.h"
 #include "perf/period.h"
 
-/* An event that samples every time comes in bursts. */
+/* An event that samples every time comes in bursts, and so do copies of stacks. */
 #define RING_BYTES	(1024U << 10)
 #define BURST_RING_BYTES (4096U << 10)
 #define MIN_RING_BYTES	(64U << 10)
@@ -52,6 +52,7 @@ struct ring {
 
 struct pending {
 	struct nmiwatch_sample *sample;
+	struct stack_copy *copy;
 	const struct ring *ring;
 };
 
@@ -63,17 +64,18 @@ struct event_sampler {
 	struct pending *pending;
 	size_t nr_rings, nr_pending, page_bytes;
 	uint64_t refreshed_ns;
-	bool running;
+	bool copies, running;
 };
 
 static void open_ring(struct event_sampler *sampler, struct ring *ring)
 {
 	const struct event *event = &sampler->events->list[ring->event];
 	struct perf_event_attr attr = sampler->samplings[ring->event].attr;
-	size_t bytes = !attr.freq && attr.sample_period == 1 ? BURST_RING_BYTES : RING_BYTES;
+	bool bursts = sampler->copies || (!attr.freq && attr.sample_period == 1);
+	size_t bytes = bursts ? BURST_RING_BYTES : RING_BYTES;
 	void *page = MAP_FAILED;
 
-	overflow_set_attr(&attr);
+	overflow_set_attr(&attr, sampler->copies);
 	attr.disabled = !sampler->running;
 	*ring = (struct ring) { .event = ring->event, .cpu = ring->cpu };
 	ring->fd = event_open(event, &attr, -1, (int)ring->cpu);
@@ -147,11 +149,12 @@ static void refresh(struct event_sampler *sampler)
 }
 
 struct event_sampler *event_sampler_open(const struct events *events, const struct cpulist *cpus,
-					 unsigned int hz)
+					 unsigned int hz, bool copies)
 {
 	struct event_sampler *sampler = xcalloc(1, sizeof(*sampler));
 
 	sampler->events = events;
+	sampler->copies = copies;
 	sampler->page_bytes = sysconf(_SC_PAGESIZE);
 	sampler->samplings = xcalloc(events->count, sizeof(*sampler->samplings));
 	for (size_t i = 0; i < events->count; i++) {
@@ -238,6 +241,7 @@ static void gather(struct event_sampler *sampler, struct ring *ring, uint64_t un
 	} record;
 
 	for (; tail < head; tail += record.header.size) {
+		struct stack_copy *copy = NULL;
 		struct nmiwatch_sample *sample;
 		struct event_count reading;
 		size_t words = 0;
@@ -253,15 +257,16 @@ static void gather(struct event_sampler *sampler, struct ring *ring, uint64_t un
 		}
 		if (record.header.type != PERF_RECORD_SAMPLE)
 			continue;
-		sample = overflow_parse(record.words, &reading);
+		sample = overflow_parse(record.words, &reading, sampler->copies ? &copy : NULL);
 		if (sample->time_ns > until_ns) {
+			free(copy);
 			free(sample);
 			break;
 		}
 		sample->weight_ns = weigh(ring, &sampling->attr, &reading);
 		sampler->pending = grow(sampler->pending, sampler->nr_pending,
 					sizeof(struct pending));
-		sampler->pending[sampler->nr_pending++] = (struct pending) { sample, ring };
+		sampler->pending[sampler->nr_pending++] = (struct pending) { sample, copy, ring };
 	}
 	/* Pairs with the read of the tail in perf_output_begin(), which may then overwrite. */
 	__atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);
@@ -290,7 +295,8 @@ void event_sampler_drain(struct event_sampler *sampler, uint64_t until_ns, event
 	for (size_t i = 0; i < sampler->nr_pending; i++) {
 		const struct pending *next = &sampler->pending[i];
 
-		consume(arg, next->ring->event, next->ring->cpu, next->sample);
+		consume(arg, next->ring->event, next->ring->cpu, next->sample, next->copy);
+		free(next->copy);
 		free(next->sample);
 	}
 }

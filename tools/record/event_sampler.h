@@ -4,6 +4,7 @@
 #define RECORD_EVENT_SAMPLER_H
 
 #include "lib/clock.h"
+#include "lib/stack_copy.h"
 #include "profile/profile.h"
 
 #define EVENT_POLL_NS (25 * NSEC_PER_MSEC)
@@ -12,11 +13,14 @@ struct event_sampler;
 
 /* @sample has no name, and its weight is what @event has counted since its last on @cpu. */
 typedef void event_sample_fn(void *arg, size_t event, unsigned int cpu,
-			     struct nmiwatch_sample *sample);
+			     struct nmiwatch_sample *sample, const struct stack_copy *copy);
 
-/* Refuses what cannot be sampled. Clocks and hardware events without a period aim at @hz. */
+/*
+ * Refuses what cannot be sampled. Clocks and hardware events without a period aim at @hz.
+ * If it @copies, samples in 64-bit programs come with a copy of their stack.
+ */
 struct event_sampler *event_sampler_open(const struct events *events, const struct cpulist *cpus,
-					 unsigned int hz);
+					 unsigned int hz, bool copies);
 void event_sampler_start(struct event_sampler *sampler);
 void event_sampler_stop(struct event_sampler *sampler);
 void event_sampler_close(struct event_sampler *sampler);

@@ -88,7 +88,8 @@ static struct profile *profile_of(const struct run *run, size_t event)
 	return recording_profile(run->recordings[event]);
 }
 
-static void add_sample(void *arg, size_t event, unsigned int cpu, struct nmiwatch_sample *sample)
+static void add_sample(void *arg, size_t event, unsigned int cpu, struct nmiwatch_sample *sample,
+		       const struct stack_copy *copy)
 {
 	const struct run *run = arg;
 	struct names *names = recorder_names(run->recorder);
@@ -108,7 +109,7 @@ static void add_sample(void *arg, size_t event, unsigned int cpu, struct nmiwatc
 	}
 	names_fill_comm(names, sample);
 	memcpy(stack.comm, sample->comm, sizeof(stack.comm));
-	stack.depth = names_of_sample(names, profile, sample, NULL, frames);
+	stack.depth = names_of_sample(names, profile, sample, copy, frames);
 	for (size_t i = 0; i < stack.depth; i++)
 		functions[i] = frames[i].function;
 	profile_add_stack(profile, &stack, 1);
@@ -222,7 +223,8 @@ int record_events(const struct events *events, const struct recorder_options *wh
 	 */
 	if (module_instance())
 		run.recorder = recorder_open(what);
-	run.sampler = event_sampler_open(events, &what->cpus, what->hz);
+	run.sampler = event_sampler_open(events, &what->cpus, what->hz,
+					 what->unwind == UNWIND_EH_FRAME);
 	run.recorder = run.recorder ?: recorder_open(what);
 	names_follow_comms(recorder_names(run.recorder));
 	for (size_t i = 0; i < events->count; i++)

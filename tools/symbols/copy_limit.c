@@ -31,7 +31,7 @@ void copy_limit_learn(struct copy_limit *limit, struct session *session,
 	    sample->time_ns < limit->since_ns + (TRIAL_POLLS * session_poll_ns(session) << shift))
 		return;
 	session_limit_copy(session, &(struct nmiwatch_copy_limit) {
-		sample->pid, copy->where.program,
+		sample->pid, copy->parts->program,
 		limit->need == NEEDS_REST ? REST_BYTES / sizeof(uint64_t) : 0
 	});
 	limit->is_set = true;

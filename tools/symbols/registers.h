@@ -4,7 +4,7 @@
 #define SYMBOLS_REGISTERS_H
 
 #include "cfi.h"
-#include "module/mirror.h"
+#include "lib/stack_copy.h"
 
 /**
  * struct registers - few that a function has saved are ever needed, so they are read only then
@@ -12,7 +12,7 @@
  * @values: by DWARF's numbers
  * @known: a bit for each of those that means something
  * @in_memory: a bit for each that is the address where the value lies
- * @ran_out: something was asked for that lies beyond @copy
+ * @ran_out: something was asked for that lies beyond where @copy was cut
  */
 struct registers {
 	const struct stack_copy *copy;
@@ -21,14 +21,24 @@ struct registers {
 	bool ran_out;
 };
 
+/* A frame that would be larger is no frame. */
+#define MAX_FRAME_BYTES (1ULL << 28)
+
+static inline bool is_cut_off(const struct nmiwatch_stack *part, uint64_t address)
+{
+	return part->flags & NMIWATCH_STACK_CUT &&
+	       address - part->start - part->bytes < MAX_FRAME_BYTES;
+}
+
 /* These return false if the value cannot be had. */
 static inline bool read_stack(struct registers *regs, uint64_t address, uint64_t *value)
 {
-	const struct nmiwatch_stack *where = &regs->copy->where;
+	const struct nmiwatch_stack *parts = regs->copy->parts;
 
-	if (stack_copy_read(regs->copy, address, value))
+	if (stack_copy_read(regs->copy, parts, address, value) ||
+	    stack_copy_read(regs->copy, parts + 1, address, value))
 		return true;
-	regs->ran_out |= address - where->start >= where->bytes;
+	regs->ran_out |= is_cut_off(parts, address) || is_cut_off(parts + 1, address);
 	return false;
 }
 

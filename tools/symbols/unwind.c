@@ -110,7 +110,7 @@ const struct callers *unwind(struct unwinder *unwinder, struct process *process,
 	}
 	if (!callers->list->mapping)
 		return callers;
-	if (copy && !(copy->where.flags & NMIWATCH_STACK_REST))
+	if (copy && !(copy->parts->flags & NMIWATCH_STACK_REST))
 		return with_all(unwinder, process, sample, copy, whole);
 
 	/* The copy begins at the record of the last frame's callee. */

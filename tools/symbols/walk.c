@@ -15,16 +15,15 @@
 
 #define BIT(reg) (1ULL << (reg))
 
-/* A frame that would be larger is no frame. */
-#define MAX_FRAME_BYTES (1ULL << 30)
-
 /**
  * struct walk - where it stands
+ * @rules: a cache
  * @process: whose stack it is
  * @regs: of the last frame
  * @sp_is_guess: on arm64 a frame record does not tell how large its frame is
  */
 struct walk {
+	struct rules *rules;
 	struct process *process;
 	struct registers regs;
 	bool sp_is_guess;
@@ -42,6 +41,11 @@ static uint64_t unsigned_address(uint64_t address)
 	address = link;
 #endif
 	return address;
+}
+
+static const struct rule *rule_of(const struct walk *walk, const struct caller *frame)
+{
+	return frame->mapping ? rules_find(walk->rules, walk->process, frame) : NULL;
 }
 
 static bool find_cfa(struct walk *walk, const struct rule *rule, uint64_t *cfa)
@@ -114,12 +118,12 @@ static bool step_out_of_leaf(struct walk *walk, const struct caller *leaf, uint6
 	uint64_t link;
 
 	if (HAS_LINK_REGISTER ? !read_register(&walk->regs, REG_LINK, &link) :
-	    !stack_copy_read(walk->regs.copy, sp, &link))
+	    !read_stack(&walk->regs, sp, &link))
 		return false;
 	caller = caller_at(walk->process, leaf, unsigned_address(link), false);
 	/* A JIT's frame can have a return address on top, which a callee has left there. */
 	if (HAS_LINK_REGISTER ? !link_is_caller(walk->process, leaf, &caller, recorded) :
-	    !caller.mapping || !symtab_has_cfi(leaf->mapping->image->symtab))
+	    !symtab_has_cfi(leaf->mapping->image->symtab) || !rule_of(walk, &caller))
 		return false;
 	walk->regs.known &= CALLEE_SAVED;
 	return_to(walk, link, HAS_LINK_REGISTER ? sp : sp + sizeof(link));
@@ -153,15 +157,33 @@ static bool find_caller(struct walk *walk, struct caller *frame, bool is_signal,
 	uint64_t pc, callees_sp = *sp;
 
 	if (!read_register(&walk->regs, REG_SP, sp) ||
-	    (!is_signal && *sp - callees_sp > MAX_FRAME_BYTES)) {
-		walk->regs.ran_out = false;
-		return false;
-	}
-	if (!read_register(&walk->regs, REG_PC, &pc))
+	    (!is_signal && *sp - callees_sp > MAX_FRAME_BYTES) ||
+	    !read_register(&walk->regs, REG_PC, &pc))
 		return false;
 	frame[1] = caller_at(walk->process, frame, unsigned_address(pc), is_signal);
 	set_register(&walk->regs, REG_PC, frame[1].address, false);
 	return frame[1].mapping && (*sp != callees_sp || frame->is_pc);
+}
+
+/* A rule can end with a system call, as that for the return from a signal does. */
+static const struct rule *rule_before(const struct walk *walk, const struct caller *frame)
+{
+	struct caller before = caller_at(walk->process, frame, frame->address, false);
+	const struct rule *rule = rule_of(walk, &before);
+
+	return rule && rule->is_signal ? rule : NULL;
+}
+
+/* A coroutine returns to the first instruction of a function that never called it. */
+static bool begins_function(const struct walk *walk, struct caller *frame)
+{
+	struct caller at = caller_at(walk->process, frame, frame->address, true);
+	const struct rule *rule = rule_of(walk, &at);
+
+	if (!rule || (rule->framing != FRAMING_LINK && rule->framing != FRAMING_FIRST))
+		return false;
+	*frame = at;
+	return true;
 }
 
 static void begin(struct walk *walk, const struct stack_copy *copy, uint64_t pc)
@@ -173,9 +195,9 @@ static void begin(struct walk *walk, const struct stack_copy *copy, uint64_t pc)
 	regs->in_memory = 0;
 	regs->ran_out = false;
 	walk->sp_is_guess = false;
-	if (copy->where.flags & NMIWATCH_STACK_REST) {
-		set_register(regs, REG_FP, copy->where.start, false);
-		return_to(walk, pc, copy->where.start);
+	if (copy->parts->flags & NMIWATCH_STACK_REST) {
+		set_register(regs, REG_FP, copy->parts->start, false);
+		return_to(walk, pc, copy->parts->start);
 	} else {
 		memcpy(regs->values, copy->registers, REG_PC * sizeof(*regs->values));
 		regs->values[REG_PC] = pc;
@@ -191,13 +213,21 @@ void walk_copy(struct rules *rules, struct process *process, const struct stack_
 	enum step step;
 	uint64_t sp;
 
+	walk.rules = rules;
 	walk.process = process;
 	begin(&walk, copy, callers->list[count - 1].address);
 	for (sp = walk.regs.values[REG_SP];; sps[count++] = sp) {
 		struct caller *frame = &callers->list[count - 1];
 		const struct rule *rule = rules_find(rules, process, frame);
-		bool is_signal = rule && rule->is_signal;
+		bool is_signal;
 
+		if (!rule && !sure && !frame->is_pc && begins_function(&walk, frame)) {
+			step = AT_FIRST_FRAME;
+			break;
+		}
+		if (!rule && frame->is_pc)
+			rule = rule_before(&walk, frame);
+		is_signal = rule && rule->is_signal;
 		/* A handler returns to the first instruction of what ends the signal. */
 		frame->is_pc |= is_signal;
 		sure = sure ?: rule ? 0 : count;

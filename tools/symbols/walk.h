@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_WALK_H
 #define SYMBOLS_WALK_H
 
-#include "module/mirror.h"
+#include "lib/stack_copy.h"
 #include "rules.h"
 
 /**
