@@ -97,13 +97,13 @@ copies_go_on() {
 test_auto_copies_only_while_frame_pointers_will_not_do() {
 	need_consent
 	count_copies
-	taskset -c 1 "$here/frames_fp" 600000 plain &
+	taskset -c 1 "$here/frames_fp" 0 until_told &
 	nmiwatch record -C 1 -o p.folded >out 2>&1 &
 	wait_for copies_go_on
 	wait_for copies_have_stopped
 	pulses_grow_by 500
 	kill $! && wait $!
-	only_under spin "$MAIN;plain;spin"
+	only_under interrupted "$MAIN;until_told;interrupted"
 	killall frames_fp
 
 	# Frame pointers do not lead through a signal.

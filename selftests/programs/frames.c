@@ -87,7 +87,7 @@ static apart void thread(void)
 static apart void handler(int number)
 {
 	spin();
-	handled = 1;
+	handled = number;
 }
 
 /* The timer counts only time in user space, which is all spent here. */
@@ -106,15 +106,16 @@ static inline __attribute__((always_inline)) void take_signal(int flags)
 	interrupted();
 }
 
-static void stop(int number)
+static void note_signal(int number)
 {
-	end_ns = 0;
+	handled = number;
 }
 
+/* It calls nothing, so no frame of the C library's comes between. */
 static apart void until_told(void)
 {
-	signal(SIGUSR1, stop);
-	spin();
+	signal(SIGUSR1, note_signal);
+	interrupted();
 }
 
 static apart void signalled(void)
@@ -177,7 +178,7 @@ static apart void tall(void)
 
 static apart void too_tall(void)
 {
-	level(1000, 16);
+	level(1500, 16);
 }
 
 static apart void too_wide(void)

@@ -30,3 +30,8 @@ $(OUTPUT)/counted: programs/counted.c programs/busy.h
 
 $(OUTPUT)/poller: programs/poller.c
 	$(CC) $(BUSY_CFLAGS) -o $@ $<
+
+$(OUTPUT)/frames: BUSY_CFLAGS += -fomit-frame-pointer
+
+$(OUTPUT)/frames $(OUTPUT)/frames_fp: programs/frames.c programs/busy.h
+	$(CC) $(BUSY_CFLAGS) -pthread -o $@ $<

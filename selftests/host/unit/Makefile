@@ -12,7 +12,7 @@ smp_tests := $(addprefix $(O)/,collecting later many_cpus posting)
 scene_tests := $(addprefix $(O)/,diagnose report ties verdicts)
 module_tests := $(addprefix $(O)/,calibrate complaints detect schedules tasks) $(scene_tests) \
 	$(smp_tests)
-command_tests := $(addprefix $(O)/,profile views names event incidents why metrics flight)
+command_tests := $(addprefix $(O)/,profile views names unwind event incidents why metrics flight)
 code_tests := $(addprefix $(O)/,decode look random_code)
 tests := $(module_tests) $(code_tests) $(command_tests)
 tools = $(patsubst %,$(top)/tools/%.c,$1)
@@ -86,9 +86,10 @@ $(O)/views: $(call tools,profile/flame profile/gzip profile/summary profile/svg 
 $(O)/profile $(O)/views: $(call tools,profile/counts profile/profile profile/table)
 $(O)/views: CPPFLAGS += -Wa,-I$(top)/tools
 $(O)/views: LDLIBS += -lz
-$(O)/names: $(call tools,$(addprefix symbols/,budget build_id cfi demangle elf_file files image \
+$(O)/names $(O)/unwind: $(call tools,$(addprefix symbols/,budget build_id cfi demangle elf_file files image \
 	jit process procfs spans symtab))
-$(O)/names: LDLIBS += -ldw -lelf -liberty
+$(O)/names $(O)/unwind: LDLIBS += -ldw -lelf -liberty
+$(O)/unwind: $(call tools,$(addprefix symbols/,chain expression rules walk))
 $(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
 	$(addprefix perf/,open parse pmu watchpoint))
 $(O)/event: CPPFLAGS += -DPMU_DIR='"$(CURDIR)/pmus"' -DKALLSYMS='"$(CURDIR)/kallsyms"'

@@ -29,6 +29,7 @@ static struct stack_copy copy = { .words = words, .registers = registers };
 static struct callers callers;
 static unsigned int steps, agreed, in_libraries;
 static uintptr_t stack_top;
+static volatile bool stepping;
 
 static apart void take_copy(const greg_t *context)
 {
@@ -54,10 +55,12 @@ static void walk(void)
 
 static void at_each_step(int number, siginfo_t *info, void *context)
 {
+	greg_t *state = ((ucontext_t *)context)->uc_mcontext.gregs;
 	void *theirs[MAX_DEPTH];
 	size_t count = backtrace(theirs, MAX_DEPTH), same = 0;
 
-	take_copy(((ucontext_t *)context)->uc_mcontext.gregs);
+	state[REG_EFL] = stepping ? state[REG_EFL] | TRAP_FLAG : state[REG_EFL] & ~TRAP_FLAG;
+	take_copy(state);
 	walk();
 	/* Theirs begins with this handler. */
 	while (same < callers.count && same < count &&
@@ -89,13 +92,6 @@ static apart void work(void)
 	strfromd(text, sizeof(text), "%f", 3.25);
 }
 
-static apart void step_through_work(void)
-{
-	__builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() | TRAP_FLAG);
-	work();
-	__builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() & ~TRAP_FLAG);
-}
-
 static void set_up(void)
 {
 	static char aside[1 << 18];
@@ -114,7 +110,10 @@ static void set_up(void)
 TEST(each_instruction_has_the_callers_that_libgcc_finds)
 {
 	set_up();
-	step_through_work();
+	stepping = true;
+	raise(SIGTRAP);
+	work();
+	stepping = false;
 	EXPECT_GT(in_libraries, 2000);
 	EXPECT_EQ(agreed, steps);
 }
