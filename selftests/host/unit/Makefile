@@ -15,7 +15,8 @@ module_tests := $(addprefix $(O)/,calibrate complaints detect schedules tasks) $
 command_tests := $(addprefix $(O)/,profile views names unwind event incidents why metrics flight)
 code_tests := $(addprefix $(O)/,decode look random_code)
 tests := $(module_tests) $(code_tests) $(command_tests)
-tools = $(patsubst %,$(top)/tools/%.c,$1)
+# The command's own objects, which its tests are linked with.
+tools = $(patsubst %,$(O)/tools/%.o,$1)
 
 all: $(tests) $(O)/tools/nmiwatch
 
@@ -79,18 +80,17 @@ $(O)/scene.o $(O)/look.o $(O)/stepper.o: $(headers)
 
 $(command_tests): CPPFLAGS += -I$(top)/tools
 $(command_tests): $(call tools,$(addprefix lib/,alloc clock lookup message number text)) \
-	$(wildcard $(top)/tools/*/*.h)
+	$(O)/tools/nmiwatch
 $(O)/profile: $(call tools,lib/cpulist lib/line profile/folded)
 $(O)/views: $(call tools,profile/flame profile/gzip profile/summary profile/svg \
-	top/textbuf top/top) $(top)/tools/profile/flamegraph.js
+	top/textbuf top/top)
 $(O)/profile $(O)/views: $(call tools,profile/counts profile/profile profile/table)
-$(O)/views: CPPFLAGS += -Wa,-I$(top)/tools
 $(O)/views: LDLIBS += -lz
 $(O)/names $(O)/unwind: $(call tools,$(addprefix symbols/,budget build_id cfi demangle elf_file files image \
 	jit process procfs spans symtab))
 $(O)/names $(O)/unwind: LDLIBS += -ldw -lelf -liberty
 $(O)/unwind: $(call tools,$(addprefix symbols/,chain expression rules walk))
-$(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
+$(O)/event: $(patsubst %,$(top)/tools/%.c,$(addprefix lib/,cpulist kallsyms line suggest) \
 	$(addprefix perf/,open parse pmu watchpoint))
 $(O)/event: CPPFLAGS += -DPMU_DIR='"$(CURDIR)/pmus"' -DKALLSYMS='"$(CURDIR)/kallsyms"'
 $(O)/incidents: $(call tools,$(addprefix incidents/,incidents json print profile seen show) \
@@ -100,8 +100,9 @@ $(O)/why: $(call tools,incidents/incidents incidents/json why/forest why/print \
 	$(addprefix lib/,fields signature waits))
 $(O)/incidents $(O)/why: LDLIBS += -ljson-c
 $(O)/metrics: $(call tools,lib/fields lib/line module/status status/causes status/prometheus)
-$(O)/flight: $(wildcard $(top)/tools/explain/*.c $(top)/analysis/log_*.c) \
-	$(patsubst %,$(top)/analysis/%.c,graph names sleep_names) \
+$(O)/flight: $(patsubst $(top)/%.c,$(O)/%.o,$(wildcard $(top)/tools/explain/*.c)) \
+	$(patsubst $(top)/%.c,$(O)/tools/%.o,$(wildcard $(top)/analysis/log_*.c)) \
+	$(call tools,$(addprefix analysis/,graph names sleep_names)) \
 	$(call tools,$(addprefix last/,account boot crash_log from_log from_record functions names \
 	record) $(addprefix lib/,cpulist fields kallsyms line signature waits) \
 	incidents/incidents incidents/json module/kmod)
@@ -114,6 +115,7 @@ $(tests): $(O)/%: %.c $(headers)
 # The command with the sanitizers. Its own Makefile knows what is out of date.
 $(O)/tools/nmiwatch: FORCE
 	$(MAKE) -C $(top)/tools O=$(abspath $(O))/tools CPPFLAGS= CFLAGS='$(CFLAGS)' LDFLAGS='$(CFLAGS)'
+$(O)/tools/%.o: | $(O)/tools/nmiwatch ;
 
 run: all
 	@status=0; for test in $(tests); do $$test || status=1; done; \
