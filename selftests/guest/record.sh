@@ -154,6 +154,23 @@ test_every_rotates_and_loses_nothing_between_files() {
 	same "$(wc -l <printed)" "$(taken | sed -n 2p)"
 }
 
+has_files() {
+	[ "$(find . -name 'p-*.folded' | wc -l)" -ge "$1" ]
+}
+
+test_every_goes_on_writing_files_when_its_output_pipe_closes() {
+	mkfifo pipe
+	# The module is not loaded, so there is a message too.
+	nmiwatch record -F 50 --every 1 -o 'p-%s.folded' -- \
+		sh -c 'grep ^Sig[IB] /proc/self/status >signals; exec sleep 600' >pipe 2>&1 &
+	: <pipe
+	wait_for has_files 2
+	kill $!
+	wait $!
+	# COMMAND would still get its SIGPIPE.
+	same "$(awk '{ print substr($2, 13, 1) }' signals | grep -c '[02468ace]')" 2
+}
+
 test_a_full_disk_is_an_error_and_leaves_the_old_file() {
 	need_consent
 	mkdir small

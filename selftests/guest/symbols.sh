@@ -27,6 +27,86 @@ test_programs_libraries_and_jits_get_whole_stacks_and_demangled_names() {
 		'^busy_frameless;((_start;)?__libc_start_main;\[missing\];)?middle;leaf')" ''
 }
 
+test_inlined_functions_get_frames_but_perf_data_has_only_the_real_ones() {
+	need_programs perf
+	cp "$BUSY" gone
+	exits 0 nmiwatch record -C 0 -o p.folded -o p.data -- sh -c "
+		$BUSY inlined 200; BUSY_READER=\$PPID ./gone inlined 200; rm gone"
+	for task in busy gone; do
+		found "^$task;.*;main;run_inlined;inlined_caller;inlined_leaf "
+		found "^$task;.*;main;run_inlined;inlined_caller;middle;leaf "
+	done
+	lacks 'run_inlined;(middle|inlined_leaf)' p.folded
+	has ' busy +inlined_leaf$' out
+	perf script -i p.data --comms busy --no-inline -F ip,sym | awk '{ printf "%s ", $2 }' >printed
+	has ' leaf middle run_inlined main ' printed
+}
+
+test_a_stripped_program_has_one_name_for_each_function() {
+	need_programs objdump
+	record 'busy_stripped calls 200'
+	for name in outer middle leaf; do
+		objdump -t "$BUSY" | sed -n "s/^0*\([0-9a-f]*\) .* $name\$/;busy_stripped.0x\1/p"
+	done >starts
+	same "$(wc -l <starts)" 3
+	found "$(tr -d '\n' <starts) "
+}
+
+test_a_process_whose_first_thread_has_exited_is_named() {
+	cp "$BUSY" headless
+	taskset -c 1 ./headless headless 60000 &
+	wait_for grep -q '^State:.*zombie' "/proc/$!/status"
+	rm headless
+	record 'busy calls 300' 1
+	found '^headless;.*;outlive;outer;middle;leaf'
+}
+
+test_a_module_has_inlined_frames_in_each_of_its_sections() {
+	echo 'rmmod inlined' >>undo
+	record 'modprobe inlined'
+	init='inlined_init_\[k\]'
+	found ";$init;call_others_\[k\];in_text_\[k\];within_text_\[k\] "
+	found ";$init;call_others_\[k\];in_unlikely_\[k\];within_unlikely_\[k\] "
+	found ";$init;within_init_\[k\] "
+}
+
+test_the_kernel_has_inlined_frames_only_from_a_file_with_its_build_id() {
+	need_consent
+	need_programs objdump
+	mkdir -p /usr/lib/debug
+	mount -t tmpfs none /usr/lib/debug
+	echo 'umount /usr/lib/debug' >>undo
+	mkdir /usr/lib/debug/boot
+	vmlinux=/usr/lib/debug/boot/vmlinux-$(uname -r)
+	cp "$here/busy_kernel.debug" "$vmlinux"
+	record 'busy reads 100'
+	found ';vfs_read_\[k\];'
+	lacks all_of_the_kernel p.folded
+
+	notes=$(od -An -v -tx1 /sys/kernel/notes | tr -d ' \n')
+	before=${notes%%1400000003000000474e5500*}
+	note=$(objdump -h "$vmlinux" | awk '$2 == ".note.gnu.build-id" { print $6 }')
+	dd if=/sys/kernel/notes bs=1 skip=$((${#before} / 2 + 12)) count=20 of="$vmlinux" \
+		seek=$((0x$note + 16)) conv=notrunc
+	record 'busy reads 100'
+	found ';vfs_read_\[k\];all_of_the_kernel_\[k\];'
+}
+
+test_a_debug_file_is_let_go_while_its_program_runs_on() {
+	cp "$BUSY" program
+	taskset -c 1 ./program inlined 60000 &
+	nmiwatch record -C 1 --every 1 -o 'p-%s.folded' >out 2>&1 &
+	wait_for grep -q 'samples taken' out
+	wait_for sh -c "! ls -l /proc/$!/fd | grep /program"
+	# The first file has waited for its names.
+	set -- p-*.folded
+	cp "$1" p.folded
+	found ';run_inlined;inlined_caller;'
+	lacks 'run_inlined;middle' p.folded
+	kill $!
+	wait $!
+}
+
 test_32_bit_bpf_and_guest_code_are_told_for_what_they_are() {
 	need_consent
 	need_programs perf

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -147,6 +148,25 @@ static apart void mixed(void)
 	}
 }
 
+#define inlined inline __attribute__((always_inline))
+
+static inlined void inlined_leaf(void)
+{
+	burn(100000);
+}
+
+static inlined void inlined_caller(void)
+{
+	inlined_leaf();
+	middle();
+}
+
+static apart void run_inlined(void)
+{
+	while (!is_over())
+		inlined_caller();
+}
+
 static apart void first(long rounds)
 {
 	burn(rounds);
@@ -237,6 +257,21 @@ static void run_family(void)
 	wait(NULL);
 }
 
+static apart void *outlive(void *unused)
+{
+	outer();
+	exit(!!unused);
+}
+
+/* Its first thread exits, and another does the work. */
+static void run_headless(void)
+{
+	pthread_t thread;
+
+	pthread_create(&thread, NULL, outlive, NULL);
+	syscall(SYS_exit, 0);
+}
+
 /* Takes each line of its input for a name, with ~ for a newline. */
 static void run_named(void)
 {
@@ -308,6 +343,8 @@ static const struct {
 	{ "steady", run_steady },
 	{ "bursts", run_bursts },
 	{ "family", run_family },
+	{ "headless", run_headless },
+	{ "inlined", run_inlined },
 	{ "named", run_named },
 	{ "shares", run_shares },
 	{ "jit", run_jit },

@@ -19,6 +19,10 @@ $(OUTPUT)/busy_stripped: $(OUTPUT)/busy
 $(OUTPUT)/busy.debug: $(OUTPUT)/busy
 	$(CROSS_COMPILE)objcopy --only-keep-debug $< $@
 
+$(OUTPUT)/busy_kernel.debug: programs/busy_kernel.c
+	$(CC) $(BUSY_CFLAGS) -static -nostdlib -Wl,-e,_stext -o $@ $<
+	$(CROSS_COMPILE)objcopy --only-keep-debug $@
+
 $(OUTPUT)/libbusy.so: programs/library.c programs/busy.h
 	$(CC) $(BUSY_CFLAGS) -fPIC -shared -s -o $@ $<
 

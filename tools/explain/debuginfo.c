@@ -5,8 +5,6 @@
  * A log has no usable addresses, so a frame is found by its name. Its size tells apart
  * static functions of one name, and shows whether the file is the same build at all.
  */
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +13,7 @@
 #include "debuginfo.h"
 #include "lib/alloc.h"
 #include "lib/message.h"
+#include "symbols/source.h"
 
 /* An offset that has been looked up. */
 struct line {
@@ -45,17 +44,12 @@ struct image {
 	char *module;
 	Dwfl *dwfl;
 	Dwfl_Module *code;
+	struct source *source;
+	Dwarf_Addr bias;
 	struct symbol *symbols;
 	size_t count;
 	bool complained;
 };
-
-/* Only the files that the user named are read: no search, and no debuginfod. */
-static int find_no_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-			     const char *file, const char *link, GElf_Word crc, char **path)
-{
-	return -1;
-}
 
 static int by_address(const void *left, const void *right)
 {
@@ -115,20 +109,16 @@ static char *module_name(const char *path)
 
 void debuginfo_add(struct debuginfo *debuginfo, const char *path, bool is_module)
 {
-	static const Dwfl_Callbacks callbacks = {
-		.find_debuginfo = find_no_debuginfo,
-		.section_address = dwfl_offline_section_address,
-	};
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct image *image;
-	Dwarf_Addr bias;
+	Dwarf *dwarf;
 	char byte;
 
 	if (fd < 0 || pread(fd, &byte, 1, 0) < 0)
 		die("cannot read %s: %m", path);
 	debuginfo->images = grow(debuginfo->images, debuginfo->count, sizeof(*image));
 	image = &debuginfo->images[debuginfo->count++];
-	*image = (struct image) { .path = path, .dwfl = dwfl_begin(&callbacks) };
+	*image = (struct image) { .path = path, .dwfl = dwfl_begin(&source_offline) };
 	image->module = is_module ? module_name(path) : xstrdup("");
 	if (!image->dwfl)
 		die("cannot read %s: %s", path, dwfl_errmsg(-1));
@@ -137,9 +127,11 @@ void debuginfo_add(struct debuginfo *debuginfo, const char *path, bool is_module
 		die("%s is not an ELF file; give the %s from the kernel's build or debug package",
 		    path, is_module ? ".ko file" : "vmlinux");
 	dwfl_report_end(image->dwfl, NULL, NULL);
-	if (!dwfl_module_getdwarf(image->code, &bias))
+	dwarf = dwfl_module_getdwarf(image->code, &image->bias);
+	if (!dwarf)
 		die("%s has no debug information; use the one from the kernel's debug package, or build with CONFIG_DEBUG_INFO",
 		    path);
+	image->source = source_open(dwarf);
 	read_symbols(image);
 }
 
@@ -169,56 +161,18 @@ static struct symbol *find_symbol(const struct image *image, const struct frame 
 	return *fits == 1 ? found : NULL;
 }
 
-static Dwarf_Word attribute(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attr;
-	Dwarf_Word value;
-
-	return dwarf_formudata(dwarf_attr(die, name, &attr), &value) ? 0 : value;
-}
-
-/* If the code at @address was inlined, the line of the frame's own function that has it. */
-static char *find_call_site(const struct image *image, Dwarf_Addr address)
-{
-	Dwarf_Die *unit, *scopes = NULL, *nest = NULL, *call = NULL;
-	const char *file = NULL;
-	Dwarf_Files *files;
-	char *site = NULL;
-	Dwarf_Addr bias;
-	int depth = 0;
-
-	unit = dwfl_module_addrdie(image->code, address, &bias);
-	if (unit && dwarf_getscopes(unit, address - bias, &scopes) > 0)
-		depth = dwarf_getscopes_die(scopes, &nest);
-	for (int i = 0; i < depth; i++) {
-		if (dwarf_tag(&nest[i]) == DW_TAG_inlined_subroutine)
-			call = &nest[i];
-	}
-	if (call && !dwarf_getsrcfiles(unit, &files, NULL))
-		file = dwarf_filesrc(files, attribute(call, DW_AT_call_file), NULL, NULL);
-	if (file)
-		site = xasprintf("%s:%lu", file, (unsigned long)attribute(call, DW_AT_call_line));
-	free(nest);
-	free(scopes);
-	return site;
-}
-
+/* The line of the frame's own function, and if the code was inlined there, the innermost. */
 static char *describe(const struct image *image, Dwarf_Addr address)
 {
-	Dwfl_Line *line = dwfl_module_getsrc(image->code, address);
-	const char *file;
-	char *site, *text;
-	int number;
+	struct source_line lines[MAX_SOURCE_LINES];
+	size_t count = source_lines(image->source, address - image->bias, lines);
 
-	file = line ? dwfl_lineinfo(line, NULL, &number, NULL, NULL, NULL) : NULL;
-	if (!file)
+	if (!count || !lines->file)
 		return NULL;
-	site = find_call_site(image, address);
-	if (!site)
-		return xasprintf("%s:%d", file, number);
-	text = xasprintf("%s, inlining %s:%d", site, file, number);
-	free(site);
-	return text;
+	if (count == 1 || !lines[count - 1].file)
+		return xasprintf("%s:%u", lines->file, lines->line);
+	return xasprintf("%s:%u, inlining %s:%u", lines[count - 1].file, lines[count - 1].line,
+			 lines->file, lines->line);
 }
 
 static const char *find_line(const struct image *image, struct symbol *symbol,
@@ -311,6 +265,7 @@ void debuginfo_free(struct debuginfo *debuginfo)
 		}
 		free(image->symbols);
 		free(image->module);
+		source_close(image->source);
 		dwfl_end(image->dwfl);
 	}
 	free(debuginfo->images);

@@ -14,4 +14,6 @@
 #define __noreturn _Noreturn
 #endif
 
+#define __noinline __attribute__((__noinline__))
+
 #endif

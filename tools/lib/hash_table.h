@@ -40,6 +40,11 @@ static inline uint64_t hash_string(uint64_t hash, const char *text)
 	return hash_word(hash, word);
 }
 
+static inline bool hash_same_string(const void *item, const void *key)
+{
+	return !strcmp(item, key);
+}
+
 /* The item with @hash that @matches @key, or NULL. */
 static inline void *hash_find(const struct hash_table *table, uint64_t hash, const void *key,
 			      bool (*matches)(const void *item, const void *key))

@@ -14,7 +14,7 @@ static const struct format {
 } formats[] = {
 	{ ".folded", format_folded },
 	{ ".svg", format_svg },
-	{ ".pb.gz", format_pprof },
+	{ PPROF_ENDING, format_pprof },
 };
 
 static const struct format *format_of(const char *path)
@@ -29,6 +29,13 @@ static const struct format *format_of(const char *path)
 bool output_has_format(const char *path)
 {
 	return format_of(path);
+}
+
+bool output_has_lines(char *const *paths)
+{
+	while (*paths && !ends_with(*paths, PPROF_ENDING))
+		paths++;
+	return *paths;
 }
 
 void output_check(const char *path)

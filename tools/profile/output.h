@@ -9,6 +9,9 @@
 
 bool output_has_format(const char *path);
 
+/* Whether any of @paths, which end with NULL, is of a format that shows source lines. */
+bool output_has_lines(char *const *paths);
+
 /* Ends the program unless @path names a format and can be written. Leaves nothing behind. */
 void output_check(const char *path);
 

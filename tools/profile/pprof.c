@@ -33,7 +33,8 @@ struct writer {
 
 	/* For the profile that is being written, which may follow others. */
 	size_t first_counter;		/* among the values */
-	uint64_t nr_functions, nr_mappings;
+	uint64_t nr_sites, nr_mappings;
+	struct hash_table texts;	/* by the address of the profile's copy */
 };
 
 static void append(ProtobufCBuffer *buffer, size_t size, const uint8_t *data)
@@ -130,63 +131,129 @@ static void put_label_strings(struct writer *writer)
 	writer->irqs_off = put_string(writer, "off");
 }
 
-static void put_mapping(struct writer *writer, const struct function *function, uint64_t id)
+/* A text that many sites share. */
+struct known_text {
+	const char *raw;
+	int64_t index;
+};
+
+static bool is_text_at(const void *item, const void *raw)
+{
+	return ((const struct known_text *)item)->raw == raw;
+}
+
+static int64_t put_string_once(struct writer *writer, const char *raw)
+{
+	uint64_t hash = hash_word(0, (uintptr_t)raw);
+	struct known_text *known = hash_find(&writer->texts, hash, raw, is_text_at);
+
+	if (!known) {
+		known = xcalloc(1, sizeof(*known));
+		*known = (struct known_text) { raw, put_string(writer, raw) };
+		hash_add(&writer->texts, hash, known);
+	}
+	return known->index;
+}
+
+/* For the @count @sites of one image. */
+static void put_mapping(struct writer *writer, const struct site *const *sites, size_t count)
 {
 	Pprof__Mapping mapping = PPROF__MAPPING__INIT;
 
-	mapping.id = id;
-	mapping.path = put_string(writer, function->path);
-	mapping.build_id = put_string(writer, function->build_id);
+	mapping.id = ++writer->nr_mappings;
+	mapping.path = put_string(writer, sites[0]->function->path);
+	mapping.build_id = put_string(writer, sites[0]->function->build_id);
 	mapping.has_functions = true;
+	for (size_t i = 0; i < count; i++)
+		mapping.has_lines |= sites[i]->file || sites[i]->host;
+	mapping.has_files = mapping.has_lines;
+	mapping.has_inlined_frames = mapping.has_lines;
 	put_item(writer, mappings, &mapping);
 }
 
-/* A function has one location, with the same id. */
-static uint64_t id_of(const struct writer *writer, const struct function *function)
+/* pprof's functions have a file, and one of ours can be in several. So each site has its own. */
+static uint64_t id_of(const struct writer *writer, const struct site *site)
 {
-	return writer->nr_functions + function->index + 1;
+	return writer->nr_sites + site->index + 1;
 }
 
-static void put_function(struct writer *writer, const struct function *ours, uint64_t mapping_id)
+static void put_function(struct writer *writer, const struct site *site)
 {
 	Pprof__Function function = PPROF__FUNCTION__INIT;
-	Pprof__Location location = PPROF__LOCATION__INIT;
-	Pprof__Line line = PPROF__LINE__INIT, *lines[] = { &line };
 
-	function.id = id_of(writer, ours);
-	function.name = put_string(writer, ours->name);
+	function.id = id_of(writer, site);
+	function.name = put_string_once(writer, site->function->name);
+	function.file = site->file ? put_string_once(writer, site->file) : 0;
 	put_item(writer, functions, &function);
-	line.function_id = function.id;
-	location.id = function.id;
-	location.mapping_id = mapping_id;
-	location.n_lines = 1;
-	location.lines = lines;
+}
+
+static void put_location(struct writer *writer, const struct site *site)
+{
+	Pprof__Line lines[MAX_DEPTH], *line_list[MAX_DEPTH];
+	Pprof__Location location = PPROF__LOCATION__INIT;
+
+	location.id = id_of(writer, site);
+	location.mapping_id = writer->nr_mappings;
+	location.lines = line_list;
+	for (; site; site = site->host) {
+		Pprof__Line *line = &lines[location.n_lines];
+
+		pprof__line__init(line);
+		line->function_id = id_of(writer, site);
+		line->number = site->line;
+		line_list[location.n_lines++] = line;
+	}
 	put_item(writer, locations, &location);
 }
 
 /* pprof takes the first mapping for the program. Ours is the kernel. */
 static int compare_images(const void *left, const void *right)
 {
-	const struct function *a = *(struct function *const *)left;
-	const struct function *b = *(struct function *const *)right;
+	const struct function *a = (*(const struct site *const *)left)->function;
+	const struct function *b = (*(const struct site *const *)right)->function;
 
 	return !strcmp(b->image, "vmlinux") - !strcmp(a->image, "vmlinux") ?:
 	       strcmp(a->path, b->path) ?: strcmp(a->build_id, b->build_id);
 }
 
-static void put_functions(struct writer *writer, const struct profile *profile)
+/* Writes the functions of the sites that stacks have, and lists those sites. Returns how many. */
+static size_t put_functions(struct writer *writer, const struct profile *profile,
+			    const struct site **used)
 {
-	struct function **sorted = xcalloc(profile->nr_functions, sizeof(void *));
+	struct { bool listed, written; } *seen = xcalloc(profile->nr_sites, sizeof(*seen));
+	size_t count = 0;
 
-	for (size_t i = 0; i < profile->nr_functions; i++)
-		sorted[i] = profile->functions[i];
-	qsort(sorted, profile->nr_functions, sizeof(void *), compare_images);
-	for (size_t i = 0; i < profile->nr_functions; i++) {
-		if (!i || compare_images(&sorted[i - 1], &sorted[i]))
-			put_mapping(writer, sorted[i], ++writer->nr_mappings);
-		put_function(writer, sorted[i], writer->nr_mappings);
+	for (size_t i = 0; i < profile->nr_stacks; i++) {
+		for (size_t j = 0; j < profile->stacks[i]->nr_sites; j++) {
+			const struct site *site = profile->stacks[i]->sites[j];
+
+			if (!seen[site->index].listed)
+				used[count++] = site;
+			seen[site->index].listed = true;
+			for (; site && !seen[site->index].written; site = site->host) {
+				put_function(writer, site);
+				seen[site->index].written = true;
+			}
+		}
 	}
-	free(sorted);
+	free(seen);
+	return count;
+}
+
+static void put_sites(struct writer *writer, const struct profile *profile)
+{
+	const struct site **used = xcalloc(profile->nr_sites, sizeof(void *));
+	size_t count = put_functions(writer, profile, used);
+
+	qsort(used, count, sizeof(void *), compare_images);
+	for (size_t first = 0, end = 0; first < count;) {
+		while (end < count && !compare_images(&used[first], &used[end]))
+			end++;
+		put_mapping(writer, used + first, end - first);
+		while (first < end)
+			put_location(writer, used[first++]);
+	}
+	free(used);
 }
 
 static void add_label(const struct writer *writer, Pprof__Sample *sample, int key, int64_t text)
@@ -206,11 +273,11 @@ static void put_sample(struct writer *writer, const struct profile *profile,
 	Pprof__Sample sample = PPROF__SAMPLE__INIT;
 	uint64_t ids[MAX_DEPTH];
 
-	for (size_t i = 0; i < stack->depth; i++)
-		ids[i] = id_of(writer, stack->frames[i]);
+	for (size_t i = 0; i < stack->nr_sites; i++)
+		ids[i] = id_of(writer, stack->sites[i]);
 	for (size_t i = 0; i < MAX_LABELS; i++)
 		label_list[i] = &labels[i];
-	sample.n_location_ids = stack->depth;
+	sample.n_location_ids = stack->nr_sites;
 	sample.location_ids = ids;
 	sample.labels = label_list;
 	sample.n_values = writer->nr_measures;
@@ -238,7 +305,7 @@ static void put_profile(struct writer *writer, const struct profile *profile)
 {
 	int64_t task = 0;
 
-	put_functions(writer, profile);
+	put_sites(writer, profile);
 	for (size_t i = 0; i < profile->nr_stacks; i++) {
 		const struct stack *stack = profile->stacks[i];
 
@@ -246,7 +313,7 @@ static void put_profile(struct writer *writer, const struct profile *profile)
 			task = put_string(writer, *stack->comm ? stack->comm : "[unnamed]");
 		put_sample(writer, profile, stack, task);
 	}
-	writer->nr_functions += profile->nr_functions;
+	writer->nr_sites += profile->nr_sites;
 	writer->first_counter += profile->counters.count;
 }
 
@@ -259,6 +326,7 @@ void format_pprof_several(FILE *to, const struct profile *const *profiles, size_
 	for (size_t i = 0; i < count; i++)
 		put_profile(&writer, profiles[i]);
 	gzip_close(writer.gzip);
+	hash_free(&writer.texts, free);
 	free(writer.measures);
 }
 

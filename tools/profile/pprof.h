@@ -7,6 +7,8 @@
 
 #include "profile.h"
 
+#define PPROF_ENDING ".pb.gz"
+
 void format_pprof(FILE *to, const struct profile *profile);
 
 /* One file for the profiles of several events, with a value for each. */

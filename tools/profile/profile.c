@@ -14,6 +14,9 @@
 /* Lines must not crowd out stacks. Beyond this much memory, new stacks go without. */
 #define MAX_BYTES_WITH_LINES (PROFILE_MAX_BYTES / 2)
 
+/* A merge goes through all stacks, so it waits for this many sites. */
+#define MERGE_BATCH 4096
+
 static int compare_functions(const void *left, const void *right)
 {
 	const struct function *a = left, *b = right;
@@ -116,15 +119,10 @@ const struct function *profile_function(struct profile *profile, const char *nam
 	return profile_intern(profile, &(struct function) { name, image, image, "", kernel, 0 });
 }
 
-static bool is_text(const void *item, const void *key)
-{
-	return !strcmp(item, key);
-}
-
 static const char *intern_file(struct profile *profile, const char *path)
 {
 	uint64_t hash = hash_string(0, path);
-	char *file = hash_find(&profile->file_table, hash, path, is_text);
+	char *file = hash_find(&profile->file_table, hash, path, hash_same_string);
 
 	if (!file) {
 		file = memcpy(allocate(profile, strlen(path) + 1), path, strlen(path) + 1);
@@ -204,6 +202,12 @@ static size_t stack_bytes(size_t nr_sites, size_t depth)
 	return sizeof(struct stack) + (nr_sites + depth) * sizeof(void *);
 }
 
+static void list_stack(struct profile *profile, struct stack *stack)
+{
+	profile->stacks = grow(profile->stacks, profile->nr_stacks, sizeof(void *));
+	profile->stacks[profile->nr_stacks++] = stack;
+}
+
 /* Returns the depth of @like. Where that is too much, a mark replaces its outer sites. */
 static size_t fit(struct profile *profile, struct stack *like)
 {
@@ -243,8 +247,7 @@ static struct stack *get_stack(struct profile *profile, struct stack *like)
 			stack->frames[stack->depth++] = at->function;
 	}
 	hash_add(&profile->stack_table, hash_stack(stack), stack);
-	profile->stacks = grow(profile->stacks, profile->nr_stacks, sizeof(void *));
-	profile->stacks[profile->nr_stacks++] = stack;
+	list_stack(profile, stack);
 	return stack;
 }
 
@@ -257,6 +260,7 @@ static struct stack *admit_stack(struct profile *profile, struct stack like)
 	like.nr_sites = like.sites ? like.nr_sites : like.depth;
 	for (size_t i = 0; i < like.nr_sites; i++) {
 		sites[i] = like.sites ? like.sites[i] : site_of(like.frames[i]);
+		sites[i] = sites[i]->better ?: sites[i];
 		sites[i] = with_lines ? sites[i] : sites[i]->lineless;
 	}
 	like.sites = sites;
@@ -301,57 +305,58 @@ void profile_add(struct profile *profile, const char *comm, const struct functio
 	profile_add_stack(profile, &stack, samples);
 }
 
-/* Fills @to, and returns whether that differs from @stack. A full profile lets no stack grow. */
+void profile_replace(struct profile *profile, const struct site *site, const struct site *better)
+{
+	profile->sites[site->index]->better = better;
+	profile->nr_replaced++;
+}
+
+/* Fills @to, and returns whether that differs from @stack. */
 static bool improve(const struct profile *profile, const struct stack *stack,
-		    const struct site **better, size_t count, const struct site **to)
+		    const struct site **to)
 {
 	bool differs = false;
 
 	for (size_t i = 0; i < stack->nr_sites; i++) {
-		const struct site *old = stack->sites[i];
-		const struct site *new = old->index < count ? better[old->index] : NULL;
+		const struct site *old = stack->sites[i], *new = old->better ?: old;
 
-		to[i] = new && (new->depth <= old->depth || !profile_is_full(profile)) ? new : old;
+		new = profile->bytes <= MAX_BYTES_WITH_LINES ? new : new->lineless;
+		/* A full profile lets no stack grow. */
+		to[i] = old->better && (new->depth == 1 || !profile_is_full(profile)) ? new : old;
 		differs |= to[i] != old;
 	}
 	return differs;
 }
 
-void profile_replace_sites(struct profile *profile, const struct site **better, size_t count)
+static void merge(struct profile *profile)
 {
+	struct stack **old = profile->stacks;
 	size_t nr_old = profile->nr_stacks;
 	const struct site *sites[MAX_DEPTH];
-	struct stack **old = profile->stacks;
 
 	profile->stacks = NULL;
 	profile->nr_stacks = 0;
+	profile->nr_replaced = 0;
 	for (size_t i = 0; i < nr_old; i++) {
-		struct stack *stack = old[i];
+		struct stack like = *old[i];
 
-		if (!improve(profile, stack, better, count, sites)) {
-			profile->stacks = grow(profile->stacks, profile->nr_stacks, sizeof(void *));
-			profile->stacks[profile->nr_stacks++] = stack;
+		if (!improve(profile, &like, sites)) {
+			list_stack(profile, old[i]);
 			continue;
 		}
-		hash_remove(&profile->stack_table, hash_stack(stack), stack);
-		profile->bytes -= stack_bytes(stack->nr_sites, stack->depth) + OVERHEAD_BYTES;
-		stack->sites = sites;
-		absorb(get_stack(profile, stack), stack);
-		free(stack);
+		hash_remove(&profile->stack_table, hash_stack(&like), old[i]);
+		profile->bytes -= stack_bytes(like.nr_sites, like.depth) + OVERHEAD_BYTES;
+		free(old[i]);
+		like.sites = sites;
+		absorb(get_stack(profile, &like), &like);
 	}
 	free(old);
 }
 
-void profile_replace(struct profile *profile, const struct function **better, size_t count)
+void profile_merge_if_due(struct profile *profile)
 {
-	const struct site **sites = xcalloc(profile->nr_sites, sizeof(void *));
-
-	for (size_t i = 0; i < count; i++) {
-		if (better[i])
-			sites[site_of(profile->functions[i])->index] = site_of(better[i]);
-	}
-	profile_replace_sites(profile, sites, profile->nr_sites);
-	free(sites);
+	if (profile->nr_replaced >= MERGE_BATCH)
+		merge(profile);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -368,6 +373,8 @@ void profile_finish(struct profile *profile)
 {
 	uint64_t weight_ns = 0, given = 0;
 
+	if (profile->nr_replaced)
+		merge(profile);
 	if (!profile->weight_ns)
 		return;
 	qsort(profile->stacks, profile->nr_stacks, sizeof(void *), compare_names);

@@ -47,6 +47,7 @@ struct function {
  *	this tells it from the others
  * @depth: how many functions it has, with those of @host
  * @lineless: the same without files and lines, which may be itself
+ * @better: what has taken its place, or NULL; see profile_replace()
  * @index: its place in profile->sites
  */
 struct site {
@@ -56,7 +57,7 @@ struct site {
 	unsigned int line;
 	uint64_t question;
 	size_t depth;
-	const struct site *lineless;
+	const struct site *lineless, *better;
 	size_t index;
 };
 
@@ -143,6 +144,7 @@ struct sampling {
  * @serial: tells it from every other profile, once it has a function
  * @bytes: the memory that it holds
  * @overflowed: something has been counted as PROFILE_FULL
+ * @nr_replaced: sites that stacks may still have, though better ones are known
  * @function_table: private
  * @site_table: private
  * @file_table: private
@@ -171,6 +173,7 @@ struct profile {
 	uint64_t serial;
 	size_t bytes;
 	bool overflowed;
+	size_t nr_replaced;
 	struct hash_table function_table, site_table, file_table, stack_table;
 };
 
@@ -210,11 +213,11 @@ void profile_add(struct profile *profile, const char *comm, const struct functio
  */
 void profile_finish(struct profile *profile);
 
-/* Put better[i] for site i in every stack, where i < @count and it is not NULL. */
-void profile_replace_sites(struct profile *profile, const struct site **better, size_t count);
+/* Once the profile is finished, every stack has @better in the place of @site. */
+void profile_replace(struct profile *profile, const struct site *site, const struct site *better);
 
-/* Put better[i] for function i in every stack, where i < @count and it is not NULL. */
-void profile_replace(struct profile *profile, const struct function **better, size_t count);
+/* Does that now if many are waiting, so that stacks which become alike give back their memory. */
+void profile_merge_if_due(struct profile *profile);
 
 bool profile_is_full(const struct profile *profile);
 

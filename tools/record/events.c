@@ -19,14 +19,13 @@
 #include "lib/workload.h"
 #include "module/load.h"
 #include "perf/rate_limit.h"
+#include "profile/output.h"
 #include "profile/pprof.h"
 #include "profile/summary.h"
 #include "profile/table.h"
 #include "progress.h"
 #include "recording.h"
 #include "symbols/names.h"
-
-#define PPROF_ENDING ".pb.gz"
 
 /* @paths and @recordings have an entry for each event. */
 struct run {
@@ -94,11 +93,11 @@ static void add_sample(void *arg, size_t event, unsigned int cpu, struct nmiwatc
 	const struct run *run = arg;
 	struct names *names = recorder_names(run->recorder);
 	struct profile *profile = profile_of(run, event);
-	const struct function *functions[MAX_DEPTH];
+	const struct site *sites[MAX_DEPTH];
 	struct frame frames[MAX_DEPTH];
 	struct stack stack = {
 		.context = sample->context,
-		.frames = functions,
+		.sites = sites,
 		.weight_ns = sample->weight_ns,
 		.deltas = { sample->weight_ns },
 	};
@@ -109,11 +108,9 @@ static void add_sample(void *arg, size_t event, unsigned int cpu, struct nmiwatc
 	}
 	names_fill_comm(names, sample);
 	memcpy(stack.comm, sample->comm, sizeof(stack.comm));
-	stack.depth = names_of_sample(names, profile, sample, copy, frames);
-	for (size_t i = 0; i < stack.depth; i++)
-		functions[i] = frames[i].function;
+	stack_set_frames(&stack, frames, names_of_sample(names, profile, sample, copy, frames));
 	profile_add_stack(profile, &stack, 1);
-	recording_stream(run->recordings[event], cpu, sample, frames, stack.depth);
+	recording_stream(run->recordings[event], cpu, sample, frames, stack.nr_sites);
 }
 
 static void poll_until(struct run *run, uint64_t until_ns)
@@ -126,6 +123,7 @@ static void poll_until(struct run *run, uint64_t until_ns)
 	for (size_t i = 0; i < run->events->count; i++) {
 		struct profile *profile = profile_of(run, i);
 
+		names_settle(names, profile);
 		profile->counters = (struct events) { 1, &run->events->list[i] };
 		profile->sampling = event_sampler_totals(run->sampler, i);
 		profile->start_ns = run->real_start_ns;
@@ -227,8 +225,10 @@ int record_events(const struct events *events, const struct recorder_options *wh
 					 what->unwind == UNWIND_EH_FRAME);
 	run.recorder = run.recorder ?: recorder_open(what);
 	names_follow_comms(recorder_names(run.recorder));
-	for (size_t i = 0; i < events->count; i++)
+	for (size_t i = 0; i < events->count; i++) {
 		run.recordings[i] = recording_begin(run.recorder, run.paths[i]);
+		profile_of(&run, i)->wants_lines = output_has_lines(files);
+	}
 
 	status = sample(&run, command, what->seconds, what->pid);
 	if (!conclude(&run, files))

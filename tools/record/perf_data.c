@@ -250,17 +250,18 @@ void perf_data_add_sample(struct perf_data *data, unsigned int cpu,
 		uint64_t time_ns;
 		uint32_t cpu, reserved;
 		uint64_t period, count, chain[MAX_DEPTH + 2];
-	} record = {
-		.header.type = PERF_RECORD_SAMPLE,
-		.header.misc = sample->nr_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
-		.pid = sample->pid,
-		.tid = sample->tid,
-		.time_ns = sample->time_ns,
-		.cpu = cpu,
-		.period = sample->weight_ns,
-	};
+	} record;
 	uint64_t side = 0;
 
+	/* Most of the chain is not used, and too long to clear. */
+	memset(&record, 0, (char *)&record.chain[2] - (char *)&record);
+	record.header.type = PERF_RECORD_SAMPLE;
+	record.header.misc = sample->nr_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+	record.pid = sample->pid;
+	record.tid = sample->tid;
+	record.time_ns = sample->time_ns;
+	record.cpu = cpu;
+	record.period = sample->weight_ns;
 	add_thread(data, sample);
 	for (const struct frame *frame = frames; frame < frames + depth; frame++) {
 		uint64_t its_side = (int64_t)frame->address < 0 ? PERF_CONTEXT_KERNEL :

@@ -116,14 +116,14 @@ static void count(struct profile *profile, struct cpu_time *cpu,
 static void add_sample(void *arg, unsigned int cpu, const struct nmiwatch_sample *sample)
 {
 	const struct nmiwatch_counts *counts = nmiwatch_counts_of(sample);
-	const struct function *functions[MAX_DEPTH];
+	const struct site *sites[MAX_DEPTH];
 	const struct batch *batch = arg;
 	struct recorder *recorder = batch->recorder;
 	struct frame frames[MAX_DEPTH];
 	struct stack stack = {
 		.context = sample->context,
 		.masked = is_masked_work(sample),
-		.frames = functions,
+		.sites = sites,
 		.weight_ns = sample->weight_ns,
 	};
 
@@ -138,13 +138,12 @@ static void add_sample(void *arg, unsigned int cpu, const struct nmiwatch_sample
 		memcpy(stack.deltas, counts->deltas, sizeof(stack.deltas));
 	stack.missed = (counts ? counts->missed : ~0U) &
 		       ((1U << recorder->options.counters.count) - 1);
-	stack.depth = names_of_sample(recorder->names, batch->profile, sample,
-				      session_stack_copy(recorder->session), frames);
-	for (size_t i = 0; i < stack.depth; i++)
-		functions[i] = frames[i].function;
+	stack_set_frames(&stack, frames,
+			 names_of_sample(recorder->names, batch->profile, sample,
+					 session_stack_copy(recorder->session), frames));
 	profile_add_stack(batch->profile, &stack, 1);
 	if (batch->visit)
-		batch->visit(batch->arg, cpu, sample, frames, stack.depth);
+		batch->visit(batch->arg, cpu, sample, frames, stack.nr_sites);
 }
 
 static unsigned int present_rate(struct recorder *recorder)
@@ -167,6 +166,7 @@ void recorder_poll_each(struct recorder *recorder, struct profile *profile,
 	session_drain(recorder->session, now, add_sample,
 		      &(struct batch) { recorder, profile, visit, arg });
 	names_end_batch(recorder->names, now);
+	names_settle(recorder->names, profile);
 	lost = session_lost(recorder->session);
 
 	if (!profile->start_ns)
@@ -203,7 +203,17 @@ struct names *recorder_names(const struct recorder *recorder)
 
 void recorder_resolve_late(struct recorder *recorder, struct profile *profile)
 {
-	names_resolve_late(recorder->names, profile);
+	names_resolve_late(recorder->names, profile, true);
+}
+
+bool recorder_can_resolve(struct recorder *recorder, struct profile *profile)
+{
+	return names_are_complete(recorder->names, profile);
+}
+
+void recorder_resolve_now(struct recorder *recorder, struct profile *profile)
+{
+	names_resolve_late(recorder->names, profile, false);
 }
 
 bool recorder_target_exited(const struct recorder *recorder)

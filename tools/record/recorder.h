@@ -73,8 +73,17 @@ int recorder_fd(const struct recorder *recorder);
 /* For samples that come from elsewhere, while this recorder is not started. */
 struct names *recorder_names(const struct recorder *recorder);
 
-/* For the profile of the last poll, once it is complete: puts in the names that came late. */
+/*
+ * For a profile that gets no more samples: puts in the names that came late, and what was inlined.
+ * It waits for debug information to be read, which can take seconds.
+ */
 void recorder_resolve_late(struct recorder *recorder, struct profile *profile);
+
+/* While sampling goes on: whether that would not have to wait. If it would, ask after a poll. */
+bool recorder_can_resolve(struct recorder *recorder, struct profile *profile);
+
+/* Or do without what has not been read yet. */
+void recorder_resolve_now(struct recorder *recorder, struct profile *profile);
 
 /* Whether the options named a process, and it has ended with all its descendants. */
 bool recorder_target_exited(const struct recorder *recorder);

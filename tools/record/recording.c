@@ -41,6 +41,7 @@ struct recording *recording_begin(const struct recorder *recorder, char *const *
 {
 	struct recording *recording = xcalloc(1, sizeof(*recording));
 
+	recording->profile.wants_lines = output_has_lines(paths);
 	for (; *paths; paths++) {
 		struct target target = { .path = xstrdup(*paths) };
 

@@ -2,15 +2,18 @@
 /*
  * Ends a recording and begins the next, for record --every.
  *
- * The main thread samples. At each turn it hands the finished recording to a new thread, which
- * runs write_out() and nothing else, and touches only that recording and rotation->failed. There
- * is one such thread at most. pthread_create() and the join order the hand-overs, so there is no
- * lock.
+ * The main thread samples. Once a recording that has ended has all its names, it hands that to a
+ * new thread, which runs write_out() and nothing else, and touches only that recording and
+ * rotation->failed. There is one such thread at most. pthread_create() and the join order the
+ * hand-overs, so there is no lock.
  */
+#include <errno.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/alloc.h"
 #include "lib/clock.h"
@@ -48,6 +51,17 @@ static void check_names_differ(const char *pattern, long seconds)
 		last = name;
 	}
 	free(last);
+}
+
+static void do_nothing(int signal)
+{
+}
+
+/* Not SIG_IGN, which COMMAND would inherit. */
+void rotation_outlive_readers(void)
+{
+	if (signal(SIGPIPE, do_nothing) == SIG_IGN)
+		signal(SIGPIPE, SIG_IGN);
 }
 
 void rotation_check(const struct rotation *rotation)
@@ -114,33 +128,52 @@ static void *write_out(void *arg)
 	rotation->failed |= !recording_write(rotation->written);
 	strftime(text, sizeof(text), "%F %T", localtime_r(&start, &fields));
 	summary = profile_summary(profile);
-	printf("%s, %s\n", text, summary);
-	fflush(stdout);
+	/* The files are what counts: that nobody reads these lines any more is no error. */
+	if (dprintf(STDOUT_FILENO, "%s, %s\n", text, summary) < 0 && errno != EPIPE) {
+		note("cannot write to standard output: %m");
+		rotation->failed = true;
+	}
 	free(summary);
 	recording_free(rotation->written);
 	return NULL;
 }
 
-struct recording *rotation_turn(struct rotation *rotation, struct recorder *recorder,
-				struct recording *recording)
+static void start_writer(struct rotation *rotation, struct recorder *recorder)
 {
-	/* Behind a slow disk, the present recording gets longer. */
-	if (monotonic_ns() < rotation->due_ns ||
-	    (rotation->written && pthread_tryjoin_np(rotation->writer, NULL)))
-		return recording;
-	recorder_resolve_late(recorder, recording_profile(recording));
-	rotation->written = recording;
+	if (!rotation->ended || !recorder_can_resolve(recorder, recording_profile(rotation->ended)))
+		return;
+	recorder_resolve_late(recorder, recording_profile(rotation->ended));
+	rotation->written = rotation->ended;
+	rotation->ended = NULL;
 	if (pthread_create(&rotation->writer, NULL, write_out, rotation)) {
 		write_out(rotation);
 		rotation->written = NULL;
 	}
-	return rotation_begin(rotation, recorder);
 }
 
-bool rotation_end(struct rotation *rotation, struct recording *recording)
+struct recording *rotation_turn(struct rotation *rotation, struct recorder *recorder,
+				struct recording *recording)
+{
+	/* Behind a slow disk, or a large debug file, the present recording gets longer. */
+	if (monotonic_ns() >= rotation->due_ns && !rotation->ended &&
+	    !(rotation->written && pthread_tryjoin_np(rotation->writer, NULL))) {
+		rotation->written = NULL;
+		rotation->ended = recording;
+		recording = rotation_begin(rotation, recorder);
+	}
+	start_writer(rotation, recorder);
+	return recording;
+}
+
+bool rotation_end(struct rotation *rotation, struct recorder *recorder, struct recording *recording)
 {
 	if (rotation->written)
 		pthread_join(rotation->writer, NULL);
+	if (rotation->ended) {
+		recorder_resolve_late(recorder, recording_profile(rotation->ended));
+		rotation->written = rotation->ended;
+		write_out(rotation);
+	}
 	rotation->written = recording;
 	write_out(rotation);
 	return !rotation->failed;

@@ -14,8 +14,9 @@
  * @seconds: in each recording
  * @due_ns: when the present one should end
  * @named_at: the time that its names show
+ * @ended: the last recording, while it waits for names
  * @writer: is writing @written
- * @written: the last recording, until @writer has been joined
+ * @written: the last recording after that, until @writer has been joined
  * @failed: a file could not be written
  *
  * The main thread writes every field but @failed. That, and what @written points to, are
@@ -26,6 +27,7 @@ struct rotation {
 	long seconds;
 	uint64_t due_ns;
 	time_t named_at;
+	struct recording *ended;
 	pthread_t writer;
 	struct recording *written;
 	bool failed;
@@ -33,6 +35,9 @@ struct rotation {
 
 /* Ends the program unless each pattern gives names that differ and can be written. */
 void rotation_check(const struct rotation *rotation);
+
+/* From here on, a pipe that closes on our output or our messages does not end the program. */
+void rotation_outlive_readers(void);
 
 /* Returns the first recording. */
 struct recording *rotation_begin(struct rotation *rotation, const struct recorder *recorder);
@@ -42,6 +47,6 @@ struct recording *rotation_turn(struct rotation *rotation, struct recorder *reco
 				struct recording *recording);
 
 /* Writes and frees the last one. Returns whether every file has been written. */
-bool rotation_end(struct rotation *rotation, struct recording *recording);
+bool rotation_end(struct rotation *rotation, struct recorder *recorder, struct recording *recording);
 
 #endif

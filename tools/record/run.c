@@ -52,7 +52,8 @@ static int record_pulses(const struct record_request *request, struct recorder *
 	recording_poll(recording, recorder);
 	recorder_resolve_late(recorder, recording_profile(recording));
 	progress_clear();
-	written = rotation ? rotation_end(rotation, recording) : write_and_print(recording);
+	written = rotation ? rotation_end(rotation, recorder, recording) :
+			     write_and_print(recording);
 	return written ? status : EXIT_ERROR;
 }
 
@@ -62,8 +63,10 @@ int record_run(const struct record_request *request)
 	struct recorder *recorder;
 	int status;
 
-	if (request->every)
+	if (request->every) {
 		rotation_check(&rotation);
+		rotation_outlive_readers();
+	}
 	for (char **file = request->files; *file && !request->every; file++)
 		recording_check(*file);
 	if (request->events.count)

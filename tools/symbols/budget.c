@@ -24,3 +24,8 @@ void budget_return(size_t bytes)
 {
 	taken -= bytes;
 }
+
+size_t budget_left(void)
+{
+	return BUDGET_BYTES - taken;
+}

@@ -11,5 +11,6 @@
 /* Returns false, and the first time says so, if that much is not left. */
 bool budget_take(size_t bytes);
 void budget_return(size_t bytes);
+size_t budget_left(void);
 
 #endif

@@ -186,3 +186,12 @@ void demangle(const char *symbol, char to[MAX_NAME_BYTES])
 	given_up = !ask_child(to);
 	answer->name = xstrdup(to);
 }
+
+void demangle_unguarded(const char *symbol, char to[MAX_NAME_BYTES])
+{
+	struct name name;
+
+	snprintf(to, MAX_NAME_BYTES, "%s", symbol);
+	if (may_be_mangled(to) && expand(to, &name))
+		memcpy(to, name.text, name.len + 1);
+}

@@ -11,4 +11,7 @@
  */
 void demangle(const char *symbol, char to[MAX_NAME_BYTES]);
 
+/* The same in this process, for one that will be killed if it takes too long. */
+void demangle_unguarded(const char *symbol, char to[MAX_NAME_BYTES]);
+
 #endif

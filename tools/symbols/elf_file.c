@@ -11,6 +11,7 @@
 /* A sparse file can claim any size for free, so sizes are judged before anything is read. */
 #define MAX_NOTE_BYTES		(1024UL * 1024)
 #define MAX_SECTION_NAME_BYTES	(4096UL * 1024)
+#define MAX_LINK_BYTES		8192
 #define BYTES_PER_HEADER	512
 
 /* More than 16 bits of sections or segments take an escape, which no program needs. */
@@ -42,6 +43,17 @@ static void add_size(size_t *sum, uint64_t bytes)
 	*sum += bytes > BUDGET_BYTES ? BUDGET_BYTES + 1 : bytes;
 }
 
+static void note_section(struct elf_file *file, Elf_Scn *section, const char *name)
+{
+	if (!strcmp(name, ".eh_frame"))
+		file->eh_frame = file->eh_frame ?: section;
+	else if (!strcmp(name, ".debug_info") || !strcmp(name, ".zdebug_info"))
+		file->has_dwarf = true;
+	else if (!strcmp(name, ".gnu_debugaltlink") &&
+		 is_small(file->elf, elf_ndxscn(section), MAX_LINK_BYTES))
+		file->shared_link = section;
+}
+
 /* Adds up what libelf and libdw may be asked to read. Returns false if it makes no sense. */
 static bool measure(struct elf_file *file, size_t *bytes)
 {
@@ -62,8 +74,9 @@ static bool measure(struct elf_file *file, size_t *bytes)
 		const char *name = names ? elf_strptr(file->elf, names, header.sh_name) : NULL;
 
 		*bytes += BYTES_PER_HEADER;
+		if (name && header.sh_type != SHT_NOBITS)
+			note_section(file, section, name);
 		if (name && !strncmp(name, ".eh_frame", strlen(".eh_frame"))) {
-			file->has_cfi |= !strcmp(name, ".eh_frame") && header.sh_type != SHT_NOBITS;
 			add_size(bytes, header.sh_size);
 		} else if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM) {
 			/* As much again goes to the sorted copy. */

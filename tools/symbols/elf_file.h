@@ -12,13 +12,17 @@
  * struct elf_file - an ELF file whose tables fit in the budget
  * @elf: NULL if there is none
  * @build_id: its own
- * @has_cfi: it has an .eh_frame section, which was counted
+ * @eh_frame: its section of that name, which was counted; or NULL
+ * @has_dwarf: it has debug information, which was not
+ * @shared_link: the small section that names dwz's file for that, or NULL
  * @bytes: taken from the budget
  */
 struct elf_file {
 	Elf *elf;
 	struct build_id build_id;
-	bool has_cfi;
+	Elf_Scn *eh_frame;
+	bool has_dwarf;
+	Elf_Scn *shared_link;
 	size_t bytes;
 };
 

@@ -1,13 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds a path inside a process's root, and opens it only if that is safe. */
+#include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "files.h"
+
+static bool has_exited(pid_t tid)
+{
+	char path[32], first;
+
+	snprintf(path, sizeof(path), "/proc/%d/root", tid);
+	return readlink(path, &first, 1) < 0 && errno == ENOENT;
+}
+
+pid_t living_thread(pid_t pid)
+{
+	struct dirent *entry;
+	pid_t living = 0;
+	char path[32];
+	DIR *threads;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	threads = has_exited(pid) ? opendir(path) : NULL;
+	if (!threads)
+		return pid;
+	while (!living && (entry = readdir(threads))) {
+		pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		living = tid > 0 && !has_exited(tid) ? tid : 0;
+	}
+	closedir(threads);
+	return living ?: pid;
+}
+
+bool file_is_unchanged(int fd, const struct stat *before)
+{
+	struct stat now;
+
+	return !fstat(fd, &now) && now.st_size == before->st_size &&
+	       now.st_mtim.tv_sec == before->st_mtim.tv_sec &&
+	       now.st_mtim.tv_nsec == before->st_mtim.tv_nsec;
+}
 
 int file_locate(pid_t pid, const char *path)
 {
@@ -20,7 +60,7 @@ int file_locate(pid_t pid, const char *path)
 	int root, handle;
 
 	if (pid)
-		snprintf(root_path, sizeof(root_path), "/proc/%d/root", pid);
+		snprintf(root_path, sizeof(root_path), "/proc/%d/root", living_thread(pid));
 	root = open(root_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (root < 0)
 		return -1;

@@ -6,9 +6,16 @@
 #ifndef SYMBOLS_FILES_H
 #define SYMBOLS_FILES_H
 
-#include <sys/types.h>
+#include <stdbool.h>
+#include <sys/stat.h>
 
-/* Each returns a descriptor, or -1. */
+/* @pid, or another of its threads if the first has exited: /proc then shows nothing under that. */
+pid_t living_thread(pid_t pid);
+
+/* Whether @fd has not been written to since it was as @before. */
+bool file_is_unchanged(int fd, const struct stat *before);
+
+/* These return a descriptor, or -1. */
 
 /* A handle on @path as process @pid sees it, or as we do if that is zero. Nothing is opened. */
 int file_locate(pid_t pid, const char *path);

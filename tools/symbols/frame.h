@@ -47,11 +47,22 @@ struct frame {
 	const struct region *region;
 };
 
+/* Such as [truncated]. */
+static inline struct frame frame_mark(struct profile *profile, const char *name)
+{
+	return (struct frame) { .function = profile_function(profile, name, "-", false) };
+}
+
 /* Gives @stack, whose @sites have the room, those of @frames. */
 static inline void stack_set_frames(struct stack *stack, const struct frame *frames, size_t count)
 {
-	for (size_t i = 0; i < count; i++)
-		stack->sites[i] = frames[i].site ?: site_of(frames[i].function);
+	const struct site **sites = stack->sites;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct site *site = frames[i].site;
+
+		sites[i] = site ? site->better ?: site : site_of(frames[i].function);
+	}
 	stack->nr_sites = count;
 }
 

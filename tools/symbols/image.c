@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "debug_file.h"
 #include "files.h"
 #include "image.h"
 #include "lib/alloc.h"
@@ -58,12 +59,13 @@ static int open_if_same(int handle, const struct map_info *map)
 /* The process may have gone, and its file been replaced. Whatever is found is checked. */
 static int find_file(const struct map_info *map)
 {
+	pid_t tid = living_thread(map->pid);
 	char mapped[80], program[32];
 	int fd;
 
-	snprintf(mapped, sizeof(mapped), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, map->pid,
+	snprintf(mapped, sizeof(mapped), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid,
 		 map->start, map->end);
-	snprintf(program, sizeof(program), "/proc/%d/exe", map->pid);
+	snprintf(program, sizeof(program), "/proc/%d/exe", tid);
 	fd = open_if_same(open(mapped, O_PATH | O_CLOEXEC), map);
 	if (fd < 0)
 		fd = open_if_same(file_locate(map->pid, map->path), map);
@@ -74,15 +76,6 @@ static int find_file(const struct map_info *map)
 	if (fd < 0)
 		fd = open_if_same(file_locate(0, map->path), map);
 	return fd;
-}
-
-static bool is_unchanged(int fd, const struct stat *before)
-{
-	struct stat now;
-
-	return !fstat(fd, &now) && now.st_size == before->st_size &&
-	       now.st_mtim.tv_sec == before->st_mtim.tv_sec &&
-	       now.st_mtim.tv_nsec == before->st_mtim.tv_nsec;
 }
 
 static void unlist(struct image *image)
@@ -141,7 +134,7 @@ struct image *image_get(const struct map_info *map)
 	if (like.kind == IMAGE_FILE &&
 	    !(image && map->build_id.size && (image->symtab || image->fd >= 0)))
 		fd = find_file(&like.key);
-	if (image && fd >= 0 && !is_unchanged(fd, &image->info)) {
+	if (image && fd >= 0 && !file_is_unchanged(fd, &image->info)) {
 		unlist(image);
 		image = NULL;
 	}
@@ -176,24 +169,9 @@ void image_put(struct image *image)
 	unlist(image);
 	close_file(image);
 	symtab_free(image->symtab);
+	debug_info_disown(image->debug);
 	free(image->path);
 	free(image);
-}
-
-/* Returns the descriptor that @debug reads, or -1. */
-static int open_debug_file(struct elf_file *debug, const struct build_id *id, pid_t pid)
-{
-	char path[96];
-	int fd;
-
-	snprintf(path, sizeof(path), "/usr/lib/debug/.build-id/%.2s/%s.debug", id->hex,
-		 id->hex + 2);
-	fd = id->size ? file_open(file_locate(pid, path)) : -1;
-	if (fd < 0 || (elf_file_open(debug, fd) && !strcmp(debug->build_id.hex, id->hex)))
-		return fd;
-	elf_file_close(debug);
-	close(fd);
-	return -1;
 }
 
 /* A build id outlasts a touch, but nothing may change while the file is read. */
@@ -201,7 +179,7 @@ static bool is_as_mapped(struct image *image)
 {
 	if (image->key.build_id.size)
 		return !fstat(image->fd, &image->info) && is_the_file(image->fd, &image->key);
-	return is_unchanged(image->fd, &image->info);
+	return file_is_unchanged(image->fd, &image->info);
 }
 
 static struct symtab *load(struct image *image, pid_t pid)
@@ -214,16 +192,20 @@ static struct symtab *load(struct image *image, pid_t pid)
 	    image->fd < 0 || !is_as_mapped(image) || !elf_file_open(&code, image->fd))
 		return NULL;
 	image->build_id = code.build_id;
-	fd = open_debug_file(&debug, &code.build_id, 0);
-	if (fd < 0)
-		fd = open_debug_file(&debug, &code.build_id, pid);
+	fd = debug_file_with_symbols(&debug, &code.build_id, pid);
 	symtab = symtab_load(&code, &debug);
+	if (image->kind != IMAGE_VDSO && !file_is_unchanged(image->fd, &image->info)) {
+		symtab_free(symtab);
+		symtab = NULL;
+	} else if (debug.has_dwarf || (code.has_dwarf && image->fd >= 0)) {
+		image->debug_is_apart = debug.has_dwarf;
+		image->debug = debug_info_new(image->path, &image->build_id, NULL, 0);
+		debug_info_give_file(image->debug,
+				     fcntl(debug.has_dwarf ? fd : image->fd, F_DUPFD_CLOEXEC, 0), pid);
+	}
 	if (fd >= 0)
 		close(fd);
-	if (image->kind == IMAGE_VDSO || is_unchanged(image->fd, &image->info))
-		return symtab;
-	symtab_free(symtab);
-	return NULL;
+	return symtab;
 }
 
 struct symtab *image_symtab(struct image *image, pid_t pid)
@@ -237,4 +219,22 @@ struct symtab *image_symtab(struct image *image, pid_t pid)
 	if (!image->symtab && image->key.build_id.size)
 		unlist(image);
 	return image->symtab;
+}
+
+int image_debug_file(const struct image *image, pid_t pid, uint64_t start, uint64_t end)
+{
+	struct map_info map = image->key;
+	int fd;
+
+	if (image->debug_is_apart)
+		return debug_file_by_id(&image->build_id, pid);
+	map.pid = pid;
+	map.start = start;
+	map.end = end;
+	map.build_id = image->build_id;
+	fd = find_file(&map);
+	if (fd < 0 || map.build_id.size || file_is_unchanged(fd, &image->info))
+		return fd;
+	close(fd);
+	return -1;
 }

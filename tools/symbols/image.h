@@ -5,6 +5,7 @@
 
 #include <sys/stat.h>
 
+#include "debug_info.h"
 #include "symtab.h"
 
 /**
@@ -43,6 +44,8 @@ enum image_kind { IMAGE_FILE, IMAGE_VDSO, IMAGE_ANONYMOUS };
  * @info: of @fd, when it was opened
  * @loaded: an attempt was made, so @symtab is final
  * @symtab: NULL for what is not ELF
+ * @debug: NULL unless it is loaded, and has debug information
+ * @debug_is_apart: that is in a file of its own
  */
 struct image {
 	enum image_kind kind;
@@ -57,6 +60,8 @@ struct image {
 	struct stat info;
 	bool loaded;
 	struct symtab *symtab;
+	struct debug_info *debug;
+	bool debug_is_apart;
 };
 
 /* Each of these gives a reference. */
@@ -67,5 +72,8 @@ void image_put(struct image *image);
 
 /* Loads it on first use. Debug files are looked for as we see them, and as @pid does. */
 struct symtab *image_symtab(struct image *image, pid_t pid);
+
+/* Opens anew the file of image->debug, which @pid has mapped from @start to @end; or gives -1. */
+int image_debug_file(const struct image *image, pid_t pid, uint64_t start, uint64_t end);
 
 #endif

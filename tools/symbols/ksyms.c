@@ -5,11 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "address_cache.h"
+#include "kernel_debug.h"
 #include "ksyms.h"
 #include "lib/alloc.h"
 #include "lib/kallsyms.h"
 #include "lib/lookup.h"
 #include "lib/message.h"
+#include "sites.h"
 #include "spans.h"
 
 /* kallsyms has no sizes. No function is larger, so an address beyond is someone else's. */
@@ -20,11 +23,15 @@
  * @region: its code; empty for REGION_GENERATED
  * @build_id: for @region
  * @gone: another module has taken its place
+ * @debug: its debug information, or NULL
+ * @searched: that has been looked for
  */
 struct kimage {
 	struct region region;
 	struct build_id build_id;
 	bool gone;
+	struct debug_info *debug;
+	bool searched;
 };
 
 /**
@@ -33,16 +40,19 @@ struct kimage {
  * @name: as given
  * @image: which it belongs to
  * @code: it is a function, and does not just end the one before
- * @function: made on first use
- * @profile_serial: of the profile that has @function
  */
 struct ksym {
 	uint64_t address;
 	const char *name;
-	const struct kimage *image;
+	struct kimage *image;
 	bool code;
-	const struct function *function;
+};
+
+/* By a sample's word for it. @frame holds for the profile with @profile_serial. */
+struct cached_frame {
+	struct address_key key;
 	uint64_t profile_serial;
+	struct frame frame;
 };
 
 /**
@@ -55,6 +65,8 @@ struct ksym {
  * @nr_images: how many
  * @generated: the region of the latest frames that were in generated code
  * @nr_generated: how many were ever made
+ * @cache: of frames in the kernel proper and in modules
+ * @has_cached_module: it has some of the latter
  */
 struct ksyms {
 	struct ksym *syms;
@@ -64,6 +76,8 @@ struct ksyms {
 	size_t nr_images;
 	struct region generated[UINT8_MAX];
 	size_t nr_generated;
+	struct address_cache cache;
+	bool has_cached_module;
 };
 
 static struct kimage *new_image(struct ksyms *ksyms, enum region_kind kind, const char *name)
@@ -101,6 +115,9 @@ static struct kimage *place_module(struct ksyms *ksyms, const char *name, uint64
 	image->region.start = start;
 	image->region.end = start + bytes;
 	image->gone = false;
+	debug_info_disown(image->debug);
+	image->debug = NULL;
+	image->searched = false;
 	free(notes);
 	return image;
 }
@@ -200,6 +217,7 @@ static void load(struct ksyms *ksyms)
 {
 	new_image(ksyms, REGION_VMLINUX, "vmlinux")->build_id =
 		build_id_in_notes("/sys/kernel/notes");
+	address_cache_init(&ksyms->cache, sizeof(struct cached_frame));
 	read_modules(ksyms);
 	trim_modules(ksyms);
 	read_kallsyms(ksyms);
@@ -210,12 +228,14 @@ static void unload(struct ksyms *ksyms)
 	for (size_t i = 0; i < ksyms->count; i++)
 		free((char *)ksyms->syms[i].name);
 	for (size_t i = 0; i < ksyms->nr_images; i++) {
+		debug_info_disown(ksyms->images[i]->debug);
 		free((char *)ksyms->images[i]->region.name);
 		free(ksyms->images[i]);
 	}
 	free(ksyms->syms);
 	free(ksyms->images);
 	spans_free(&ksyms->later);
+	address_cache_free(&ksyms->cache, sizeof(struct cached_frame), NULL);
 	memset(ksyms, 0, sizeof(*ksyms));
 }
 
@@ -241,9 +261,16 @@ void ksyms_close(struct ksyms *ksyms)
 	free(ksyms);
 }
 
+static void forget_frames(struct ksyms *ksyms)
+{
+	address_cache_free(&ksyms->cache, sizeof(struct cached_frame), NULL);
+	address_cache_init(&ksyms->cache, sizeof(struct cached_frame));
+	ksyms->has_cached_module = false;
+}
+
 void ksyms_add_module(struct ksyms *ksyms, const struct nmiwatch_module *module)
 {
-	const struct kimage *image;
+	struct kimage *image;
 
 	for (size_t i = 1; i < ksyms->nr_images; i++) {
 		struct kimage *old = ksyms->images[i];
@@ -252,6 +279,7 @@ void ksyms_add_module(struct ksyms *ksyms, const struct nmiwatch_module *module)
 			old->region.end = module->text;
 		old->gone |= old->region.start - module->text < module->text_bytes;
 	}
+	forget_frames(ksyms);
 	image = place_module(ksyms, module->name, module->text, module->text_bytes);
 	spans_remove(&ksyms->later, module->text, module->text_bytes);
 	for (size_t i = 0; i < module->nr_functions; i++) {
@@ -268,6 +296,9 @@ void ksyms_add_generated(struct ksyms *ksyms, uint64_t start, uint64_t bytes, co
 {
 	const char *image = strncmp(name, "bpf_", 4) ? "generated" : "bpf";
 
+	/* It may lie where a module was. */
+	if (ksyms->has_cached_module)
+		forget_frames(ksyms);
 	spans_add(&ksyms->later, start, bytes, name, image_named(ksyms, REGION_GENERATED, image));
 }
 
@@ -297,6 +328,22 @@ static const struct function *function_in(struct profile *profile, const struct 
 	});
 }
 
+static const struct site *site_in(struct profile *profile, struct kimage *image,
+				  const struct function *function, uint64_t address)
+{
+	const struct site *site;
+
+	if (!image->searched && image->region.kind != REGION_GENERATED)
+		image->debug = kernel_debug_open(&image->region);
+	image->searched = true;
+	if (!image->debug)
+		return NULL;
+	site = sites_get(profile, function, image->debug, address);
+	if (debug_info_wants_file(image->debug))
+		debug_info_give_file(image->debug, kernel_debug_file(&image->region), 0);
+	return site;
+}
+
 static const struct region *region_of(struct ksyms *ksyms, const struct kimage *image,
 				      struct region function)
 {
@@ -311,8 +358,9 @@ static const struct region *region_of(struct ksyms *ksyms, const struct kimage *
 	return region;
 }
 
-bool ksyms_name(struct ksyms *ksyms, struct profile *profile, uint64_t address,
-		struct frame *frame)
+/* Fills in all but the address. The region is NULL if @address is in no known function. */
+static void look_up(struct ksyms *ksyms, struct profile *profile, uint64_t address,
+		    struct frame *frame)
 {
 	const struct span *span = spans_find(&ksyms->later, address);
 	struct ksym *sym;
@@ -321,11 +369,12 @@ bool ksyms_name(struct ksyms *ksyms, struct profile *profile, uint64_t address,
 	frame->site = NULL;
 	if (span) {
 		frame->function = function_in(profile, span->owner, span->name);
+		frame->site = site_in(profile, span->owner, frame->function, address);
 		frame->region = region_of(ksyms, span->owner, (struct region) {
 			.serial = span->serial, .start = span->start, .end = span->end,
 			.name = span->name,
 		});
-		return true;
+		return;
 	}
 	sym = find_sym(ksyms->syms, ksyms->nr_proper, address, &end);
 	if (!sym && ksyms->count)
@@ -334,18 +383,52 @@ bool ksyms_name(struct ksyms *ksyms, struct profile *profile, uint64_t address,
 	if (!sym || sym->image->gone) {
 		frame->function = profile_function(profile, "[unknown]", "-", true);
 		frame->region = NULL;
-		return false;
+		return;
 	}
-	if (!sym->function || sym->profile_serial != profile->serial) {
-		sym->function = function_in(profile, sym->image, sym->name);
-		sym->profile_serial = profile->serial;
-	}
-	frame->function = sym->function;
+	frame->function = function_in(profile, sym->image, sym->name);
+	frame->site = site_in(profile, sym->image, frame->function, address);
 	/* No serial is as large as a kernel address. */
 	frame->region = region_of(ksyms, sym->image, (struct region) {
 		.serial = sym->address, .start = sym->address, .end = end, .name = sym->name,
 	});
-	return true;
+}
+
+static __noinline void name_anew(struct ksyms *ksyms, struct profile *profile,
+				 struct address_key key, struct frame *frame)
+{
+	bool is_pc = nmiwatch_frame_kind(key.address) == NMIWATCH_FRAME_PC;
+	struct cached_frame *cached;
+
+	frame->address = nmiwatch_frame_address(key.address);
+	look_up(ksyms, profile, frame->address - !is_pc, frame);
+	if (!frame->region || frame->region->kind == REGION_GENERATED)
+		return;
+	cached = address_cache_get(&ksyms->cache, sizeof(*cached), key, NULL);
+	cached->profile_serial = profile->serial;
+	cached->frame = *frame;
+	ksyms->has_cached_module |= frame->region->kind == REGION_MODULE;
+}
+
+size_t ksyms_name(struct ksyms *ksyms, struct profile *profile, const __u64 *words, size_t count,
+		  struct frame *frames)
+{
+	struct frame *frame = frames;
+
+	for (const __u64 *word = words; word < words + count; word++) {
+		struct address_key key = { 1, *word };
+		const struct cached_frame *cached =
+			(void *)address_cache_slot(&ksyms->cache, sizeof(*cached), key);
+
+		if (cached->key.owner && cached->profile_serial == profile->serial)
+			*frame = cached->frame;
+		else
+			name_anew(ksyms, profile, key, frame);
+		/* The link register is a caller only if it points into another function. */
+		if (nmiwatch_frame_kind(key.address) != NMIWATCH_FRAME_LINK ||
+		    (frame->region && frame > frames && frame->function != frame[-1].function))
+			frame++;
+	}
+	return frame - frames;
 }
 
 void ksyms_each_region(const struct ksyms *ksyms, region_fn *visit, void *arg)

@@ -17,9 +17,9 @@ void ksyms_add_module(struct ksyms *ksyms, const struct nmiwatch_module *module)
 void ksyms_add_generated(struct ksyms *ksyms, uint64_t start, uint64_t bytes, const char *name);
 void ksyms_remove_generated(struct ksyms *ksyms, uint64_t start, uint64_t bytes);
 
-/* Fills in the function and the region. Returns false if @address is in no known function. */
-bool ksyms_name(struct ksyms *ksyms, struct profile *profile, uint64_t address,
-		struct frame *frame);
+/* Names @count of a sample's kernel frames. Returns how many @frames that makes: no more. */
+size_t ksyms_name(struct ksyms *ksyms, struct profile *profile, const __u64 *words, size_t count,
+		  struct frame *frames);
 
 /* The kernel proper, and then each module. */
 void ksyms_each_region(const struct ksyms *ksyms, region_fn *visit, void *arg);

@@ -10,6 +10,7 @@
 #include "lib/clock.h"
 #include "names.h"
 #include "sideband.h"
+#include "sites.h"
 #include "usyms.h"
 
 #define REFRESH_NS NSEC_PER_SEC
@@ -63,6 +64,7 @@ void names_close(struct names *names)
 	usyms_close(names->usyms);
 	processes_free(&names->processes);
 	ksyms_close(names->ksyms);
+	debug_info_stop();
 	sideband_close(names->sideband);
 	free(names);
 }
@@ -157,6 +159,7 @@ void names_end_batch(struct names *names, uint64_t until_ns)
 		processes_sweep(&names->processes, until_ns);
 		names->refreshed_ns = until_ns;
 	}
+	debug_info_poll();
 }
 
 bool names_advance(struct names *names, const struct nmiwatch_sample *sample)
@@ -166,48 +169,18 @@ bool names_advance(struct names *names, const struct nmiwatch_sample *sample)
 	       process_get(&names->processes, (pid_t)sample->pid)->followed;
 }
 
-static struct frame mark(struct profile *profile, const char *name, bool kernel)
-{
-	return (struct frame) { .function = profile_function(profile, name, "-", kernel) };
-}
-
-static size_t name_kernel_stack(struct names *names, struct profile *profile,
-				const struct nmiwatch_sample *sample, struct frame *frames)
-{
-	size_t depth = 0;
-
-	for (unsigned int i = 0; i < sample->nr_kernel; i++) {
-		unsigned int kind = nmiwatch_frame_kind(sample->frames[i]);
-		struct frame *frame = &frames[depth];
-		bool known;
-
-		frame->address = nmiwatch_frame_address(sample->frames[i]);
-		known = ksyms_name(names->ksyms, profile,
-				   frame->address - (kind != NMIWATCH_FRAME_PC), frame);
-		if (kind != NMIWATCH_FRAME_LINK ||
-		    (known && depth && frame->function != frame[-1].function))
-			depth++;
-	}
-	return depth;
-}
-
 static size_t name_user_stack(struct names *names, struct profile *profile,
 			      const struct nmiwatch_sample *sample, const struct stack_copy *copy,
 			      struct frame *frames)
 {
 	struct process *process = process_get(&names->processes, (pid_t)sample->pid);
 	const struct callers *callers = unwind(names->unwinder, process, sample, copy);
-	size_t depth = 0;
+	size_t depth = usyms_name(names->usyms, profile, process, callers, frames);
 
-	for (size_t i = 0; i < callers->count; i++) {
-		if (callers->list[i].after_gap)
-			frames[depth++] = mark(profile, "[missing]", false);
-		frames[depth++] = usyms_name(names->usyms, profile, process, &callers->list[i]);
-	}
 	if (callers->end == END_MISSING)
-		frames[depth++] = mark(profile, "[missing]", false);
+		frames[depth++] = frame_mark(profile, "[missing]");
 	if (callers->end == END_TRUNCATED)
-		frames[depth++] = mark(profile, "[truncated]", false);
+		frames[depth++] = frame_mark(profile, "[truncated]");
 	return depth;
 }
 
@@ -218,19 +191,36 @@ size_t names_of_sample(struct names *names, struct profile *profile,
 	size_t depth = 0;
 
 	if (sample->context == NMIWATCH_CONTEXT_GUEST)
-		frames[depth++] = mark(profile, "[guest]", false);
-	depth += name_kernel_stack(names, profile, sample, frames + depth);
+		frames[depth++] = frame_mark(profile, "[guest]");
+	depth += ksyms_name(names->ksyms, profile, sample->frames, sample->nr_kernel, frames + depth);
 	if (sample->nr_user)
 		depth += name_user_stack(names, profile, sample, copy, frames + depth);
 	else if (sample->flags & NMIWATCH_SAMPLE_TRUNCATED)
-		frames[depth++] = mark(profile, "[truncated]", false);
+		frames[depth++] = frame_mark(profile, "[truncated]");
 	if (!depth)
-		frames[depth++] = mark(profile, "[unknown]", false);
+		frames[depth++] = frame_mark(profile, "[unknown]");
 	return depth;
 }
 
-void names_resolve_late(struct names *names, struct profile *profile)
+void names_settle(struct names *names, struct profile *profile)
 {
+	sites_settle(profile);
+}
+
+bool names_are_complete(struct names *names, struct profile *profile)
+{
+	bool complete = sites_demand(profile);
+
+	debug_info_poll();
+	return complete || sites_demand(profile);
+}
+
+void names_resolve_late(struct names *names, struct profile *profile, bool wait)
+{
+	while (wait && !names_are_complete(names, profile))
+		debug_info_wait();
+	sites_settle(profile);
+	sites_forget(profile);
 	usyms_resolve_late(names->usyms, profile);
 }
 

@@ -39,8 +39,14 @@ size_t names_of_sample(struct names *names, struct profile *profile,
 void names_follow_comms(struct names *names);
 void names_fill_comm(struct names *names, struct nmiwatch_sample *sample);
 
-/* Puts in @profile the names that came after their samples. */
-void names_resolve_late(struct names *names, struct profile *profile);
+/* After a batch: gives @profile the inlined functions and lines that have been found by now. */
+void names_settle(struct names *names, struct profile *profile);
+
+/* Whether it has them all. If not, the rest is looked up without delay. */
+bool names_are_complete(struct names *names, struct profile *profile);
+
+/* When @profile gets no more samples: puts in the names that came late, or will if we @wait. */
+void names_resolve_late(struct names *names, struct profile *profile, bool wait);
 
 bool names_any_followed(const struct names *names);
 void names_each_kernel_region(const struct names *names, region_fn *visit, void *arg);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Follows each process's mappings through fork, exec and mmap. */
 #include <errno.h>
-#include <search.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,25 +15,25 @@
 #define MAX_MAPPINGS	65536
 #define RESCAN_NS	NSEC_PER_SEC
 
-static int compare_processes(const void *left, const void *right)
+static bool has_pid(const void *process, const void *pid)
 {
-	const struct process *a = left, *b = right;
+	return ((const struct process *)process)->pid == *(const pid_t *)pid;
+}
 
-	return (a->pid > b->pid) - (a->pid < b->pid);
+static __noinline struct process *new_process(struct processes *all, pid_t pid)
+{
+	struct process *process = xcalloc(1, sizeof(*process));
+
+	process->pid = pid;
+	process->followed = !all->root;
+	hash_add(&all->table, hash_word(0, pid), process);
+	LIST_INSERT_HEAD(&all->list, process, link);
+	return process;
 }
 
 struct process *process_get(struct processes *all, pid_t pid)
 {
-	struct process key = { .pid = pid, .followed = !all->root }, *process;
-	struct process **found = tfind(&key, &all->tree, compare_processes);
-
-	if (found)
-		return *found;
-	process = xcalloc(1, sizeof(*process));
-	*process = key;
-	tree_add(process, &all->tree, compare_processes);
-	LIST_INSERT_HEAD(&all->list, process, link);
-	return process;
+	return hash_find(&all->table, hash_word(0, pid), &pid, has_pid) ?: new_process(all, pid);
 }
 
 static void drop_mappings(struct process *process)
@@ -236,7 +235,7 @@ void processes_sweep(struct processes *all, uint64_t named_ns)
 			process->gone_ns = monotonic_ns();
 		if (process->gone_ns && process->gone_ns < named_ns) {
 			LIST_REMOVE(process, link);
-			tdelete(process, &all->tree, compare_processes);
+			hash_remove(&all->table, hash_word(0, process->pid), process);
 			free_process(process);
 		}
 	}
@@ -253,5 +252,5 @@ bool processes_any_followed(const struct processes *all)
 
 void processes_free(struct processes *all)
 {
-	tdestroy(all->tree, free_process);
+	hash_free(&all->table, free_process);
 }

@@ -44,7 +44,7 @@ struct process {
 /* An empty one is all zeros. @root, unless zero, is followed alone with its descendants. */
 struct processes {
 	pid_t root;
-	void *tree;
+	struct hash_table table;
 
 	LIST_HEAD(, process) list;
 };

@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "files.h"
 #include "lib/alloc.h"
 #include "lib/message.h"
 #include "procfs.h"
@@ -70,7 +71,7 @@ static bool parse_mapping(char *line, struct map_info *map)
 
 void procfs_mappings(pid_t pid, map_info_fn *visit, void *arg)
 {
-	FILE *file = open_entry(pid, "maps");
+	FILE *file = open_entry(living_thread(pid), "maps");
 	struct map_info map = { .pid = pid };
 	char *line = NULL;
 	size_t size;

@@ -52,7 +52,7 @@ void spans_remove(struct spans *spans, uint64_t start, uint64_t bytes)
 }
 
 void spans_add(struct spans *spans, uint64_t start, uint64_t bytes, const char *name,
-	       const void *owner)
+	       void *owner)
 {
 	struct span *span;
 

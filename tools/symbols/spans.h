@@ -15,7 +15,7 @@
  */
 struct span {
 	uint64_t start, end, serial;
-	const void *owner;
+	void *owner;
 	char name[];
 };
 
@@ -26,7 +26,7 @@ struct spans {
 
 /* Does no more than oust if the budget is spent, and nothing if the span is empty or wraps. */
 void spans_add(struct spans *spans, uint64_t start, uint64_t bytes, const char *name,
-	       const void *owner);
+	       void *owner);
 void spans_remove(struct spans *spans, uint64_t start, uint64_t bytes);
 const struct span *spans_find(const struct spans *spans, uint64_t address);
 void spans_free(struct spans *spans);

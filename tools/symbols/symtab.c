@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "bounds.h"
 #include "lib/alloc.h"
 #include "lib/clock.h"
 #include "lib/lookup.h"
@@ -28,6 +29,7 @@ struct symtab {
 	size_t nr_segments;
 	Dwarf_CFI *cfi;
 	unsigned int slow_cfi;
+	struct bounds *bounds;
 	struct symbol *symbols;
 	size_t count;
 };
@@ -165,9 +167,11 @@ struct symtab *symtab_load(const struct elf_file *code, const struct elf_file *d
 	read_symbols(symtab, code->elf, SHT_SYMTAB);
 	read_symbols(symtab, code->elf, SHT_DYNSYM);
 	sort_symbols(symtab);
-	if (code->has_cfi && gelf_getehdr(code->elf, &header) && header.e_machine == CFI_MACHINE &&
+	if (code->eh_frame && gelf_getehdr(code->elf, &header) && header.e_machine == CFI_MACHINE &&
 	    header.e_ident[EI_CLASS] == ELFCLASS64)
 		symtab->cfi = dwarf_getcfi_elf(code->elf);
+	/* For bounds_read(), which few files need. */
+	elf_rawdata(code->eh_frame, NULL);
 	elf_cntl(code->elf, ELF_C_FDDONE);
 	elf_cntl(debug->elf, ELF_C_FDDONE);
 	return symtab;
@@ -179,13 +183,14 @@ void symtab_free(struct symtab *symtab)
 		return;
 	if (symtab->cfi)
 		dwarf_cfi_end(symtab->cfi);
+	bounds_free(symtab->bounds);
 	elf_file_close(&symtab->code);
 	elf_file_close(&symtab->debug);
 	free(symtab->symbols);
 	free(symtab);
 }
 
-static bool to_address(const struct symtab *symtab, uint64_t offset, uint64_t *address)
+bool symtab_address(const struct symtab *symtab, uint64_t offset, uint64_t *address)
 {
 	for (size_t i = 0; i < symtab->nr_segments; i++) {
 		const GElf_Phdr *segment = &symtab->segments[i];
@@ -203,11 +208,23 @@ const char *symtab_name(const struct symtab *symtab, uint64_t offset)
 	uint64_t address;
 	size_t before;
 
-	if (!to_address(symtab, offset, &address))
+	if (!symtab_address(symtab, offset, &address))
 		return NULL;
 	before = count_up_to(symtab->symbols, symtab->count, sizeof(*symbol), address);
 	symbol = before ? &symtab->symbols[before - 1] : NULL;
 	return symbol && address - symbol->address < symbol->bytes ? symbol->name : NULL;
+}
+
+uint64_t symtab_function_start(struct symtab *symtab, uint64_t offset)
+{
+	uint64_t address, distance;
+
+	if (!symtab_address(symtab, offset, &address))
+		return offset;
+	if (!symtab->bounds)
+		symtab->bounds = bounds_read(symtab->code.elf, symtab->code.eh_frame);
+	distance = address - bounds_start(symtab->bounds, address);
+	return distance <= offset ? offset - distance : offset;
 }
 
 bool symtab_has_cfi(const struct symtab *symtab)
@@ -220,7 +237,7 @@ struct rule *symtab_rule(struct symtab *symtab, uint64_t offset)
 	uint64_t address, start_ns;
 	struct rule *rule;
 
-	if (!symtab_has_cfi(symtab) || !to_address(symtab, offset, &address))
+	if (!symtab_has_cfi(symtab) || !symtab_address(symtab, offset, &address))
 		return NULL;
 	start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	rule = cfi_rule(symtab->cfi, address);

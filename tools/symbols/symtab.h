@@ -15,6 +15,12 @@ void symtab_free(struct symtab *symtab);
 /* The symbol as the file has it, or NULL. */
 const char *symtab_name(const struct symtab *symtab, uint64_t offset);
 
+/* The address that the file's own tables use. Returns false if there is no code at @offset. */
+bool symtab_address(const struct symtab *symtab, uint64_t offset, uint64_t *address);
+
+/* The offset at which .eh_frame says that the function begins, or else @offset itself. */
+uint64_t symtab_function_start(struct symtab *symtab, uint64_t offset);
+
 /* Whether it has call frame information at all. @symtab may be NULL. */
 bool symtab_has_cfi(const struct symtab *symtab);
 

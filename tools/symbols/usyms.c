@@ -5,17 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "address_cache.h"
 #include "demangle.h"
 #include "lib/alloc.h"
 #include "lib/clock.h"
+#include "sites.h"
 #include "usyms.h"
 
-#define CACHE_BITS	15
-#define JIT_READ_NS	(50 * NSEC_PER_MSEC)
+#define JIT_READ_NS (50 * NSEC_PER_MSEC)
 
-struct cached_place {
-	uint64_t image_serial, offset, profile_serial;
+/* By image and offset. The others hold for the profile with @profile_serial. */
+struct cached_frame {
+	struct address_key key;
+	uint64_t profile_serial;
 	const struct function *function;
+	const struct site *site;
 };
 
 /* An address that @jit had not named when it was sampled. */
@@ -26,14 +30,17 @@ struct unnamed_address {
 };
 
 struct usyms {
-	struct cached_place cache[1 << CACHE_BITS];
+	struct address_cache cache;
 	struct unnamed_address *unnamed;
 	size_t nr_unnamed;
 };
 
 struct usyms *usyms_open(void)
 {
-	return xcalloc(1, sizeof(struct usyms));
+	struct usyms *usyms = xcalloc(1, sizeof(*usyms));
+
+	address_cache_init(&usyms->cache, sizeof(struct cached_frame));
+	return usyms;
 }
 
 void usyms_close(struct usyms *usyms)
@@ -41,32 +48,59 @@ void usyms_close(struct usyms *usyms)
 	while (usyms->nr_unnamed)
 		jit_put(usyms->unnamed[--usyms->nr_unnamed].jit);
 	free(usyms->unnamed);
+	address_cache_free(&usyms->cache, sizeof(struct cached_frame), NULL);
 	free(usyms);
 }
 
-static const struct function *name_in_file(struct usyms *usyms, struct profile *profile,
-					   const struct image *image, uint64_t offset)
+static const struct function *function_in_file(struct profile *profile, const struct image *image,
+					       uint64_t offset)
 {
-	uint64_t hash = (offset + (image->serial << 32)) * 0x9e3779b97f4a7c15;
-	struct cached_place *cached = &usyms->cache[hash >> (64 - CACHE_BITS)];
+	const char *symbol = symtab_name(image->symtab, offset);
 	char name[MAX_NAME_BYTES];
-	const char *symbol;
 
-	if (cached->image_serial == image->serial && cached->offset == offset &&
-	    cached->profile_serial == profile->serial)
-		return cached->function;
-	symbol = symtab_name(image->symtab, offset);
 	if (symbol)
 		demangle(symbol, name);
 	else
-		snprintf(name, sizeof(name), "%s+0x%" PRIx64, image->name, offset);
-	cached->function = profile_intern(profile, &(struct function) {
+		snprintf(name, sizeof(name), "%s+0x%" PRIx64, image->name,
+			 symtab_function_start(image->symtab, offset));
+	return profile_intern(profile, &(struct function) {
 		name, image->name, image->path, image->build_id.hex, false, 0
 	});
-	cached->image_serial = image->serial;
-	cached->offset = offset;
+}
+
+static const struct site *site_in_file(struct profile *profile, const struct function *function,
+				       pid_t pid, const struct caller *caller)
+{
+	const struct region *region = &caller->mapping->region;
+	const struct image *image = caller->mapping->image;
+	const struct site *site;
+	uint64_t address;
+
+	if (!image->debug || !symtab_address(image->symtab, caller_offset(caller), &address))
+		return site_of(function);
+	site = sites_get(profile, function, image->debug, address);
+	if (debug_info_wants_file(image->debug))
+		debug_info_give_file(image->debug,
+				     image_debug_file(image, pid, region->start, region->end), pid);
+	return site;
+}
+
+static struct address_key key_of(const struct caller *caller)
+{
+	return (struct address_key) { caller->mapping->image->serial, caller_offset(caller) };
+}
+
+static void name_in_file(struct usyms *usyms, struct profile *profile, pid_t pid,
+			 const struct caller *caller, struct frame *frame)
+{
+	struct cached_frame *cached =
+		address_cache_get(&usyms->cache, sizeof(*cached), key_of(caller), NULL);
+
+	frame->function = function_in_file(profile, caller->mapping->image, caller_offset(caller));
+	frame->site = site_in_file(profile, frame->function, pid, caller);
+	cached->function = frame->function;
+	cached->site = frame->site;
 	cached->profile_serial = profile->serial;
-	return cached->function;
 }
 
 static const struct function *jit_function(struct profile *profile, const char *symbol)
@@ -118,28 +152,51 @@ static const struct function *name_elsewhere(struct usyms *usyms, struct profile
 	return function;
 }
 
-struct frame usyms_name(struct usyms *usyms, struct profile *profile, struct process *process,
-			const struct caller *caller)
+static __noinline void name_anew(struct usyms *usyms, struct profile *profile,
+				 struct process *process, const struct caller *caller,
+				 struct frame *frame)
 {
-	struct frame frame = { .address = caller->address };
+	const struct mapping *mapping = caller->mapping;
 
-	if (!caller->mapping) {
-		frame.function = profile_function(profile, "[unknown]", "-", false);
-		return frame;
-	}
-	frame.region = &caller->mapping->region;
-	if (image_symtab(caller->mapping->image, process->pid))
-		frame.function = name_in_file(usyms, profile, caller->mapping->image,
-					      caller_offset(caller));
+	*frame = (struct frame) {
+		.address = caller->address, .region = mapping ? &mapping->region : NULL
+	};
+	if (!mapping)
+		frame->function = profile_function(profile, "[unknown]", "-", false);
+	else if (image_symtab(mapping->image, process->pid))
+		name_in_file(usyms, profile, process->pid, caller, frame);
 	else
-		frame.function = name_elsewhere(usyms, profile, process, caller);
-	return frame;
+		frame->function = name_elsewhere(usyms, profile, process, caller);
+}
+
+size_t usyms_name(struct usyms *usyms, struct profile *profile, struct process *process,
+		  const struct callers *callers, struct frame *frames)
+{
+	const struct caller *end = callers->list + callers->count;
+	struct frame *frame = frames;
+
+	for (const struct caller *caller = callers->list; caller < end; caller++, frame++) {
+		const struct cached_frame *cached = NULL;
+
+		if (caller->after_gap)
+			*frame++ = frame_mark(profile, "[missing]");
+		if (caller->mapping)
+			cached = (void *)address_cache_slot(&usyms->cache, sizeof(*cached),
+							    key_of(caller));
+		if (cached && cached->key.owner && cached->profile_serial == profile->serial)
+			*frame = (struct frame) {
+				cached->function, cached->site, caller->address,
+				&caller->mapping->region
+			};
+		else
+			name_anew(usyms, profile, process, caller, frame);
+	}
+	return frame - frames;
 }
 
 void usyms_resolve_late(struct usyms *usyms, struct profile *profile)
 {
-	size_t count = usyms->nr_unnamed, nr_functions = profile->nr_functions;
-	const struct function **better = xcalloc(nr_functions, sizeof(void *));
+	size_t count = usyms->nr_unnamed;
 	const struct jit *fresh = NULL;
 
 	/* Those of other profiles stay. */
@@ -157,10 +214,8 @@ void usyms_resolve_late(struct usyms *usyms, struct profile *profile)
 		fresh = entry.jit;
 		symbol = jit_name(entry.jit, entry.address);
 		if (symbol)
-			better[entry.function->index] = jit_function(profile, symbol);
+			profile_replace(profile, site_of(entry.function),
+					site_of(jit_function(profile, symbol)));
 		jit_put(entry.jit);
 	}
-	if (usyms->nr_unnamed < count)
-		profile_replace(profile, better, nr_functions);
-	free(better);
 }

@@ -120,7 +120,7 @@ static void end_interval(struct top *top)
 {
 	struct top_interval interval = { .end = time(NULL) };
 
-	recorder_resolve_late(top->recorder, &top->profile);
+	recorder_resolve_now(top->recorder, &top->profile);
 	interval.profile = top->profile;
 	top->profile = (struct profile) {};
 	take_cpu_times(top, &interval);
@@ -184,8 +184,11 @@ static void main_loop(struct top *top)
 	recorder_stop(top->recorder);
 	recorder_poll(top->recorder, &top->profile);
 	/* A run that was shorter than an interval still has something to show. */
-	if (!top->on_screen && !top->shown.end)
+	if (!top->on_screen && !top->shown.end) {
+		recorder_resolve_late(top->recorder, &top->profile);
 		end_interval(top);
+	}
+	recorder_resolve_now(top->recorder, &top->profile);
 	screen_close();
 }
 

@@ -19,7 +19,7 @@ all: $(targets)
 $(O)/log $(O)/flight: $(patsubst $(top)/%.c,$(O)/%.o,$(wildcard $(top)/tools/explain/*.c \
 		$(top)/analysis/log_*.c)) \
 	$(patsubst %,$(O)/analysis/%.o,graph names sleep_names) \
-	$(call tools,lib/cpulist lib/line lib/signature lib/waits)
+	$(call tools,lib/cpulist lib/line lib/signature lib/waits symbols/source)
 $(O)/log: LDLIBS := -ldw -lelf -ljson-c
 $(O)/flight: $(call tools,$(addprefix last/,account boot crash_log from_log from_record functions \
 	json names record text) lib/fields lib/kallsyms incidents/incidents incidents/json module/kmod)
@@ -27,8 +27,11 @@ $(O)/flight: LDLIBS := -ldw -lelf -ljson-c -lkmod -lz
 $(O)/event: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
 	perf/parse perf/pmu perf/watchpoint)
 $(O)/ring: $(call tools,$(addprefix lib/,cpulist kallsyms line suggest) \
-	module/mirror module/session perf/open perf/pmu \
-	profile/counts profile/folded profile/profile symbols/budget symbols/ksyms symbols/spans)
+	module/kmod module/mirror module/session perf/open perf/pmu \
+	profile/counts profile/folded profile/profile \
+	$(addprefix symbols/,answers budget build_id debug_file debug_info debug_reader demangle \
+	elf_file files kernel_debug ksyms sites source spans))
+$(O)/ring: LDLIBS := -ldw -lelf -liberty -lkmod
 $(O)/ring: LDFLAGS += -Wl,--wrap=access,--wrap=open,--wrap=ioctl,--wrap=mmap,--wrap=munmap \
 	-Wl,--wrap=madvise,--wrap=fopen,--wrap=build_id_in_notes
 $(O)/perf_map: $(call tools,$(addprefix symbols/,budget demangle files jit procfs spans))

@@ -121,10 +121,10 @@ static void fill_ring(const struct input *input, size_t bytes)
 
 static void add_sample(void *arg, unsigned int cpu, const struct nmiwatch_sample *sample)
 {
-	const struct function *functions[MAX_DEPTH];
-	struct stack stack = { .frames = functions };
+	const struct site *sites[NMIWATCH_MAX_STACK];
+	struct frame frames[NMIWATCH_MAX_STACK];
+	struct stack stack = { .sites = sites };
 	struct reader *reader = arg;
-	struct frame frame;
 
 	require(sample->time_ns >= reader->time_ns, "samples come in order of time");
 	require(*context_name(sample->context), "a sample's context has a name");
@@ -134,12 +134,9 @@ static void add_sample(void *arg, unsigned int cpu, const struct nmiwatch_sample
 	memcpy(stack.comm, sample->comm, sizeof(stack.comm) - 1);
 	if (nmiwatch_counts_of(sample))
 		memcpy(stack.deltas, nmiwatch_counts_of(sample)->deltas, sizeof(stack.deltas));
-	while (stack.depth < sample->nr_kernel + sample->nr_user) {
-		ksyms_name(reader->ksyms, &reader->profile,
-			   nmiwatch_frame_address(sample->frames[stack.depth]), &frame);
-		functions[stack.depth++] = frame.function;
-	}
-	if (stack.depth)
+	stack_set_frames(&stack, frames, ksyms_name(reader->ksyms, &reader->profile, sample->frames,
+						    sample->nr_kernel + sample->nr_user, frames));
+	if (stack.nr_sites)
 		profile_add_stack(&reader->profile, &stack, 1);
 }
 

@@ -18,7 +18,7 @@ tests := $(module_tests) $(code_tests) $(command_tests)
 # The command's own objects, which its tests are linked with.
 tools = $(patsubst %,$(O)/tools/%.o,$1)
 
-all: $(tests) $(O)/tools/nmiwatch
+all: $(tests) $(O)/lookup $(O)/tools/nmiwatch
 
 $(module_tests) $(O)/scene.o: private CPPFLAGS += -Iinclude
 $(O)/complaints: $(addprefix $(top)/watchdog/snapshot/,complaint.c message.c wording.c)
@@ -78,17 +78,20 @@ $(code_tests): CPPFLAGS += -DBUILD_DIR='"$(abspath $(O))"'
 $(O)/scene.o $(O)/look.o $(O)/stepper.o: $(headers)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -r -o $@ $(filter %.c,$^)
 
-$(command_tests): CPPFLAGS += -I$(top)/tools
-$(command_tests): $(call tools,$(addprefix lib/,alloc clock lookup message number text)) \
-	$(O)/tools/nmiwatch
+$(command_tests) $(O)/lookup: CPPFLAGS += -I$(top)/tools
+$(command_tests) $(O)/lookup: \
+	$(call tools,$(addprefix lib/,alloc clock lookup message number text)) $(O)/tools/nmiwatch
 $(O)/profile: $(call tools,lib/cpulist lib/line profile/folded)
 $(O)/views: $(call tools,profile/flame profile/gzip profile/summary profile/svg \
 	top/textbuf top/top)
 $(O)/profile $(O)/views: $(call tools,profile/counts profile/profile profile/table)
 $(O)/views: LDLIBS += -lz
-$(O)/names $(O)/unwind: $(call tools,$(addprefix symbols/,budget build_id cfi demangle elf_file files image \
-	jit process procfs spans symtab))
-$(O)/names $(O)/unwind: LDLIBS += -ldw -lelf -liberty
+$(O)/names $(O)/unwind $(O)/lookup: $(call tools,$(addprefix symbols/,answers bounds budget \
+	build_id cfi debug_file debug_info debug_reader demangle elf_file files image jit process \
+	procfs source spans symtab))
+$(O)/names $(O)/unwind $(O)/lookup: LDLIBS += -ldw -lelf -liberty
+$(O)/lookup: $(call tools,profile/profile symbols/sites symbols/usyms)
+$(O)/lookup: LDLIBS += -Wl,--wrap=file_locate
 $(O)/unwind: $(call tools,$(addprefix symbols/,chain expression rules walk))
 $(O)/event: $(patsubst %,$(top)/tools/%.c,$(addprefix lib/,cpulist kallsyms line suggest) \
 	$(addprefix perf/,open parse pmu watchpoint))
@@ -105,11 +108,12 @@ $(O)/flight: $(patsubst $(top)/%.c,$(O)/%.o,$(wildcard $(top)/tools/explain/*.c)
 	$(call tools,$(addprefix analysis/,graph names sleep_names)) \
 	$(call tools,$(addprefix last/,account boot crash_log from_log from_record functions names \
 	record) $(addprefix lib/,cpulist fields kallsyms line signature waits) \
-	incidents/incidents incidents/json module/kmod)
+	incidents/incidents incidents/json module/kmod symbols/source)
 $(O)/flight: CPPFLAGS += -DRECORDS_DIR='"$(abspath ../../records)"'
 $(O)/flight: LDLIBS += -ldw -lelf -ljson-c -lkmod -lz
 
-$(tests): $(O)/%: %.c $(headers)
+vpath lookup.c ../inlines
+$(tests) $(O)/lookup: $(O)/%: %.c $(headers)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -o $@ $(filter %.c %.o,$^) $(LDLIBS)
 
 # The command with the sanitizers. Its own Makefile knows what is out of date.
@@ -120,6 +124,7 @@ $(O)/tools/%.o: | $(O)/tools/nmiwatch ;
 run: all
 	@status=0; for test in $(tests); do $$test || status=1; done; \
 		$(top)/selftests/host/explain/run $(O)/tools/nmiwatch || status=1; \
+		$(top)/selftests/host/inlines/run $(O)/lookup || status=1; \
 		$(top)/selftests/host/options $(O)/tools/nmiwatch || status=1; exit $$status
 
 .PHONY: all run FORCE

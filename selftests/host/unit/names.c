@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What reads the files of profiled processes, given bad ones. The sanitizers are the judges too. */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <sys/mman.h>
@@ -83,6 +84,7 @@ TEST(a_damaged_program_is_refused_or_read_without_harm)
 		for (uint64_t at = offset - 4096; symtab && at <= offset + 4096; at += 128) {
 			named += !strcmp(symtab_name(symtab, at) ?: "", "landmark");
 			free(symtab_rule(symtab, at));
+			symtab_function_start(symtab, at);
 		}
 		refused += !symtab;
 		symtab_free(symtab);
@@ -121,6 +123,26 @@ TEST(a_file_that_shrinks_after_loading_keeps_its_names)
 	rule = symtab_rule(symtab, offset_of_code(landmark));
 	EXPECT_EQ(rule->framing, FRAMING_LINK);
 	free(rule);
+	symtab_free(symtab);
+}
+
+/* Some of these have a personality routine, which comes before the encoding of their address. */
+TEST(eh_frame_tells_where_a_function_begins)
+{
+	static const char *const names[] = { "puts", "fgets", "qsort_r", "getenv" };
+	void *library = dlopen("libc.so.6", RTLD_NOW);
+	struct link_map *map;
+	struct symtab *symtab;
+
+	ASSERT_EQ(dlinfo(library, RTLD_DI_LINKMAP, &map), 0);
+	symtab = load(open(map->l_name, O_RDONLY));
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		uint64_t start = offset_of_code(dlsym(library, names[i]));
+
+		EXPECT_EQ(symtab_function_start(symtab, start), start);
+		EXPECT_EQ(symtab_function_start(symtab, start + 100), start);
+		EXPECT_LT(symtab_function_start(symtab, start - 1), start);
+	}
 	symtab_free(symtab);
 }
 

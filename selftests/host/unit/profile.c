@@ -97,9 +97,79 @@ TEST(stacks_that_a_late_name_makes_alike_become_one)
 
 	add(&profile, "x", "ba", 2, 1);
 	add(&profile, "x", "ca", 3, 1);
-	profile_replace(&profile, (const struct function *[]) { profile.functions[2] }, 1);
+	profile_replace(&profile, site_of(profile.functions[0]), site_of(profile.functions[2]));
+	profile_finish(&profile);
 	EXPECT_EQ(profile.nr_stacks, 1);
 	EXPECT_STREQ(render(&profile, format_folded), "x;a_[k];c_[k] 5\n");
+}
+
+/* @names is as for add(), and makes one frame. Each function is at @line. */
+static const struct site *site_with(struct profile *profile, const char *names, unsigned int line)
+{
+	const struct site *site = NULL;
+
+	for (size_t i = strlen(names); i--;) {
+		site = profile_site(profile, &(struct site) {
+			profile_function(profile, (char[]){ names[i], 0 }, "-", false), site, "a.c",
+			line
+		});
+	}
+	return site;
+}
+
+static void add_sites(struct profile *profile, const struct site *site, size_t count)
+{
+	const struct site *sites[MAX_DEPTH];
+
+	for (size_t i = 0; i < count; i++)
+		sites[i] = site;
+	profile_add_stack(profile, &(struct stack) {
+		.comm = "x", .nr_sites = count, .sites = sites, .weight_ns = 1
+	}, 1);
+}
+
+TEST(lines_part_stacks_only_where_they_are_wanted_and_never_in_a_folded_file)
+{
+	for (int wanted = 0; wanted < 2; wanted++) {
+		struct profile profile = { .wants_lines = wanted };
+
+		add_sites(&profile, site_with(&profile, "ba", 1), 1);
+		add_sites(&profile, site_with(&profile, "ba", 2), 1);
+		EXPECT_EQ(profile.nr_stacks, 1 + wanted);
+		EXPECT_STREQ(render(&profile, format_folded), "x;a;b 2\n");
+	}
+}
+
+TEST(lines_are_given_up_before_stacks_are)
+{
+	struct profile profile = { .wants_lines = true };
+
+	for (unsigned int line = 1; line < 2 * PROFILE_MAX_BYTES / 8192; line++)
+		add_sites(&profile, site_with(&profile, "a", line), 512);
+	EXPECT_FALSE(profile.overflowed);
+	EXPECT_EQ(profile.stacks[0]->sites[0]->line, 1);
+	EXPECT_EQ(profile.stacks[profile.nr_stacks - 1]->sites[0]->line, 0);
+	profile_free(&profile);
+}
+
+TEST(a_stack_that_inlined_frames_make_too_deep_is_marked)
+{
+	struct profile profile = {};
+	const struct site *late = site_with(&profile, "z", 0);
+
+	add_sites(&profile, site_with(&profile, "dcba", 0), MAX_DEPTH / 4);
+	add_sites(&profile, site_with(&profile, "dcba", 0), MAX_DEPTH / 4 + 1);
+	add_sites(&profile, late, MAX_DEPTH);
+	profile_replace(&profile, late, site_with(&profile, "dcba", 0));
+	profile_finish(&profile);
+	ASSERT_EQ(profile.nr_stacks, 2);
+	EXPECT_EQ(profile.stacks[0]->count, 2);
+	EXPECT_STREQ(profile.stacks[0]->frames[0]->name, "d");
+	EXPECT_STREQ(profile.stacks[0]->frames[MAX_DEPTH - 4]->name, "[truncated]");
+	EXPECT_EQ(profile.stacks[0]->depth, MAX_DEPTH - 3);
+	EXPECT_EQ(profile.stacks[1]->depth, MAX_DEPTH);
+	EXPECT_STREQ(profile.stacks[1]->frames[MAX_DEPTH - 1]->name, "a");
+	profile_free(&profile);
 }
 
 static void add_counts(struct profile *profile, const char *name, uint64_t cycles,

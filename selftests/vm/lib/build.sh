@@ -159,6 +159,8 @@ build_checkout() {
 	cp "$tools/nmiwatch" "$work/await_log" "$vm/rootfs/unthrottle_perf" "$work/root/usr/bin/"
 	add_libraries "$tools/nmiwatch" "$work/root"
 	find "$kernel/modules" "$work/src" -name '*.ko' -exec cp -t "$modules" {} +
+	# Or a bug's samples would count for the helpers that are inlined into it.
+	"$triplet-strip" -g "$modules/nmiwatch_inject.ko"
 	touch "$modules"/modules.{order,builtin,builtin.modinfo}
 	depmod -b "$work/root" "${modules##*/}"
 }
