@@ -90,6 +90,23 @@ need_bpftrace() {
 	cached "$bpftrace" 'Fetching bpftrace' unpack_bpftrace
 }
 
+# Programs in C, C++ and Rust, as Debian builds them.
+workload_programs='python3.11 re2c rg'
+
+unpack_workloads() {
+	guest_packages='python3.11-minimal re2c ripgrep' unpack_userland
+	# shellcheck disable=SC2086
+	userland=$PWD add_programs root $workload_programs
+	cp -r --parents usr/lib/python3.11 root
+	find . -mindepth 1 -maxdepth 1 ! -name root -exec rm -rf {} +
+}
+
+# Sets $workloads. A guest that is given its directory "root" copies that over its own.
+need_workloads() {
+	workloads=$base-programs
+	cached "$workloads" "Fetching $workload_programs" unpack_workloads
+}
+
 # The files of the module and of the injector, relative to $top.
 kernel_sources() {
 	"$top/deploy/module-sources"
