@@ -63,7 +63,8 @@ nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, boot.o call_qu
 	$(if $(and $(CONFIG_KPROBES),$(CONFIG_LOCKUP_DETECTOR)), touch.o))
 
 nmiwatch-$(CONFIG_NMIWATCH_SAMPLER) += $(addprefix nmi_timer/, \
-	device.o modules.o ring.o session.o stack_copy.o $(if $(CONFIG_EVENT_TRACING),tracer.o))
+	device.o modules.o ring.o session.o stack_copy.o user_page.o \
+	$(if $(CONFIG_EVENT_TRACING),tracer.o))
 nmiwatch-$(CONFIG_NMIWATCH_SAMPLER) += core/arch/$(if $(CONFIG_ARM64),arm64,x86)_user.o
 
 # One small file goes first, so that a kernel which compat.h refuses gets that error alone.

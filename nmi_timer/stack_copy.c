@@ -15,6 +15,7 @@
 
 #include "arch/user.h"
 #include "stack_copy.h"
+#include "user_page.h"
 
 #define NR_LIMITS	1024
 #define STACK_BYTES	(NMIWATCH_STACK_WORDS * sizeof(u64))
@@ -193,21 +194,22 @@ static bool tell_words(struct nw_ring *ring, u64 *mirror, struct nmiwatch_stack 
 	for (unsigned int piece = 0; from < end; piece++) {
 		unsigned long piece_end = min(end, ALIGN(from + 1, NMIWATCH_PIECE_BYTES)), to;
 		struct nmiwatch_words *record;
+		bool present;
 		void *at;
 
 		record = begin_words(ring, NMIWATCH_PIECE_BYTES / GROUP_BYTES);
 		if (!record)
 			return false;
+		present = nw_is_user_ram(from);
 		pagefault_disable();
-		for (at = record + 1; from < piece_end; from = to) {
+		for (at = record + 1; present && from < piece_end; from = to) {
 			to = min(piece_end, ALIGN(from + 1, GROUP_BYTES));
-			if (!compare_group(&at, mirror, index_of(part, from), from, to)) {
-				part->holes |= BIT(piece);
-				to = piece_end;
-			}
+			present = compare_group(&at, mirror, index_of(part, from), from, to);
 		}
 		pagefault_enable();
 		end_words(ring, record, at);
+		part->holes |= present ? 0 : BIT(piece);
+		from = piece_end;
 	}
 	return true;
 }

@@ -305,7 +305,8 @@ static void races(void)
  * @what: for messages
  * @sp: its stack pointer
  * @fp: its frame pointer
- * @returns: how many return addresses are to be found from there, or ENDLESS
+ * @returns: how many return addresses are to be found from there, or ENDLESS.
+ *	DEVICE is for memory that may hold anything, and must not be copied.
  */
 struct aim {
 	const char *what;
@@ -314,9 +315,10 @@ struct aim {
 };
 
 #define ENDLESS		(-1)
-#define UNFORESEEN	(-2)
+#define DEVICE		(-2)
 #define CALLER		0x123450
 
+static const struct nmiwatch_stack *last_copy;
 static const struct aim *aim;
 static pid_t aimer;
 static __u64 seen;
@@ -329,14 +331,17 @@ static void check_frames(const struct nmiwatch_sample *sample)
 	if (sample->pid != (uint32_t)aimer || sample->nr_kernel ||
 	    nmiwatch_user_frame_address(*frames) != (uintptr_t)aimed_loop)
 		return;
-	for (int i = 1; i < sample->nr_user && aim->returns != UNFORESEEN; i++) {
+	for (int i = 1; i < sample->nr_user && aim->returns != DEVICE; i++) {
 		expect(nmiwatch_user_frame_address(frames[i]) == CALLER);
 		returns += nmiwatch_frame_kind(frames[i]) == NMIWATCH_FRAME_RETURN;
 	}
 	if (aim->returns == ENDLESS)
 		expect(returns > 1 && sample->flags & NMIWATCH_SAMPLE_TRUNCATED);
-	else if (aim->returns != UNFORESEEN)
+	else if (aim->returns != DEVICE)
 		expect(returns == aim->returns);
+	else
+		expect(last_copy->holes >> (aim->sp / NMIWATCH_PIECE_BYTES -
+					    last_copy->start / NMIWATCH_PIECE_BYTES) & 1);
 	seen++;
 }
 
@@ -391,7 +396,7 @@ static void sample_with(struct session *s, const struct aim *this, char *chains)
 
 static void stacks(void)
 {
-	struct session s = begin(1000);
+	struct session s = begin_with(1000, NMIWATCH_SETUP_STACKS);
 	char *good = pages(3, PROT_READ | PROT_WRITE), *none = good + 2 * page_bytes;
 	uint64_t low = (uintptr_t)good, ring = (uintptr_t)s.ring->reserved;
 	/* Its value would pass for a return address. Not every kernel lists its variables. */
@@ -418,11 +423,12 @@ static void stacks(void)
 		{ "no canonical address", NON_CANONICAL, NON_CANONICAL, 0 },
 		{ "the last address", -8, -8, 0 },
 		{ "the device's own ring", ring, ring, 0 },
-		{ "the vDSO's data, which is mapped as a device's is", vvar, vvar, UNFORESEEN },
+		{ "the vDSO's data, which is mapped as a device's is", vvar, vvar, DEVICE },
 	};
 
 	mprotect(none, page_bytes, PROT_NONE);
 	s.visit = check_frames;
+	last_copy = &s.copy;
 	for (size_t i = 0; i < ARRAY_SIZE(aims); i++)
 		sample_with(&s, &aims[i], good);
 	end(&s);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The ABI of /dev/nmiwatch. This process keeps CPU 0 busy, and samples it. */
+#include <linux/capability.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include "session.h"
 
@@ -123,6 +125,132 @@ static void a_scribbled_tail_only_loses_samples(void)
 	end(&s);
 }
 
+#define SECRET_NUMBER	0x5ec2e712345678ULL
+#define SECRET_TEXT	0x2121746572636573ULL
+
+/* What the machine lacks for the test that is running. */
+static const char *lacking;
+
+static bool ring_has(const struct session *s, uint64_t word)
+{
+	return memmem((char *)s->ring + page_bytes, RING_BYTES, &word, sizeof(word));
+}
+
+/* Spins, with the secrets on the stack, until @counter reaches @value. */
+static __attribute__((noinline)) void keep_secrets(const __u64 *counter, uint64_t value)
+{
+	volatile uint64_t secrets[] = { 0, 0, SECRET_NUMBER, SECRET_TEXT, 0 };
+
+	spin_until(counter, value, NULL, 0);
+	expect(secrets[2] == SECRET_NUMBER);
+}
+
+static void only_what_has_changed_and_may_be_an_address_is_copied(void)
+{
+	struct session plain = begin(500), s = begin_with(500, NMIWATCH_SETUP_STACKS);
+	/* The ring has no room for four of these. */
+	volatile uint64_t ballast[RING_BYTES / 4 / sizeof(uint64_t)];
+
+	for (size_t i = 0; i < ARRAY_SIZE(ballast); i++)
+		ballast[i] = i + 1;
+	keep_secrets(&s.ring->taken, s.ring->taken + 40);
+	expect(!error_of(s.fd, NMIWATCH_IOC_STOP, NULL));
+	drain(&s);
+	expect(s.copies >= 10 && !s.ring->lost && ring_has(&s, ballast[1000]));
+	expect(ring_has(&s, SECRET_NUMBER) && !ring_has(&s, SECRET_TEXT));
+	expect(plain.ring->taken && !ring_has(&plain, SECRET_NUMBER));
+	end(&s);
+	end(&plain);
+}
+
+static struct session *copying;
+static struct nmiwatch_stack own_copy;
+static __u64 own_copies, own_samples;
+
+static void note_own_copy(const struct nmiwatch_sample *sample)
+{
+	if (sample->pid == (uint32_t)getpid()) {
+		own_copy = copying->copies ? copying->copy : own_copy;
+		own_copies += !!copying->copies;
+		own_samples++;
+	}
+	copying->copies = 0;
+}
+
+static uint64_t copies_under(struct nmiwatch_copy_limit limit)
+{
+	expect(!error_of(copying->fd, NMIWATCH_IOC_LIMIT_COPY, &limit));
+	drain(copying);
+	own_copies = 0;
+	spin_until(&own_samples, own_samples + 20, copying, 1);
+	return own_copies;
+}
+
+static void a_limit_stops_the_copies_of_one_program(void)
+{
+	struct session s = begin_with(500, NMIWATCH_SETUP_STACKS);
+	struct nmiwatch_copy_limit bad = { getpid(), 0, NMIWATCH_STACK_WORDS + 1 };
+	__u32 pid = getpid();
+
+	copying = &s;
+	s.visit = note_own_copy;
+	spin_until(&own_copies, 1, &s, 1);
+	expect(!copies_under((struct nmiwatch_copy_limit) { pid, own_copy.program, 0 }));
+	expect(copies_under((struct nmiwatch_copy_limit) { pid, own_copy.program + 1, 0 }));
+	expect(copies_under((struct nmiwatch_copy_limit) { pid + 1024, own_copy.program, 0 }));
+	expect(error_of(s.fd, NMIWATCH_IOC_LIMIT_COPY, &bad) == EINVAL);
+	end(&s);
+}
+
+static void set_ptrace_capability(bool effective)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+
+	expect(!syscall(SYS_capget, &header, sets));
+	sets->effective = sets->permitted & ~(effective ? 0 : CAP_TO_MASK(CAP_SYS_PTRACE));
+	expect(!syscall(SYS_capset, &header, sets));
+}
+
+static void copies_take_cap_sys_ptrace_both_to_open_and_to_set_up(void)
+{
+	struct nmiwatch_setup setup = good_setup(100);
+	int with = open("/dev/nmiwatch", O_RDWR), without;
+
+	setup.flags = NMIWATCH_SETUP_STACKS;
+	set_ptrace_capability(false);
+	without = open("/dev/nmiwatch", O_RDWR);
+	expect(error_of(with, NMIWATCH_IOC_SETUP, &setup) == EPERM);
+	set_ptrace_capability(true);
+	expect(error_of(without, NMIWATCH_IOC_SETUP, &setup) == EPERM);
+	expect(!error_of(with, NMIWATCH_IOC_SETUP, &setup));
+	close(with);
+	close(without);
+}
+
+static void a_stack_outside_the_readers_pid_namespace_is_not_copied(void)
+{
+	struct session s = { .fd = open("/dev/nmiwatch", O_RDWR) };
+	struct nmiwatch_setup setup = good_setup(500);
+	pid_t child = syscall(SYS_clone, CLONE_NEWPID | SIGCHLD, 0, 0, 0, 0);
+	int status;
+
+	setup.flags = NMIWATCH_SETUP_STACKS;
+	if (!child)
+		_exit(error_of(s.fd, NMIWATCH_IOC_SETUP, &setup));
+	if (child < 0 && errno == EINVAL) {
+		lacking = "pid namespaces";
+		close(s.fd);
+		return;
+	}
+	expect(waitpid(child, &status, 0) == child && !status);
+	s.ring = map(s.fd, page_bytes + RING_BYTES, 0);
+	expect(!error_of(s.fd, NMIWATCH_IOC_START, NULL));
+	keep_secrets(&s.ring->taken, 40);
+	expect(!ring_has(&s, SECRET_NUMBER));
+	end(&s);
+}
+
 #define refused(field, value, error) ({						\
 	struct nmiwatch_setup bad = good_setup(100);				\
 										\
@@ -143,6 +271,7 @@ static void each_mistake_has_its_error(void)
 	expect(error_of(fd, NMIWATCH_IOC_SETUP, NULL) == EFAULT);
 	refused(version, NMIWATCH_ABI_VERSION + 1, EPROTO);
 	refused(flags, 1U << 31, EINVAL);
+	refused(flags, NMIWATCH_SETUP_SERIES | NMIWATCH_SETUP_STACKS, EINVAL);
 	refused(reserved[5], 1, EINVAL);
 	refused(nr_counters, NMIWATCH_MAX_COUNTERS + 1, ENOSPC);
 	refused(nr_counters, 1, EFAULT);
@@ -157,6 +286,7 @@ static void each_mistake_has_its_error(void)
 
 	expect(!error_of(fd, NMIWATCH_IOC_SETUP, &setup));
 	expect(error_of(fd, NMIWATCH_IOC_SETUP, &setup) == EALREADY);
+	expect(error_of(fd, NMIWATCH_IOC_LIMIT_COPY, &setup) == ENXIO);
 	expect(read(fd, &setup, sizeof(setup)) < 0 && errno == EINVAL);
 	expect(map(fd, page_bytes, 0) == MAP_FAILED && errno == EINVAL);
 	expect(map(fd, page_bytes + RING_BYTES, 1) == MAP_FAILED && errno == ENODEV);
@@ -184,6 +314,10 @@ static const struct {
 	TEST(four_sessions_have_their_own_rates_and_a_fifth_is_refused),
 	TEST(a_stopped_session_stands_still_and_can_start_again),
 	TEST(a_scribbled_tail_only_loses_samples),
+	TEST(only_what_has_changed_and_may_be_an_address_is_copied),
+	TEST(a_limit_stops_the_copies_of_one_program),
+	TEST(copies_take_cap_sys_ptrace_both_to_open_and_to_set_up),
+	TEST(a_stack_outside_the_readers_pid_namespace_is_not_copied),
 	TEST(each_mistake_has_its_error),
 	TEST(an_ordinary_user_cannot_open_it),
 };
@@ -222,13 +356,17 @@ int main(void)
 		uint64_t start_ns = now_ns();
 
 		failed = false;
+		lacking = NULL;
 		tests[i].run();
 		if (i == ARRAY_SIZE(tests) - 1)
 			expect(!system("rmmod nmiwatch"));
 		expect(kernel_warnings() == warnings);
 		warnings = kernel_warnings();
-		ksft_test_result(!failed, "%s # %.1f s\n", tests[i].name,
-				 (double)(now_ns() - start_ns) / 1e9);
+		if (lacking && !failed)
+			ksft_test_result_code(KSFT_SKIP, tests[i].name, "needs %s", lacking);
+		else
+			ksft_test_result(!failed, "%s # %.1f s\n", tests[i].name,
+					 (double)(now_ns() - start_ns) / 1e9);
 	}
 	ksft_finished();
 }

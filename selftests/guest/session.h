@@ -16,7 +16,7 @@
 #include <time.h>
 
 #include "kselftest.h"
-#include "nmiwatch.h"
+#include "nmiwatch_stack.h"
 
 #define RING_BYTES	NMIWATCH_MIN_RING_BYTES
 #define PATIENCE_NS	60000000000ULL
@@ -30,6 +30,8 @@ struct session {
 	unsigned int hz;
 	struct nmiwatch_reader reader;
 	void (*visit)(const struct nmiwatch_sample *sample);
+	uint64_t copies;
+	struct nmiwatch_stack copy;
 };
 
 static const uint64_t cpu_0 = 1;
@@ -71,17 +73,23 @@ static inline void *map(int fd, size_t bytes, unsigned int cpu)
 		    (off_t)(cpu * (page_bytes + RING_BYTES)));
 }
 
-static inline struct session begin(unsigned int hz)
+static inline struct session begin_with(unsigned int hz, unsigned int flags)
 {
 	struct session s = { .fd = open("/dev/nmiwatch", O_RDWR), .hz = hz };
 	struct nmiwatch_setup setup = good_setup(hz);
 
+	setup.flags = flags;
 	expect(!error_of(s.fd, NMIWATCH_IOC_SETUP, &setup));
 	s.ring = map(s.fd, page_bytes + RING_BYTES, 0);
 	if (s.ring == MAP_FAILED)
 		ksft_exit_fail_perror("mmap");
 	expect(!s.ring->taken && !error_of(s.fd, NMIWATCH_IOC_START, NULL));
 	return s;
+}
+
+static inline struct session begin(unsigned int hz)
+{
+	return begin_with(hz, 0);
 }
 
 static inline void end(struct session *s)
@@ -124,6 +132,10 @@ static inline void drain(struct session *s)
 		expect(record->size && tail % RING_BYTES + record->size <= RING_BYTES);
 		if (record->type == NMIWATCH_RECORD_SAMPLE)
 			count(s, at);
+		if (record->type == NMIWATCH_RECORD_STACK) {
+			s->copy = *(const struct nmiwatch_stack *)at;
+			s->copies++;
+		}
 		tail += record->size;
 	}
 	__atomic_store_n(&s->ring->tail, tail, __ATOMIC_RELEASE);

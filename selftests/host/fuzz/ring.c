@@ -32,6 +32,7 @@ struct input {
 };
 
 struct reader {
+	struct session *session;
 	struct ksyms *ksyms;
 	struct profile profile;
 	uint64_t time_ns;
@@ -119,6 +120,20 @@ static void fill_ring(const struct input *input, size_t bytes)
 	ring->head = start + bytes + input->excess;
 }
 
+static void read_copy(const struct stack_copy *copy)
+{
+	uint64_t word;
+
+	for (size_t i = 0; copy && i < ARRAY_SIZE(copy->parts); i++) {
+		const struct nmiwatch_stack *part = &copy->parts[i];
+		uint64_t end = part->start + part->bytes;
+
+		stack_copy_read(copy, part, part->start, &word);
+		stack_copy_read(copy, part, end - sizeof(word), &word);
+		require(!stack_copy_read(copy, part, end, &word), "a copy ends where it says");
+	}
+}
+
 static void add_sample(void *arg, unsigned int cpu, const struct nmiwatch_sample *sample)
 {
 	const struct site *sites[NMIWATCH_MAX_STACK];
@@ -128,6 +143,7 @@ static void add_sample(void *arg, unsigned int cpu, const struct nmiwatch_sample
 
 	require(sample->time_ns >= reader->time_ns, "samples come in order of time");
 	require(*context_name(sample->context), "a sample's context has a name");
+	read_copy(session_stack_copy(reader->session));
 	reader->time_ns = sample->time_ns;
 	stack.context = sample->context;
 	stack.weight_ns = sample->weight_ns;
@@ -174,6 +190,7 @@ void fuzz(const uint8_t *data, size_t size)
 	close(listing_pipe[1]);
 
 	session = session_setup(1, &cpus, &(struct events) {}, 0);
+	reader.session = session;
 	reader.ksyms = ksyms_open();
 	add_listing(&reader, session, input->listing_bytes);
 	fill_ring(input, size - sizeof(*input) - input->listing_bytes);
