@@ -35,6 +35,7 @@ $(OUTPUT)/counted: programs/counted.c programs/busy.h
 $(OUTPUT)/poller: programs/poller.c
 	$(CC) $(BUSY_CFLAGS) -o $@ $<
 
+$(OUTPUT)/frames $(OUTPUT)/frames_fp: BUSY_CFLAGS += -g0
 $(OUTPUT)/frames: BUSY_CFLAGS += -fomit-frame-pointer
 
 $(OUTPUT)/frames $(OUTPUT)/frames_fp: programs/frames.c programs/busy.h
