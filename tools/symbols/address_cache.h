@@ -11,7 +11,7 @@
 #include "lib/hash_table.h"
 
 #define ADDRESS_CACHE_MIN_SLOTS (1UL << 8)
-#define ADDRESS_CACHE_MAX_SLOTS (1UL << 19)
+#define ADDRESS_CACHE_MAX_SLOTS (1UL << 18)
 
 /* How every entry begins. @owner tells one image from another, and is zero in a free slot. */
 struct address_key {

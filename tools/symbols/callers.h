@@ -3,6 +3,7 @@
 #ifndef SYMBOLS_CALLERS_H
 #define SYMBOLS_CALLERS_H
 
+#include "address_cache.h"
 #include "process.h"
 
 /**
@@ -44,6 +45,12 @@ static inline uint64_t caller_offset(const struct caller *caller)
 	const struct region *region = &caller->mapping->region;
 
 	return caller_address(caller) - region->start + region->offset;
+}
+
+/* The same in every process that maps the file. */
+static inline struct address_key caller_key(const struct caller *caller)
+{
+	return (struct address_key) { caller->mapping->image->serial, caller_offset(caller) };
 }
 
 /* The frame at @address that follows @callee. It has no mapping if there is no code there. */

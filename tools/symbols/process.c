@@ -170,9 +170,12 @@ static const struct mapping *find_mapping(const struct process *process, uint64_
 
 const struct mapping *process_mapping(struct process *process, uint64_t address, bool certain)
 {
-	if (certain && !find_mapping(process, address) &&
-	    (!process->scanned_ns || monotonic_ns() > process->scanned_ns + RESCAN_NS))
-		scan(process);
+	const struct mapping *mapping = find_mapping(process, address);
+
+	if (mapping || !certain ||
+	    (process->scanned_ns && monotonic_ns() <= process->scanned_ns + RESCAN_NS))
+		return mapping;
+	scan(process);
 	return find_mapping(process, address);
 }
 

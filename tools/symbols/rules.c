@@ -8,26 +8,22 @@
 #include "lib/alloc.h"
 #include "rules.h"
 
-#define CACHE_BITS 14
-
-struct cached_rule {
-	uint64_t image_serial, offset;
-	struct rule *rule;
-};
-
-struct rules {
-	struct cached_rule cache[1 << CACHE_BITS];
-};
-
 struct rules *rules_open(void)
 {
-	return xcalloc(1, sizeof(struct rules));
+	struct rules *rules = xcalloc(1, sizeof(*rules));
+
+	address_cache_init(&rules->cache, sizeof(struct cached_rule));
+	return rules;
+}
+
+static void drop_rule(void *cached)
+{
+	free(((struct cached_rule *)cached)->rule);
 }
 
 void rules_close(struct rules *rules)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(rules->cache); i++)
-		free(rules->cache[i].rule);
+	address_cache_free(&rules->cache, sizeof(struct cached_rule), drop_rule);
 	free(rules);
 }
 
@@ -63,22 +59,16 @@ static struct rule *signal_rule(const struct image *image, uint64_t offset)
 }
 #endif
 
-const struct rule *rules_find(struct rules *rules, const struct process *process,
-			      const struct caller *caller)
+const struct rule *rules_work_out(struct rules *rules, const struct process *process,
+				  const struct caller *caller)
 {
 	struct image *image = caller->mapping->image;
 	uint64_t offset = caller_offset(caller);
-	uint64_t hash = (offset + (image->serial << 32)) * 0x9e3779b97f4a7c15;
-	struct cached_rule *cached = &rules->cache[hash >> (64 - CACHE_BITS)];
+	struct cached_rule *cached;
 
-	if (cached->image_serial == image->serial && cached->offset == offset)
-		return cached->rule;
 	if (!image_symtab(image, process->pid))
 		return NULL;
-	free(cached->rule);
-	*cached = (struct cached_rule) {
-		image->serial, offset,
-		signal_rule(image, offset) ?: symtab_rule(image->symtab, offset)
-	};
+	cached = address_cache_get(&rules->cache, sizeof(*cached), caller_key(caller), drop_rule);
+	cached->rule = signal_rule(image, offset) ?: symtab_rule(image->symtab, offset);
 	return cached->rule;
 }

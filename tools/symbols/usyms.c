@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "address_cache.h"
 #include "demangle.h"
 #include "lib/alloc.h"
 #include "lib/clock.h"
@@ -85,16 +84,11 @@ static const struct site *site_in_file(struct profile *profile, const struct fun
 	return site;
 }
 
-static struct address_key key_of(const struct caller *caller)
-{
-	return (struct address_key) { caller->mapping->image->serial, caller_offset(caller) };
-}
-
 static void name_in_file(struct usyms *usyms, struct profile *profile, pid_t pid,
 			 const struct caller *caller, struct frame *frame)
 {
 	struct cached_frame *cached =
-		address_cache_get(&usyms->cache, sizeof(*cached), key_of(caller), NULL);
+		address_cache_get(&usyms->cache, sizeof(*cached), caller_key(caller), NULL);
 
 	frame->function = function_in_file(profile, caller->mapping->image, caller_offset(caller));
 	frame->site = site_in_file(profile, frame->function, pid, caller);
@@ -182,7 +176,7 @@ size_t usyms_name(struct usyms *usyms, struct profile *profile, struct process *
 			*frame++ = frame_mark(profile, "[missing]");
 		if (caller->mapping)
 			cached = (void *)address_cache_slot(&usyms->cache, sizeof(*cached),
-							    key_of(caller));
+							    caller_key(caller));
 		if (cached && cached->key.owner && cached->profile_serial == profile->serial)
 			*frame = (struct frame) {
 				cached->function, cached->site, caller->address,

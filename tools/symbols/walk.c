@@ -64,14 +64,13 @@ static bool find_cfa(struct walk *walk, const struct rule *rule, uint64_t *cfa)
 	return true;
 }
 
-/* For the rare kinds, which need the registers of the @callee. */
 static void restore(struct registers *regs, const struct location *location,
 		    struct registers *callee, uint64_t cfa)
 {
 	uint64_t value;
 
-	if (location->kind == IS_CFA)
-		set_register(regs, location->reg, cfa + location->offset, false);
+	if (location->kind == AT_CFA || location->kind == IS_CFA)
+		set_register(regs, location->reg, cfa + location->offset, location->kind == AT_CFA);
 	else if (location->kind == IS_REGISTER && read_register(callee, location->base, &value))
 		set_register(regs, location->reg, value, false);
 	else if (location->kind == BY_EXPRESSION && expression_value(location, callee, cfa, &value))
@@ -80,25 +79,43 @@ static void restore(struct registers *regs, const struct location *location,
 		regs->known &= ~BIT(location->reg);
 }
 
+static __noinline void restore_all(struct registers *regs, const struct rule *rule, uint64_t cfa)
+{
+	struct registers callee = *regs;
+
+	regs->known &= CALLEE_SAVED;
+	set_register(regs, REG_SP, cfa, false);
+	for (const struct location *at = rule->saved; at < rule->saved + rule->count; at++)
+		restore(regs, at, &callee, cfa);
+}
+
+/* The same for a plain rule, which nearly every frame has. */
+static void restore_from_frame(struct registers *regs, const struct rule *rule, uint64_t cfa)
+{
+	const struct location *end = rule->saved + rule->count;
+	uint64_t saved = 0;
+
+	regs->values[REG_SP] = cfa;
+	for (const struct location *at = rule->saved; at < end; at++) {
+		saved |= BIT(at->reg);
+		regs->values[at->reg] = cfa + at->offset;
+	}
+	regs->known = (regs->known & CALLEE_SAVED) | BIT(REG_SP) | saved;
+	regs->in_memory = (regs->in_memory & ~BIT(REG_SP)) | saved;
+}
+
 static enum step step_by_rule(struct walk *walk, const struct rule *rule)
 {
-	struct registers *regs = &walk->regs, callee;
 	uint64_t cfa;
 
 	if (rule->framing == FRAMING_FIRST)
 		return AT_FIRST_FRAME;
 	if (!find_cfa(walk, rule, &cfa))
 		return ASTRAY;
-	if (!rule->is_plain)
-		callee = *regs;
-	regs->known &= CALLEE_SAVED;
-	set_register(regs, REG_SP, cfa, false);
-	for (const struct location *at = rule->saved; at < rule->saved + rule->count; at++) {
-		if (at->kind == AT_CFA)
-			set_register(regs, at->reg, cfa + at->offset, true);
-		else
-			restore(regs, at, &callee, cfa);
-	}
+	if (rule->is_plain)
+		restore_from_frame(&walk->regs, rule, cfa);
+	else
+		restore_all(&walk->regs, rule, cfa);
 	walk->sp_is_guess = false;
 	return STEPPED;
 }
