@@ -22,7 +22,7 @@ endif
 obj-$(CONFIG_NMIWATCH) += nmiwatch.o
 
 nmiwatch-y := $(addprefix core/, main.o client.o clock.o health.o history.o hotplug.o kick.o \
-	knob.o memory.o pulse.o pulse_lock.o rate.o stack.o status.o system.o thread.o \
+	knob.o memory.o pulse.o pulse_lock.o rate.o resched.o stack.o status.o system.o thread.o \
 	compat/log.o compat/next_timer.o \
 	$(addprefix sources/, buddy.o fallback.o nmi.o source.o timer.o) \
 	$(if $(CONFIG_PERF_EVENTS), counters.o roll_call.o \
@@ -34,8 +34,8 @@ nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o 
 
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o outside.o selftest.o \
 	$(addprefix detect/, actions.o callback.o check.o check_rate.o excuse.o grace.o haste.o \
-		hog.o holders.o knobs.o lockup_clock.o loop.o silence.o softirq.o stall.o storm.o \
-		test_stall.o $(if $(CONFIG_PREEMPT_RCU), reader.o)) \
+		hog.o holders.o knobs.o lockup_clock.o loop.o nosched.o silence.o softirq.o stall.o \
+		storm.o test_stall.o $(if $(CONFIG_PREEMPT_RCU), reader.o)) \
 	$(addprefix incident/, counters_knob.o incident_log.o life_cycle.o pending.o profile.o \
 		stats.o symbol.o symbol_cache.o $(if $(CONFIG_PERF_EVENTS), pmu.o)) \
 	$(addprefix snapshot/, collect.o complaint.o conclude.o cpu.o diagnose.o examine.o flood.o \

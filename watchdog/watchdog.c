@@ -2,7 +2,7 @@
 /*
  * The watchdog, as a client of the core. This file takes each of its calls to the right place:
  *
- *	detect/		decides when a CPU has a stall, a silence, a storm or a hog
+ *	detect/		decides when a CPU has a stall, a silence, a storm, a nosched or a hog
  *	incident/	takes each through one life cycle, and posts what is to be said
  *	snapshot/	collects what all CPUs are doing, for the analysis
  *	report/		prints that, on a healthy CPU if there is one
@@ -27,6 +27,7 @@
 #include "detect/grace.h"
 #include "detect/hog.h"
 #include "detect/knobs.h"
+#include "detect/nosched.h"
 #include "detect/reader.h"
 #include "detect/silence.h"
 #include "detect/softirq.h"
@@ -76,6 +77,7 @@ static noinline void check_cpu(const struct nw_pulse *pulse)
 		nw_observe(check);
 	nw_storm_check(check);
 	nw_hog_check(check);
+	nw_nosched_check(check);
 	nw_reader_check(check);
 	nw_softirq_check(check);
 	nw_plan_next_check(check);
@@ -92,14 +94,16 @@ static void watchdog_pulse(const struct nw_pulse *pulse)
 }
 
 /* Under the pulse lock. The pulses that would have closed them may be about to stop. */
-static void close_incidents(bool hog, bool storm)
+static void close_incidents(bool hog, bool brief)
 {
 	if (hog) {
 		nw_incident_close(nw_incident(smp_processor_id(), NW_KIND_HOG), false);
 		nw_incident_close(nw_loop_incident(smp_processor_id()), false);
 	}
-	if (storm)
+	if (brief) {
 		nw_incident_close(nw_incident(smp_processor_id(), NW_KIND_STORM), false);
+		nw_incident_close(nw_incident(smp_processor_id(), NW_KIND_NOSCHED), false);
+	}
 	nw_update_fast_rate();
 }
 
@@ -222,8 +226,8 @@ int nw_watchdog_setup(void)
 	int err = nw_life_cycle_setup() ?: nw_pending_setup() ?: nw_incident_log_setup() ?:
 		  nw_stats_setup() ?: nw_check_setup() ?: nw_stall_setup(stall_ended) ?:
 		  nw_silence_setup(nw_observe_remote) ?: nw_storm_setup() ?: nw_hog_setup() ?:
-		  nw_softirq_setup() ?: nw_snapshot_setup() ?: nw_observe_setup() ?:
-		  nw_symbol_cache_setup() ?: nw_causes_setup() ?:
+		  nw_nosched_setup() ?: nw_softirq_setup() ?: nw_snapshot_setup() ?:
+		  nw_observe_setup() ?: nw_symbol_cache_setup() ?: nw_causes_setup() ?:
 		  nw_printer_setup(nw_flight_panic) ?: nw_hung_setup() ?: nw_incidents_setup();
 
 	if (err)

@@ -108,6 +108,24 @@ test_a_stall_is_timed_to_within_two_periods() {
 	stalls_are_timed 3 sleep 0.11
 }
 
+# A stretch is seen from the first pulse in it, which under "timer" can take two and a half periods.
+test_a_nosched_is_timed_to_within_three_periods_and_shorter_ones_do_not_add_up() {
+	prepare_to_time
+	inject 1 atomic 1000 190
+	lacks kind=nosched $INCIDENTS
+	for ms in 350 400 450; do
+		inject 1 atomic $ms
+		sleep 0.2
+	done
+	sed -n 's/.* kind=nosched .* length_us=\([0-9]*\) uncertainty_us=\([0-9]*\) .*=inject_dawdle .*/\1 \2/p' \
+		$INCIDENTS >lengths
+	for ms in 350 400 450; do
+		read -r length uncertainty
+		between $((length / 1000)) $((ms - 3 * PERIOD_MS)) $ms 'the length'
+		at_least $((length + uncertainty)) $((ms * 999)) 'its upper bound'
+	done <lengths
+}
+
 fall() {
 	race 1
 	set_speed 800

@@ -40,7 +40,7 @@ goes_on_for_six_thresholds() {
 	has '^nmiwatch: long excused stall on cpu 1$' text
 	at_least "$(ms_between "$1 starts" 'long excused' <log)" $((6 * LOW_MS)) 'the delay'
 	lacks 'LOCKUP|hog on' text
-	same "$(grep -cE 'cpu=1 .*excused=1' $INCIDENTS)" 1
+	same "$(grep -cE 'kind=(stall|silence) cpu=1 .*excused=1' $INCIDENTS)" 1
 	has_nmi || return 0
 	has "^nmiwatch: likely cause: inject_$1 $OURS on cpu 1" text
 	exits 0 nmiwatch explain --json log
@@ -127,7 +127,7 @@ test_a_flood_on_a_slow_console_that_touches_is_no_lockup() {
 	load_to_panic
 	start 2 flood 1
 	start 1 innocent
-	wait_for grep -qE 'cpu=1 .*excused=1' $INCIDENTS
+	wait_for grep -qE 'kind=(stall|silence) cpu=1 .*excused=1' $INCIDENTS
 	dmesg -n 1
 	release
 	lacks kind=lockup $INCIDENTS

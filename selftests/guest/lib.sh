@@ -180,9 +180,10 @@ set_knob() {
 	wait_for settled
 }
 
-# values FIELD FUNCTION: of the incidents in that function. A busy host adds stalls of its own.
+# values FIELD FUNCTION: of the incidents in that function. A busy host adds stalls of its own,
+# and can draw out what comes before or after one to a nosched.
 values() {
-	grep " function=$2 " /proc/nmiwatch/incidents | sed -n "s/.* $1=\([^ ]*\).*/\1/p"
+	grep " function=$2 " /proc/nmiwatch/incidents | sed -n "/ kind=nosched /!s/.* $1=\([^ ]*\).*/\1/p"
 }
 
 # cell CPU COLUMN

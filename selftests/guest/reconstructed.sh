@@ -18,7 +18,8 @@ without_nmis() {
 
 # Writes the last incident of CPU 1 to "incident", and each stack with its count to "stacks".
 read_incident() {
-	awk '/^incident/ { wanted = / cpu=1 / } /^incident/ && wanted { text = "" }
+	awk '/^incident/ { wanted = / cpu=1 / && !/ kind=nosched / }
+		/^incident/ && wanted { text = "" }
 		wanted { text = text $0 "\n" } END { printf "%s", text }' \
 		/proc/nmiwatch/incidents >incident
 	awk '/^stack/ { printf "%s", count; count = " " substr($2, 9) "\n" }

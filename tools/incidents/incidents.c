@@ -164,6 +164,8 @@ static struct incident_stack *parse_line(struct incidents *all, struct incident_
 	if (!strcmp(line, "dropped")) {
 		all->dropped_lockups = number(fields, "lockups");
 		all->dropped_stalls = number(fields, "stalls");
+	} else if (!strcmp(line, "dropped_nosched")) {
+		all->dropped_nosched = number(fields, "count");
 	} else if (!strcmp(line, "incident")) {
 		all->list = grow(all->list, all->count, sizeof(*all->list));
 		all->list[all->count++] = parse_incident(fields);

@@ -77,7 +77,7 @@ struct incident {
 
 /* @list is oldest first, and its strings point into @text. */
 struct incidents {
-	uint64_t dropped_lockups, dropped_stalls, skipped_tasks;
+	uint64_t dropped_lockups, dropped_stalls, dropped_nosched, skipped_tasks;
 	size_t count;
 	struct incident *list;
 	char *text;

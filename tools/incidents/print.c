@@ -180,6 +180,7 @@ void incidents_print_groups(const struct incidents *all, const struct incident *
 
 		put_number(object, "dropped_lockups", all->dropped_lockups);
 		put_number(object, "dropped_stalls", all->dropped_stalls);
+		put_number(object, "dropped_nosched", all->dropped_nosched);
 		array = put_array(object, "groups");
 		for (size_t i = 0; i < nr_groups; i++)
 			json_object_array_add(array, group_json(&groups[i]));
@@ -190,8 +191,11 @@ void incidents_print_groups(const struct incidents *all, const struct incident *
 	} else {
 		for (size_t i = 0; i < nr_groups; i++)
 			print_group(&groups[i]);
-		printf("Incidents: %zu. Dropped for room: lockups %" PRIu64 ", stalls %" PRIu64 ".\n",
+		printf("Incidents: %zu. Dropped for room: lockups %" PRIu64 ", stalls %" PRIu64,
 		       count, all->dropped_lockups, all->dropped_stalls);
+		if (all->dropped_nosched)
+			printf(", nosched %" PRIu64, all->dropped_nosched);
+		puts(".");
 	}
 	free(groups);
 }

@@ -77,7 +77,7 @@ size_t incidents_show_news(struct incidents_request *request, const struct incid
 
 static uint64_t count_ever(const struct incidents *all)
 {
-	return all->dropped_lockups + all->dropped_stalls + all->count;
+	return all->dropped_lockups + all->dropped_stalls + all->dropped_nosched + all->count;
 }
 
 /* Leaves the last reading in @now. Returns false if the module goes away. */

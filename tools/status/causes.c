@@ -45,6 +45,9 @@ void causes_parse(struct causes *causes, FILE *file)
 			add_count(&causes->incidents, fields);
 		else if (!strcmp(line, "verdicts"))
 			add_count(&causes->verdicts, fields);
+		else if (!strcmp(line, "nosched"))
+			causes->nosched_us = strtoull(fields_find(fields, "total_us") ?: "", NULL,
+						      10);
 	}
 	free(line);
 }

@@ -19,6 +19,7 @@ struct cause_counts {
 
 struct causes {
 	struct cause_counts incidents, verdicts;
+	uint64_t nosched_us;
 };
 
 /* Both add to @causes. An older module, or one without the watchdog, has nothing to add. */

@@ -48,6 +48,7 @@ static void put_causes(json_object *root, const struct causes *causes)
 	json_object *incidents = put_object(root, "incidents");
 	json_object *verdicts = put_array(root, "verdicts");
 
+	put_number(root, "nosched_us", causes->nosched_us);
 	for (size_t i = 0; i < causes->incidents.count; i++)
 		put_number(incidents, causes->incidents.list[i].kind,
 			   causes->incidents.list[i].count);

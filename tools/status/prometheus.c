@@ -129,6 +129,9 @@ static void print_causes(FILE *to, const struct causes *causes)
 		print_label(to, "nmiwatch_incidents_total{kind", causes->incidents.list[i].kind);
 		fprintf(to, "} %" PRIu64 "\n", causes->incidents.list[i].count);
 	}
+	describe(to, "nosched_seconds_total", "counter",
+		 "The length of the logged stretches in the kernel that kept the scheduler out.");
+	fprintf(to, "nmiwatch_nosched_seconds_total %.6f\n", (double)causes->nosched_us / 1e6);
 	describe(to, "verdicts_total", "counter", "Verdicts since the module was loaded.");
 	for (size_t i = 0; i < causes->verdicts.count; i++) {
 		const struct cause_count *verdict = &causes->verdicts.list[i];

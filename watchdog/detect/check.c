@@ -156,6 +156,7 @@ int nw_check_setup(void)
 			.stall = nw_incident(cpu, NW_KIND_STALL),
 			.storm = nw_incident(cpu, NW_KIND_STORM),
 			.hog = nw_incident(cpu, NW_KIND_HOG),
+			.nosched = nw_incident(cpu, NW_KIND_NOSCHED),
 		};
 	}
 	return 0;

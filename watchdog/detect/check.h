@@ -11,7 +11,7 @@
 /* Each CPU has one, which check.c writes in that CPU's pulses and kicks. */
 struct nw_check {
 	unsigned int cpu;
-	const struct nw_incident *stall, *storm, *hog;
+	const struct nw_incident *stall, *storm, *hog, *nosched;
 
 	/* These hold during the check. */
 	const struct nw_pulse *pulse;

@@ -32,6 +32,7 @@ static __always_inline bool any_reached(enum nw_state stall, enum nw_state storm
 
 	return nw_has_reached(&of[NW_KIND_STALL], stall) ||
 	       nw_state_in(own->loop.incident.passed) == NW_CONFIRMED ||
+	       nw_has_reached(&of[NW_KIND_NOSCHED], NW_CONFIRMED) ||
 	       nw_has_reached(&of[NW_KIND_STORM], storm) || nw_has_reached(&of[NW_KIND_HOG], hog);
 }
 

@@ -15,6 +15,7 @@
 #include "haste.h"
 #include "hog.h"
 #include "memory.h"
+#include "resched.h"
 #include "system.h"
 #include "test_stall.h"
 
@@ -38,8 +39,7 @@ static void ask_to_reschedule(struct irq_work *work)
 {
 	if (!nw_has_reached(nw_incident(smp_processor_id(), NW_KIND_HOG), NW_TRACKED))
 		return;
-	set_tsk_need_resched(current);
-	set_preempt_need_resched();
+	nw_ask_to_reschedule();
 	WRITE_ONCE(container_of(work, struct hog, ask)->asked, true);
 }
 

@@ -21,7 +21,7 @@
 struct nw_limits {
 	u64 thresh_ns;	/* a stall this long is a lockup; zero if the CPU is not watched */
 	u64 panic_ns;	/* a lockup this long panics; zero for never */
-	u64 stall_ns;	/* a stall this long is logged, and a storm; zero for neither */
+	u64 stall_ns;	/* a stall, storm or nosched this long is logged; zero for none */
 	u64 period_ns;	/* between pulses at rest; never zero */
 };
 

@@ -18,6 +18,7 @@ enum nw_kind {
 	NW_KIND_STALL,		/* its own NMIs find that the CPU takes no interrupts */
 	NW_KIND_STORM,		/* it does nothing but take interrupts */
 	NW_KIND_HOG,		/* it takes interrupts, but stays in the kernel unscheduled */
+	NW_KIND_NOSCHED,	/* the same for less time, while the scheduler is due */
 	NW_KIND_SILENCE,	/* its buddy hears nothing from it, not even an NMI */
 	NW_KINDS,
 	/* A task does not wake. That is no CPU's incident, and has ../hung/ to itself. */
@@ -110,7 +111,8 @@ static inline bool nw_is_early(const struct nw_incident *incident)
 
 static inline bool nw_is_masked(const struct nw_incident *incident)
 {
-	return incident->kind != NW_KIND_HOG && incident->kind != NW_KIND_STORM;
+	return incident->kind != NW_KIND_HOG && incident->kind != NW_KIND_STORM &&
+	       incident->kind != NW_KIND_NOSCHED;
 }
 
 static inline bool nw_is_lockup(const struct nw_incident *incident)
@@ -125,6 +127,7 @@ static inline const char *nw_kind_name(enum nw_kind kind, bool lockup)
 		[NW_KIND_STALL] = "stall",
 		[NW_KIND_STORM] = "storm",
 		[NW_KIND_HOG] = "hog",
+		[NW_KIND_NOSCHED] = "nosched",
 		[NW_KIND_SILENCE] = "silence",
 		[NW_KIND_HUNG] = "hung",
 	};

@@ -3,8 +3,9 @@
  * The incident log, which any context can write. Nobody waits for anybody: a writer passes over
  * a slot that is busy or drops the incident, and a reader checks that the slot did not change.
  *
- * Stalls go round a ring, and so do lockups, hogs and hung tasks whose cause is in the log already.
- * The first of each sort for a cause gets a slot that only a new cause can take from it.
+ * Stalls go round a ring, noscheds round another, and so do lockups, hogs and hung tasks whose
+ * cause is in the log already. The first of each sort for a cause gets a slot that only a new cause
+ * can take from it.
  */
 #include <linux/atomic.h>
 
@@ -35,11 +36,12 @@ struct ring {
 	atomic64_t turns;
 };
 
-/* The firsts, then the two rings. */
+/* The firsts, then the rings. */
 static struct slot *slots;
 static struct ring rings[NW_LOGS] = {
 	[NW_LOCKUP_LOG] = { NW_FIRST_SLOTS, NW_REPEAT_SLOTS },
 	[NW_STALL_LOG] = { NW_FIRST_SLOTS + NW_REPEAT_SLOTS, NW_STALL_SLOTS },
+	[NW_NOSCHED_LOG] = { NW_SLOTS - NW_NOSCHED_SLOTS, NW_NOSCHED_SLOTS },
 };
 
 static atomic64_t last_id;
@@ -177,8 +179,9 @@ static u64 store(struct slot *slot, enum nw_which_log log, const struct nw_incid
 u64 nw_incident_log_add(const struct nw_incident *incident, const struct nw_profile *profile,
 			const struct nw_finding *finding, bool ended)
 {
-	return store(take_next(&rings[NW_STALL_LOG]), NW_STALL_LOG, incident, profile, finding,
-		     ended);
+	enum nw_which_log log = incident->kind == NW_KIND_NOSCHED ? NW_NOSCHED_LOG : NW_STALL_LOG;
+
+	return store(take_next(&rings[log]), log, incident, profile, finding, ended);
 }
 
 u64 nw_incident_log_add_lockup(const struct nw_incident *incident, const struct nw_profile *profile,

@@ -5,14 +5,15 @@
 
 #include "finding.h"
 
-/* Lockups, hogs and hung tasks have a log of their own, which no flood of stalls can clear. */
-enum nw_which_log { NW_LOCKUP_LOG, NW_STALL_LOG, NW_LOGS };
+/* The first also has hogs and hung tasks. No flood in one log can clear another. */
+enum nw_which_log { NW_LOCKUP_LOG, NW_STALL_LOG, NW_NOSCHED_LOG, NW_LOGS };
 
-/* That has the first of each cause, and apart from them the latest repeats. */
+/* The lockups' has the first of each cause, and apart from them the latest repeats. */
 #define NW_FIRST_SLOTS	16
 #define NW_REPEAT_SLOTS	16
 #define NW_STALL_SLOTS	64
-#define NW_SLOTS	(NW_FIRST_SLOTS + NW_REPEAT_SLOTS + NW_STALL_SLOTS)
+#define NW_NOSCHED_SLOTS 32
+#define NW_SLOTS	(NW_FIRST_SLOTS + NW_REPEAT_SLOTS + NW_STALL_SLOTS + NW_NOSCHED_SLOTS)
 
 struct nw_entry {
 	u64 id;		/* rises with each; never zero */

@@ -132,8 +132,9 @@ void nw_incident_confirm(const struct nw_incident *open)
 {
 	struct nw_incident *incident = writable(open, NW_OPEN);
 
-	/* A healthy machine has bursts of interrupts, and must be able to unload us in one. */
-	if (incident->kind != NW_KIND_STORM && incident->loop != NW_LOOP_SOFTIRQ)
+	/* A healthy machine has bursts of such work, and must be able to unload us in one. */
+	if (incident->kind != NW_KIND_STORM && incident->kind != NW_KIND_NOSCHED &&
+	    incident->loop != NW_LOOP_SOFTIRQ)
 		pin(incident);
 	enter(incident, NW_CONFIRMED);
 }
@@ -199,6 +200,8 @@ static noinline void announce_end(const struct nw_incident *incident, unsigned i
 	count_if_new(incident, passed);
 	if (incident->kind == NW_KIND_STALL)
 		nw_count_stall(incident->cpu, incident->length.ns, lockup);
+	else if (incident->kind == NW_KIND_NOSCHED)
+		nw_count_nosched(incident->cpu, incident->length.ns);
 	if (lockup)
 		trace_recover(incident, profile, true);
 	else
@@ -211,7 +214,7 @@ static noinline void announce_end(const struct nw_incident *incident, unsigned i
 		nw_post_end(nw_pending(incident->cpu, NW_SOFT), &incident->length, true);
 	if (lockup || nw_has_passed(passed, NW_WARNED))
 		nw_post_end(hard, &incident->length, lockup);
-	else if (id)
+	else if (id && incident->kind == NW_KIND_STALL)
 		nw_post_line(incident->cpu, id);
 }
 

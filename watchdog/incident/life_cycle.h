@@ -13,8 +13,8 @@
  *
  * Who may write: life_cycle.c alone, so the pointers are const. And it may be called for
  *
- *	a stall, storm or hog	only on that CPU, under its pulse lock
- *	a silence		on any CPU with interrupts off, under nw_silence_trylock()
+ *	a silence	on any CPU with interrupts off, under nw_silence_trylock()
+ *	any other	only on that CPU, under its pulse lock
  *
  * Anyone may read at any time, and cannot make the writer wait. So a reader gets whole words
  * that need not belong together. Counts stay in range, and a frame is only ever looked up.

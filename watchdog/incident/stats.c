@@ -43,6 +43,14 @@ void nw_count_stall(unsigned int cpu, u64 length_ns, bool lockup)
 	WRITE_ONCE(stats->stalled_ns, stats->stalled_ns + length_ns);
 }
 
+void nw_count_nosched(unsigned int cpu, u64 length_ns)
+{
+	struct nw_stats *stats = per_cpu_ptr(all_stats, cpu);
+
+	nw_assert_pulse_locked();
+	WRITE_ONCE(stats->nosched_ns, stats->nosched_ns + length_ns);
+}
+
 static int show_histogram(struct seq_file *seq, void *unused)
 {
 	unsigned int cpu;

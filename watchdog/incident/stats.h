@@ -16,12 +16,14 @@ struct nw_stats {
 	u64 stalls;				/* that were logged, and were no lockups */
 	u64 histogram[NW_HISTOGRAM_LEN];	/* the lengths of its stalls, lockups included */
 	u64 stalled_ns;				/* their sum */
+	u64 nosched_ns;				/* the same for its logged noscheds */
 };
 
 const struct nw_stats *nw_stats(unsigned int cpu);
 void nw_count_lockup(unsigned int cpu);
 void nw_count_announced(unsigned int cpu, enum nw_kind kind);
 void nw_count_stall(unsigned int cpu, u64 length_ns, bool lockup);
+void nw_count_nosched(unsigned int cpu, u64 length_ns);
 
 int nw_stats_setup(void);
 

@@ -123,6 +123,16 @@ static void show_incidents(struct seq_file *seq, enum nw_kind kind)
 	seq_printf(seq, "incidents kind=%s count=%llu\n", nw_kind_name(kind, false), count);
 }
 
+static void show_nosched_time(struct seq_file *seq)
+{
+	unsigned int cpu;
+	u64 ns = 0;
+
+	for_each_possible_cpu(cpu)
+		ns += READ_ONCE(nw_stats(cpu)->nosched_ns);
+	seq_printf(seq, "nosched total_us=%llu\n", ns / NSEC_PER_USEC);
+}
+
 static int show_causes(struct seq_file *seq, void *unused)
 {
 	for (enum nw_kind kind = 0; kind < NW_KINDS; kind++) {
@@ -132,6 +142,7 @@ static int show_causes(struct seq_file *seq, void *unused)
 	}
 	seq_printf(seq, "incidents kind=%s count=%lu\n", nw_kind_name(NW_KIND_HUNG, false),
 		   atomic_long_read(&table->hung));
+	show_nosched_time(seq);
 	for (unsigned int i = 0; i < MAX_KINDS; i++) {
 		for (unsigned int j = 0; j < MAX_CONFIDENCES; j++)
 			show_verdicts(seq, READ_ONCE(table->kinds[i]),

@@ -95,6 +95,7 @@ static int show_incidents(struct seq_file *seq, void *unused)
 		return -EINTR;
 	seq_printf(seq, "dropped lockups=%llu stalls=%llu\n",
 		   nw_incident_log_dropped(NW_LOCKUP_LOG), nw_incident_log_dropped(NW_STALL_LOG));
+	seq_printf(seq, "dropped_nosched count=%llu\n", nw_incident_log_dropped(NW_NOSCHED_LOG));
 	for (unsigned int slot = 0; slot < NW_SLOTS && !seq_has_overflowed(seq); slot++) {
 		if (read_slot(slot))
 			show_entry(seq, &room->entry, room->names[slot].text);

@@ -25,7 +25,7 @@
 
 #define NOTICE_BITS	8
 
-enum { FOR_STALL, FOR_HOG, FOR_LOOP, OWN_INCIDENTS };
+enum { FOR_STALL, FOR_HOG, FOR_LOOP, FOR_NOSCHED, OWN_INCIDENTS };
 
 /**
  * struct observer - what one writer has made of one CPU
@@ -224,7 +224,10 @@ static const struct nw_incident *find_incidents(const struct nw_check *check,
 			      check->now < READ_ONCE(wanted_until_ns)) ? hog : NULL;
 	incidents[FOR_LOOP] = nw_has_reached(loop, NW_CONFIRMED) && loop->loop == NW_LOOP_READER &&
 			      loop->tid == check->sample->tid && !hardirq ? loop : NULL;
-	return incidents[FOR_STALL] ?: incidents[FOR_HOG] ?: incidents[FOR_LOOP];
+	incidents[FOR_NOSCHED] = nw_has_reached(check->nosched, NW_CONFIRMED) && !check->switched &&
+				 !hardirq && !stalled ? check->nosched : NULL;
+	return incidents[FOR_STALL] ?: incidents[FOR_HOG] ?: incidents[FOR_LOOP] ?:
+	       incidents[FOR_NOSCHED];
 }
 
 /* An interrupt of the moment is no part of a hog's loop, and one stray may be a broken stack. */
