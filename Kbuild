@@ -50,7 +50,7 @@ nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o outsid
 		image.o node.o owners.o pass.o report.o survey.o verdict.o wait.o walk.o \
 		why.o writers.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(if $(CONFIG_X86_IO_APIC), core/sources/deadman.o \
-	core/arch/x86_pit.o $(if $(CONFIG_ACPI), core/arch/x86_hpet.o))
+	core/sources/relay.o core/arch/x86_pit.o $(if $(CONFIG_ACPI), core/arch/x86_hpet.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/arch/, \
 	$(if $(CONFIG_ARM64), arm64_decode.o arm64_persist.o arm64_prologue.o, \
 		x86_decode.o x86_effects.o x86_parse.o x86_persist.o))

@@ -26,6 +26,7 @@
 #include "clock.h"
 #include "health.h"
 #include "kick.h"
+#include "relay.h"
 #include "system.h"
 
 /* However many CPUs are stuck, their buddy keeps most of its time for itself. */
@@ -64,6 +65,9 @@ static u64 send_nmis(unsigned int cpu, bool overdue, u32 *seed, u64 now)
 		return U64_MAX;
 	if (nw_counter_is_alive(cpu, now))
 		return now + max(period_ns, READ_ONCE(nw_rates(cpu)->watch_ns));
+	due_ns = overdue ? 0 : nw_relay_visit(cpu, now);
+	if (now < due_ns)
+		return due_ns;
 	due_ns = READ_ONCE(per_cpu(next_nmi_ns, cpu));
 	if (now < due_ns && due_ns < now + 2 * period_ns)
 		return due_ns;

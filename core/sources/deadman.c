@@ -6,6 +6,8 @@
  * from a buddy or its counter. When none of those come, it fires. That is a pulse, in which CPU 0
  * is the buddy of the other stuck CPUs, and arms it for the next.
  *
+ * A session can also have it tick, as the clock of relay.c. It then needs no putting off.
+ *
  * It is for virtual machines. Real ones have counters, and their firmware may use these timers.
  *
  * Only CPU 0 runs this, with interrupts off, but for the setup. An NMI inside the heartbeat costs
@@ -21,6 +23,7 @@
 #include "deadman.h"
 #include "health.h"
 #include "rate.h"
+#include "relay.h"
 #include "system.h"
 
 /* Each NMI costs a hypervisor a dozen exits, and can collide with one from outside. */
@@ -42,6 +45,10 @@ static bool overran;	/* it was put off so late that it may have fired all the sa
 static u64 due_ns;
 static u32 seed;
 
+static u64 tick_ns;	/* what the tick that it is armed for stands for; zero if it is for none */
+static u64 tick_due_ns;
+static bool for_others;	/* the last tick had no sample for CPU 0 */
+
 const char *nw_deadman_name(void)
 {
 	return nw_has_deadman() ? device->name : NULL;
@@ -53,12 +60,14 @@ static void disarm(void)
 	nw_set_deadman(false);
 	device->disarm();
 	WRITE_ONCE(armed, false);
+	WRITE_ONCE(tick_ns, 0);
 }
 
 static void arm(u64 ns, u64 now)
 {
 	u64 last_ns = due_ns;
 
+	WRITE_ONCE(tick_ns, 0);
 	WRITE_ONCE(armed, true);
 	if (!device->arm(ns)) {
 		disarm();
@@ -77,6 +86,19 @@ static u64 resting_ns(void)
 	return min(device->longest_ns, nw_own_rates()->beat_ns * 3 / 2);
 }
 
+/* Returns false if no tick is needed. */
+static bool arm_tick(u64 now)
+{
+	u64 period_ns = min(nw_relay_period_ns(now), resting_ns() * 3 / 4);
+
+	if (!period_ns)
+		return false;
+	tick_due_ns = nw_next_sample_ns(&seed, tick_due_ns, period_ns, now);
+	arm(tick_due_ns - now, now);
+	WRITE_ONCE(tick_ns, armed ? period_ns : 0);
+	return true;
+}
+
 static bool is_in_use(void)
 {
 	return !smp_processor_id() && READ_ONCE(proven);
@@ -90,6 +112,7 @@ void nw_deadman_stop(void)
 
 u64 nw_deadman_beat(u64 now, u64 next_ns)
 {
+	bool ticks;
 	u64 ns;
 
 	if (!is_in_use())
@@ -99,8 +122,9 @@ u64 nw_deadman_beat(u64 now, u64 next_ns)
 		return next_ns;
 	}
 	ns = resting_ns();
+	ticks = (READ_ONCE(tick_ns) && now < tick_due_ns + ns) || arm_tick(now);
 	/* Heartbeats can come much faster than it needs them. */
-	if (!armed || due_ns < next_ns + ns / 4 || due_ns > now + ns)
+	if (!ticks && (!armed || due_ns < next_ns + ns / 4 || due_ns > now + ns))
 		arm(ns, now);
 	return armed ? min(next_ns, now + ns - ns / 4) : next_ns;
 }
@@ -111,11 +135,19 @@ bool nw_deadman_has_fired(bool unclaimed)
 	    (!unclaimed && !overran && nw_now() < due_ns))
 		return false;
 	overran = false;
+	/* Asking the device takes long, and others would pile up behind a lock that CPU 0 holds. */
+	if (tick_ns && (unclaimed || nw_now() >= due_ns))
+		for_others = !nw_relay_tick(xchg(&tick_ns, 0), nw_now());
 	if (!device->has_fired())
 		return false;
 	due_ns = U64_MAX;
 	WRITE_ONCE(fired, true);
 	return true;
+}
+
+bool nw_deadman_is_for_others(u64 now)
+{
+	return !smp_processor_id() && fired && xchg(&for_others, false) && !nw_is_overdue(0, now);
 }
 
 void nw_deadman_pulsed(u64 now)
@@ -133,7 +165,7 @@ void nw_deadman_pulsed(u64 now)
 	} else if (!xchg(&fired, false)) {
 		if (due_ns < now + ns / 2 && nw_is_overdue(0, now))
 			arm(ns, now);
-	} else {
+	} else if (nw_is_overdue(0, now) || !arm_tick(now)) {
 		u64 next_ns = min(now + ns, nw_buddy_stand_in(&seed, now));
 		u64 least_ns = min_not_zero((u64)FASTEST_NS, rates->watch_ns);
 

@@ -11,7 +11,8 @@ static void on_ours(struct pt_regs *regs)
 {
 	u64 now = nw_keep_time();
 
-	nw_pulse_timed(regs, now);
+	if (!nw_deadman_is_for_others(now))
+		nw_pulse_timed(regs, now);
 	nw_deadman_pulsed(nw_now());
 }
 

@@ -114,6 +114,22 @@ test_the_time_in_short_masked_sections_gets_its_share() {
 	done
 }
 
+# contended FIELD: the sum over both CPUs, of a number in the injector's line.
+contended() {
+	awk -v field="$1" '/ contend waited / { ms += $field } END { print ms }' text
+}
+
+# Each is the other's buddy, and tends to unmask just when that has the lock.
+test_cpus_that_contend_for_a_lock_with_interrupts_off_get_their_shares() {
+	prepare_to_weigh source=timer
+	grep -qw hypervisor /proc/cpuinfo || skip 'only a VM has a dead-man timer'
+	profile 0,1 "for cpu in 0 1; do taskset -c \$cpu sh -c 'echo contend 3000 1000 >$INJECT' & done"
+	read_log
+	# With so many samples, 8% is four standard errors.
+	weighs "$(contended 11)" ';inject_contended' 2 8
+	weighs "$(contended 5)" ';inject_contended.*spin_lock' 2 45
+}
+
 test_the_weights_themselves_add_up_to_the_time() {
 	prepare_to_weigh
 	tracing=/sys/kernel/tracing
