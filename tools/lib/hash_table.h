@@ -26,6 +26,12 @@ static inline uint64_t hash_word(uint64_t hash, uint64_t word)
 	return hash << 32 | hash >> 32;
 }
 
+/* Quicker, for each of many words. The result has to go through hash_word(). */
+static inline uint64_t hash_more(uint64_t hash, uint64_t word)
+{
+	return hash * 0x100000001b3 + word;
+}
+
 static inline uint64_t hash_string(uint64_t hash, const char *text)
 {
 	size_t len = strlen(text);

@@ -179,8 +179,8 @@ static uint64_t hash_stack(const struct stack *stack)
 	uint64_t hash = hash_string(stack->context << 1 | stack->masked, stack->comm);
 
 	for (size_t i = 0; i < stack->nr_sites; i++)
-		hash = hash_word(hash, (uintptr_t)stack->sites[i]);
-	return hash;
+		hash = hash_more(hash, (uintptr_t)stack->sites[i]);
+	return hash_word(0, hash);
 }
 
 static bool is_stack(const void *item, const void *key)

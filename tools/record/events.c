@@ -93,8 +93,8 @@ static void add_sample(void *arg, size_t event, unsigned int cpu, struct nmiwatc
 	const struct run *run = arg;
 	struct names *names = recorder_names(run->recorder);
 	struct profile *profile = profile_of(run, event);
-	const struct site *sites[MAX_DEPTH];
-	struct frame frames[MAX_DEPTH];
+	static const struct site *sites[MAX_DEPTH];
+	static struct frame frames[MAX_DEPTH];
 	struct stack stack = {
 		.context = sample->context,
 		.sites = sites,

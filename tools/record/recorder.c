@@ -27,6 +27,10 @@ struct recorder {
 	struct names *names;
 	uint64_t polled_ns, stopped_ns, lost;
 	struct cpu_time cpus[MAX_CPUS];
+
+	/* Of one sample. On the stack, they would be copied whenever we are sampled ourselves. */
+	struct frame frames[MAX_DEPTH];
+	const struct site *sites[MAX_DEPTH];
 };
 
 struct batch {
@@ -116,14 +120,13 @@ static void count(struct profile *profile, struct cpu_time *cpu,
 static void add_sample(void *arg, unsigned int cpu, const struct nmiwatch_sample *sample)
 {
 	const struct nmiwatch_counts *counts = nmiwatch_counts_of(sample);
-	const struct site *sites[MAX_DEPTH];
 	const struct batch *batch = arg;
 	struct recorder *recorder = batch->recorder;
-	struct frame frames[MAX_DEPTH];
+	struct frame *frames = recorder->frames;
 	struct stack stack = {
 		.context = sample->context,
 		.masked = is_masked_work(sample),
-		.sites = sites,
+		.sites = recorder->sites,
 		.weight_ns = sample->weight_ns,
 	};
 

@@ -27,6 +27,7 @@ struct recording {
 	struct profile profile;
 	struct target *targets;
 	size_t count;
+	bool streams;
 };
 
 void recording_check(const char *path)
@@ -48,6 +49,7 @@ struct recording *recording_begin(const struct recorder *recorder, char *const *
 		target.streamed = ends_with(target.path, PERF_DATA_ENDING);
 		if (target.streamed)
 			target.data = perf_data_open(target.path);
+		recording->streams |= target.streamed;
 		if (target.data)
 			recorder_each_kernel_region(recorder, perf_data_add_kernel_region,
 						    target.data);
@@ -71,7 +73,8 @@ void recording_stream(void *arg, unsigned int cpu, const struct nmiwatch_sample 
 
 void recording_poll(struct recording *recording, struct recorder *recorder)
 {
-	recorder_poll_each(recorder, &recording->profile, recording_stream, recording);
+	recorder_poll_each(recorder, &recording->profile,
+			   recording->streams ? recording_stream : NULL, recording);
 }
 
 struct profile *recording_profile(struct recording *recording)

@@ -26,8 +26,8 @@ bool link_is_caller(const struct process *process, const struct caller *leaf,
 		symbol_of(process, link) != symbol_of(process, leaf));
 }
 
-static enum framing framing_at(struct rules *rules, const struct process *process,
-			       struct caller *caller)
+static inline enum framing framing_at(struct rules *rules, const struct process *process,
+				      struct caller *caller)
 {
 	const struct rule *rule = rules_find(rules, process, caller);
 

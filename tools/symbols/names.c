@@ -8,6 +8,7 @@
 #include "ksyms.h"
 #include "lib/alloc.h"
 #include "lib/clock.h"
+#include "named_chains.h"
 #include "names.h"
 #include "sideband.h"
 #include "sites.h"
@@ -22,6 +23,7 @@
  * @ksyms: the kernel's
  * @usyms: user space's
  * @unwinder: finds its frames
+ * @chains: spares both of those
  * @processes: their mappings
  * @comms: threads' names, or NULL if they are not needed
  * @module: the next one to be loaded, or NULL
@@ -35,6 +37,7 @@ struct names {
 	struct ksyms *ksyms;
 	struct usyms *usyms;
 	struct unwinder *unwinder;
+	struct named_chains *chains;
 	struct processes processes;
 	struct comms *comms;
 	const struct nmiwatch_module *module;
@@ -52,6 +55,7 @@ struct names *names_open(struct session *session, pid_t pid, enum unwind_method 
 	names->ksyms = ksyms_open();
 	names->usyms = usyms_open();
 	names->unwinder = unwinder_open(session, method);
+	names->chains = named_chains_open();
 	names->processes.root = pid;
 	processes_scan(&names->processes);
 	return names;
@@ -60,6 +64,7 @@ struct names *names_open(struct session *session, pid_t pid, enum unwind_method 
 void names_close(struct names *names)
 {
 	free(names->comms);
+	named_chains_close(names->chains);
 	unwinder_close(names->unwinder);
 	usyms_close(names->usyms);
 	processes_free(&names->processes);
@@ -174,9 +179,20 @@ static size_t name_user_stack(struct names *names, struct profile *profile,
 			      struct frame *frames)
 {
 	struct process *process = process_get(&names->processes, (pid_t)sample->pid);
-	const struct callers *callers = unwind(names->unwinder, process, sample, copy);
-	size_t depth = usyms_name(names->usyms, profile, process, callers, frames);
+	struct chain_key key = {
+		process->layout, profile->serial, sample->frames + sample->nr_kernel,
+		sample->nr_user, 0
+	};
+	size_t depth = copy ? 0 : named_chains_find(names->chains, &key, frames);
+	const struct callers *callers;
 
+	if (depth)
+		return depth;
+	callers = unwind(names->unwinder, process, sample, copy);
+	depth = usyms_name(names->usyms, profile, process, callers, frames);
+	/* Naming can give the process new mappings, and an empty profile its serial. */
+	if (!copy && key.layout == process->layout && key.profile_serial)
+		named_chains_offer(names->chains, &key, callers, frames);
 	if (callers->end == END_MISSING)
 		frames[depth++] = frame_mark(profile, "[missing]");
 	if (callers->end == END_TRUNCATED)

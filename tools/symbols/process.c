@@ -43,6 +43,7 @@ static void drop_mappings(struct process *process)
 	free(process->mappings);
 	process->mappings = NULL;
 	process->nr_mappings = 0;
+	process->layout = next_serial();
 }
 
 void process_exec(struct process *process)
@@ -118,6 +119,7 @@ static void insert(struct process *process, const struct mapping *new)
 	memmove(process->mappings + first + count, process->mappings + last, rest * sizeof(*old));
 	memcpy(process->mappings + first, pieces, count * sizeof(*old));
 	process->nr_mappings = first + count + rest;
+	process->layout = next_serial();
 }
 
 void process_map(struct process *process, const struct map_info *map)
@@ -168,15 +170,18 @@ static const struct mapping *find_mapping(const struct process *process, uint64_
 	       &process->mappings[index] : NULL;
 }
 
-const struct mapping *process_mapping(struct process *process, uint64_t address, bool certain)
+const struct mapping *process_search(struct process *process, uint64_t address, bool certain)
 {
 	const struct mapping *mapping = find_mapping(process, address);
 
-	if (mapping || !certain ||
-	    (process->scanned_ns && monotonic_ns() <= process->scanned_ns + RESCAN_NS))
-		return mapping;
-	scan(process);
-	return find_mapping(process, address);
+	if (!mapping && certain &&
+	    (!process->scanned_ns || monotonic_ns() > process->scanned_ns + RESCAN_NS)) {
+		scan(process);
+		mapping = find_mapping(process, address);
+	}
+	if (mapping)
+		*process_hint(process, address) = mapping - process->mappings;
+	return mapping;
 }
 
 static void follow_descendants(struct processes *all, const pid_t *pids, size_t count)

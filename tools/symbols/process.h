@@ -22,6 +22,8 @@ struct mapping {
  * @followed: its samples are wanted
  * @mappings: by address; none overlap
  * @nr_mappings: how many
+ * @layout: tells those from any other process's, and from what they were before a change
+ * @hints: by some bits of an address, the index of the mapping that it was last found in
  * @jit: NULL until it has code that is in no ELF file
  * @jit_read_ns: when that was last refreshed
  * @scanned_ns: when /proc was last asked for @mappings
@@ -34,6 +36,8 @@ struct process {
 	bool followed;
 	struct mapping *mappings;
 	size_t nr_mappings;
+	uint64_t layout;
+	uint16_t hints[64];
 	struct jit *jit;
 	uint64_t jit_read_ns, scanned_ns, gone_ns;
 	struct copy_limit copy_limit;
@@ -65,7 +69,24 @@ void process_fork(struct processes *all, pid_t parent, pid_t child);
 void process_exec(struct process *process);
 void process_map(struct process *process, const struct map_info *map);
 
+/* For process_mapping() alone. */
+const struct mapping *process_search(struct process *process, uint64_t address, bool certain);
+
+static inline uint16_t *process_hint(struct process *process, uint64_t address)
+{
+	return &process->hints[(address >> 16 ^ address >> 32) % ARRAY_SIZE(process->hints)];
+}
+
 /* NULL if @address is in no code. If it is @certain to be, /proc may be asked again. */
-const struct mapping *process_mapping(struct process *process, uint64_t address, bool certain);
+static inline const struct mapping *process_mapping(struct process *process, uint64_t address,
+						    bool certain)
+{
+	size_t index = *process_hint(process, address);
+
+	if (index < process->nr_mappings && address >= process->mappings[index].region.start &&
+	    address < process->mappings[index].region.end)
+		return &process->mappings[index];
+	return process_search(process, address, certain);
+}
 
 #endif
