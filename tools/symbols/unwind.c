@@ -97,6 +97,12 @@ static const struct callers *with_all(struct unwinder *unwinder, struct process 
 	return walked;
 }
 
+/* A task's memory is not mapped then, so it has no frame record, and a copy would be no better. */
+static bool may_be_in_context_switch(const struct nmiwatch_sample *sample)
+{
+	return sample->flags & NMIWATCH_SAMPLE_MASKED && sample->nr_kernel && sample->nr_user <= 2;
+}
+
 const struct callers *unwind(struct unwinder *unwinder, struct process *process,
 			     const struct nmiwatch_sample *sample, const struct stack_copy *copy)
 {
@@ -119,7 +125,8 @@ const struct callers *unwind(struct unwinder *unwinder, struct process *process,
 		walk_copy(unwinder->rules, process, copy, callers,
 			  unwinder->max_frames - sample->nr_kernel, unwinder->sps);
 	}
-	if (unwinder->method == UNWIND_AUTO && (!whole || callers->end > END_UNSURE))
+	if (unwinder->method == UNWIND_AUTO && (!whole || callers->end > END_UNSURE) &&
+	    !may_be_in_context_switch(sample))
 		copy_limit_lift(&process->copy_limit, unwinder->session, sample);
 	return callers;
 }
