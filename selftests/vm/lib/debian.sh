@@ -5,6 +5,8 @@
 host_packages='gcc libc6-dev make cpio kmod xz-utils libelf1 protobuf-c-compiler rsync'
 kernel_packages='bc bison flex libelf-dev libssl-dev'
 lint_packages='clang-tidy node-typescript perl python3-docutils shellcheck sparse'
+unit_packages='bash-completion clang dwz g++ gcc-aarch64-linux-gnu jq libc6-dbg'
+unit_packages+=' libc6-dev-arm64-cross llvm rustc time'
 fuzz_packages='clang libclang-rt-dev llvm'
 # What the command is built with.
 tool_packages='libdw-dev libelf-dev libiberty-dev libjson-c-dev libkmod-dev libncurses-dev'

@@ -63,7 +63,7 @@ packages_of() {
 	local name guests=${2-}
 	case $1 in
 	lint) echo "$lint_packages" && guests='arm64-pmu' ;;
-	unit) echo bash-completion gcc-aarch64-linux-gnu jq libc6-dev-arm64-cross time ;;
+	unit) echo "$unit_packages" ;;
 	fuzz) echo "$fuzz_packages" ;;
 	readers | monitors) echo "$reader_packages" && guests='arm64-pmu' ;;
 	kernel_reports | last*) echo jq ;;
@@ -91,7 +91,7 @@ inputs_of() {
 		unread+='|selftests/vm/([a-z.]*$|qemu/|rootfs/)'
 		;;
 	*)
-		unread+="|$manual|$tests|selftests/host/(explain|fuzz|unit)/"
+		unread+="|$manual|$tests|selftests/host/(explain|fuzz|inlines|unit)/"
 		[ "$1" = bugs ] || unread+='|selftests/bugs/'
 		[ "$1" = kselftests ] || unread+='|selftests/guest/'
 		[ "$1" != kselftests ] || unread+='|selftests/(boot|host)/'
