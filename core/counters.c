@@ -56,17 +56,15 @@ struct counter {
 
 struct cpu_counters {
 	struct counter of[NMIWATCH_MAX_COUNTERS];
-	struct nw_reading reading;	/* at the last pulse */
-	bool were_wanted;		/* then */
-	struct nw_task_mark task;	/* then */
+	struct nw_task_mark task;	/* at the last pulse */
 };
 
 static void update(struct work_struct *work);
 
-/* It covers writes to these four. Pulses read a slot's generation, and @any_wanted, without it. */
+/* It covers writes to these four. Pulses read a slot's generation, and the first flag, without it. */
 static DEFINE_MUTEX(lock);
 static struct slot slots[NMIWATCH_MAX_COUNTERS] __read_mostly;
-static bool any_wanted __read_mostly;
+bool nw_counters_wanted __read_mostly;
 static u32 last_generation;
 static bool running;
 
@@ -74,6 +72,7 @@ static bool running;
 static bool pmus_are_there = __is_defined(MODULE);
 
 static struct cpu_counters __percpu *counters __read_mostly;
+DEFINE_PER_CPU(struct nw_last_reading, nw_last_readings);
 /* On a queue that is bound to whichever CPU asks. An unbound worker could wake on a stuck one. */
 static DECLARE_DELAYED_WORK(updating, update);
 static atomic_t changes;	/* raised under the lock */
@@ -113,12 +112,12 @@ static u64 count_of(const struct counter *counter, struct perf_event *event, u64
 	return local64_read(&event->count);
 }
 
-static noinline const struct nw_reading *read_slots(struct cpu_counters *own, bool wanted)
+void nw_counters_read_slots(struct nw_reading *reading)
 {
-	struct nw_reading *reading = &own->reading;
+	struct cpu_counters *own = this_cpu_ptr(counters);
 	bool switched = nw_has_switched(&own->task);
 
-	own->were_wanted = wanted;
+	nw_assert_pulse_locked();
 	for (int i = 0; i < NMIWATCH_MAX_COUNTERS; i++) {
 		struct counter *counter = &own->of[i];
 		/* Pairs with the release in make(). */
@@ -144,19 +143,6 @@ static noinline const struct nw_reading *read_slots(struct cpu_counters *own, bo
 		counter->count = count;
 		counter->off_ns = off_ns;
 	}
-	return reading;
-}
-
-const struct nw_reading *nw_counters_read(u64 now)
-{
-	struct cpu_counters *own = this_cpu_ptr(counters);
-	/* Pairs with the release in nw_counters_choose(). */
-	bool wanted = smp_load_acquire(&any_wanted);
-
-	nw_assert_pulse_locked();
-	own->reading.time_ns = now;
-	/* Once more after the last has gone, to mark the gap. */
-	return wanted || own->were_wanted ? read_slots(own, wanted) : &own->reading;
 }
 
 static bool is_clock(const struct nmiwatch_counter *what)
@@ -288,7 +274,7 @@ static bool make(struct counter *counter, const struct slot *slot, unsigned int 
 	counter->is_clock = is_clock(&slot->what);
 	counter->counting = false;
 	WRITE_ONCE(sharers[counter->shares], sharers[counter->shares] + 1);
-	/* Pairs with the acquire in read_slots(). */
+	/* Pairs with the acquire in nw_counters_read_slots(). */
 	smp_store_release(&counter->event, event);
 	return true;
 }
@@ -438,7 +424,7 @@ int nw_counters_choose(struct nw_counter_set *set, const struct nmiwatch_counter
 			   counts_switches(&slots[i].what) ? slots[i].generation : 0);
 	}
 	/* Pairs with the acquire in nw_counters_read(). */
-	smp_store_release(&any_wanted, any_slot_in_use());
+	smp_store_release(&nw_counters_wanted, any_slot_in_use());
 	mutex_unlock(&lock);
 	*refused = chosen.count;
 	if (err)

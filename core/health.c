@@ -135,10 +135,9 @@ void nw_set_deadline(u64 deadline_ns)
 	stand_as_healthy();
 }
 
-void nw_set_overflow_time(u64 now)
+void nw_stand_as_counting(void)
 {
-	WRITE_ONCE(this_cpu_ptr(&nw_cpu_health)->overflow_ns, now);
-	/* Every sample would pay for a barrier. The next overflow makes up for a lost race. */
+	/* Without a barrier: a later overflow makes up for a lost race. */
 	stand_as(&maybe_counting);
 }
 

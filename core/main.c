@@ -12,6 +12,7 @@
 #include <linux/crash_dump.h>
 #include <linux/module.h>
 
+#include "arch/unwind.h"
 #include "counters.h"
 #include "history.h"
 #include "hotplug.h"
@@ -34,6 +35,7 @@ static int __init nmiwatch_init(void)
 		return -ENODEV;
 	}
 	nw_stack_setup();
+	nw_arch_unwind_setup();
 	err = nw_history_setup() ?: nw_counters_setup() ?: nw_sources_setup() ?:
 	      nw_watchdog_setup();
 	if (err)

@@ -36,23 +36,29 @@ static inline enum nmiwatch_context kernel_context(bool masked)
 static __always_inline void take_sample(struct nw_sample *sample, struct pt_regs *regs, u64 now,
 					u8 flags, unsigned long *outer_regs)
 {
-	unsigned int max = READ_ONCE(nw_max_stack), count = 0;
+	unsigned int max, count;
 	bool masked = nw_arch_masked(regs);
 
 	sample->time_ns = now;
 	sample->pid = current->tgid;
 	sample->tid = current->pid;
-	memcpy(sample->comm, current->comm, NW_COMM_LEN - 1);
+	memcpy(sample->comm, current->comm, NW_COMM_LEN);
+	sample->comm[NW_COMM_LEN - 1] = '\0';
+	sample->flags = flags | (masked ? NMIWATCH_SAMPLE_MASKED : 0) |
+			(in_nmi() ? NMIWATCH_SAMPLE_NMI : 0);
 	if (user_mode(regs)) {
 		sample->context = NMIWATCH_CONTEXT_USER;
-	} else {
-		sample->context = kernel_context(masked);
-		count = nw_arch_unwind(sample->frames, max, regs, outer_regs);
+		sample->nr_frames = 0;
+		return;
 	}
-	sample->nr_frames = min(count, max);
-	sample->flags = flags | (masked ? NMIWATCH_SAMPLE_MASKED : 0) |
-			(in_nmi() ? NMIWATCH_SAMPLE_NMI : 0) |
-			(count > max ? NMIWATCH_SAMPLE_TRUNCATED : 0);
+	sample->context = kernel_context(masked);
+	max = READ_ONCE(nw_max_stack);
+	count = nw_arch_unwind(sample->frames, max, regs, outer_regs);
+	if (unlikely(count > max)) {
+		sample->flags |= NMIWATCH_SAMPLE_TRUNCATED;
+		count = max;
+	}
+	sample->nr_frames = count;
 }
 
 unsigned long nw_take_sample(struct nw_sample *sample, struct pt_regs *regs)
@@ -84,10 +90,10 @@ void nw_pulse(struct pt_regs *regs, u64 now, u64 period_ns, u64 weight_ns, u8 fl
 	nw_history_commit(history, now);
 
 	weighed = this_cpu_ptr(&nw_sampled_time);
-	if (weight_ns)
+	if (pulse.weight_ns)
 		weighed->until_ns = now;
 	if (sample->context == NMIWATCH_CONTEXT_IDLE)
-		WRITE_ONCE(weighed->idle_ns, weighed->idle_ns + weight_ns);
+		WRITE_ONCE(weighed->idle_ns, weighed->idle_ns + pulse.weight_ns);
 
 	nw_for_each_client(client)
 		client->pulse(&pulse);

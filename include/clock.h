@@ -51,11 +51,13 @@ struct nw_task_mark {
 /* Whether this CPU has had a context switch since the last call with @mark. */
 static inline bool nw_has_switched(struct nw_task_mark *mark)
 {
-	struct nw_task_mark last = *mark;
+	unsigned long switches = current->nvcsw + current->nivcsw;
 
+	if (current->pid == mark->tid && switches == mark->switches)
+		return false;
 	WRITE_ONCE(mark->tid, current->pid);
-	mark->switches = current->nvcsw + current->nivcsw;
-	return current->pid != last.tid || mark->switches != last.switches;
+	mark->switches = switches;
+	return true;
 }
 
 #endif

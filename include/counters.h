@@ -32,8 +32,32 @@ void nw_counters_settle(void);
  */
 bool nw_can_call_pmu(unsigned int cpu, u32 type);
 
+/* Only that CPU's pulses write it. */
+struct nw_last_reading {
+	struct nw_reading reading;
+	bool wanted;
+};
+
+DECLARE_PER_CPU(struct nw_last_reading, nw_last_readings);
+extern bool nw_counters_wanted;
+
+void nw_counters_read_slots(struct nw_reading *reading);
+
 /* In a pulse. */
-const struct nw_reading *nw_counters_read(u64 now);
+static __always_inline const struct nw_reading *nw_counters_read(u64 now)
+{
+	struct nw_last_reading *last = this_cpu_ptr(&nw_last_readings);
+	/* Pairs with the release in nw_counters_choose(). */
+	bool wanted = smp_load_acquire(&nw_counters_wanted);
+
+	last->reading.time_ns = now;
+	/* Once more after the last has gone, to mark the gap. */
+	if (unlikely(wanted || last->wanted)) {
+		last->wanted = wanted;
+		nw_counters_read_slots(&last->reading);
+	}
+	return &last->reading;
+}
 
 /* These may sleep. A refresh makes those of a CPU that has come online. */
 int nw_counters_setup(void);

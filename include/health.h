@@ -74,9 +74,16 @@ static inline bool nw_other_is_healthy(unsigned int cpu, u64 now)
 
 /* The rest is for this CPU. */
 void nw_set_deadline(u64 deadline_ns);
-void nw_set_overflow_time(u64 now);
 void nw_set_online(bool online);
 void nw_set_in_ring(bool in_ring);
+
+static inline void nw_set_overflow_time(u64 now)
+{
+	WRITE_ONCE(this_cpu_ptr(&nw_cpu_health)->overflow_ns, now);
+}
+
+/* After that, in the first overflow of any few milliseconds. */
+void nw_stand_as_counting(void);
 
 /* Under the pulse lock. */
 void nw_set_stuck(bool stuck);

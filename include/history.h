@@ -31,7 +31,11 @@ static inline u64 nw_last_pulse_ns(unsigned int cpu)
 /* A pulse fills in the sample that this returns, and then commits it. */
 static inline struct nw_sample *nw_history_begin(struct nw_history *history)
 {
-	return &history->samples[history->pulses % NW_HISTORY_LEN];
+	struct nw_sample *sample = &history->samples[history->pulses % NW_HISTORY_LEN];
+
+	/* Or the compiler works it out again for every field. */
+	OPTIMIZER_HIDE_VAR(sample);
+	return sample;
 }
 
 static inline void nw_history_commit(struct nw_history *history, u64 now)

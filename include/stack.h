@@ -22,8 +22,13 @@ struct nw_user_stack {
 	u64 frames[NMIWATCH_MAX_STACK];	/* as in a sample */
 };
 
-/* In the pulse that has @regs, and @nr_kernel frames in its sample. */
-void nw_unwind_user(struct nw_user_stack *stack, struct pt_regs *regs, unsigned int nr_kernel);
+/* How many frames that leaves the user's part of @sample. */
+static inline unsigned int nw_max_user_stack(const struct nw_sample *sample)
+{
+	unsigned int max = READ_ONCE(nw_max_stack);
+
+	return max - min_t(unsigned int, max, sample->nr_frames);
+}
 
 void nw_stack_setup(void);
 

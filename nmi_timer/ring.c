@@ -42,22 +42,33 @@ static void *at_head(const struct nw_ring *ring)
 	return (void *)ring->page + PAGE_SIZE + (ring->head & (ring->size - 1));
 }
 
-/* Make @size bytes in one piece available at the head. */
-static __always_inline bool make_room(struct nw_ring *ring, u32 size)
+static __always_inline bool has_room(const struct nw_ring *ring, u32 size)
+{
+	return ring->head + size <= ring->room_until;
+}
+
+static noinline bool find_room(struct nw_ring *ring, u32 size)
 {
 	/* Pairs with the reader's release of the tail: it is done with what we overwrite. */
-	u64 used = ring->head - smp_load_acquire(&ring->page->tail);
+	u64 tail = smp_load_acquire(&ring->page->tail);
 	u32 to_end = ring->size - (ring->head & (ring->size - 1));
 	u32 padding = to_end < size ? to_end : 0;
 
-	if (used > ring->size - size - padding)
+	if (ring->head - tail > ring->size - size - padding)
 		return false;
 	if (padding) {
 		*(struct nmiwatch_record *)at_head(ring) =
 			(struct nmiwatch_record) { NMIWATCH_RECORD_PAD, padding };
 		ring->head += padding;
 	}
+	ring->room_until = min(tail + ring->size, (ring->head | (ring->size - 1)) + 1);
 	return true;
+}
+
+/* Make @size bytes in one piece available at the head. */
+static __always_inline bool make_room(struct nw_ring *ring, u32 size)
+{
+	return has_room(ring, size) || find_room(ring, size);
 }
 
 static __always_inline void publish(struct nw_ring *ring, u32 size)
@@ -82,14 +93,28 @@ void nw_ring_commit(struct nw_ring *ring, enum nmiwatch_record_type type, u32 si
 /* Write the frames up to the outermost that is not as @told. Returns how many that is. */
 static __always_inline size_t put_frames(u64 *to, const u64 *frames, size_t count, u64 *told)
 {
-	told += NMIWATCH_MAX_STACK - count;
-	while (count && frames[count - 1] == told[count - 1])
-		count--;
+	const u64 *frame = frames + count;
+
+	told += NMIWATCH_MAX_STACK;
+	do {
+		if (frame == frames)
+			return 0;
+	} while (*--frame == *--told);
+	count = frame - frames + 1;
+	told -= count - 1;
 	for (size_t i = 0; i < count; i++) {
-		told[i] = frames[i];
-		to[i] = told[i];
+		u64 new = frames[i];
+
+		told[i] = new;
+		to[i] = new;
 	}
 	return count;
+}
+
+static __always_inline bool is_task(const struct nmiwatch_task *told, u32 pid, u32 tid,
+				    const char *comm)
+{
+	return told->pid == pid && told->tid == tid && !memcmp(told->comm, comm, NW_COMM_LEN);
 }
 
 /* Returns whether that is another task than it was. */
@@ -99,7 +124,7 @@ static bool note_task(struct nmiwatch_task *told, const struct nw_sample *sample
 	u32 pid = pid_ns->level ? task_tgid_nr_ns(current, pid_ns) : sample->pid;
 	u32 tid = pid_ns->level ? task_pid_nr_ns(current, pid_ns) : sample->tid;
 
-	if (told->pid == pid && told->tid == tid && !memcmp(told->comm, sample->comm, NW_COMM_LEN))
+	if (is_task(told, pid, tid, sample->comm))
 		return false;
 	told->pid = pid;
 	told->tid = tid;
@@ -126,52 +151,81 @@ void nw_ring_lose(struct nw_ring *ring, const struct nw_ring_format *format,
 		ring->reading = *pulse->reading;
 }
 
-void nw_ring_write(struct nw_ring *ring, const struct nw_ring_format *format,
-		   const struct nw_pulse *pulse, u64 weight_ns)
+/* All but its header and what follows its frames. Returns where that goes. */
+static __always_inline void *put_sample(struct nw_ring *ring, struct nmiwatch_update *record,
+					const struct nw_sample *sample, size_t nr_kernel, u8 flags,
+					u64 weight_ns)
+{
+	const struct nw_user_stack *user = &ring->user;
+	size_t nr_user = user->nr_frames, new_kernel, new_user;
+
+	WRITE_ONCE(ring->page->taken, ++ring->taken);
+	record->context = sample->context;
+	record->flags = flags | sample->flags | (user->truncated ? NMIWATCH_SAMPLE_TRUNCATED : 0);
+	record->nr_kernel = nr_kernel;
+	record->nr_user = nr_user;
+	record->time_ns = nw_monotonic(sample->time_ns);
+	record->weight_ns = min_t(u64, weight_ns, U32_MAX);
+	new_kernel = put_frames(record->frames, sample->frames, nr_kernel, ring->told.kernel);
+	new_user = put_frames(record->frames + new_kernel, user->frames, nr_user, ring->told.user);
+	record->new_kernel = new_kernel;
+	record->new_user = new_user;
+	record->reserved = 0;
+	return record->frames + new_kernel + new_user;
+}
+
+static __always_inline void end_sample(struct nw_ring *ring, struct nmiwatch_update *record,
+				       void *end)
+{
+	u32 size = end - (void *)record;
+
+	record->header = (struct nmiwatch_record) { NMIWATCH_RECORD_SAMPLE, size };
+	publish(ring, size);
+}
+
+static noinline void write_any(struct nw_ring *ring, const struct nw_ring_format *format,
+			       const struct nw_pulse *pulse, u64 weight_ns)
 {
 	const struct nw_sample *sample = pulse->sample;
-	const struct nw_user_stack *user = &ring->user;
 	u8 nr_kernel = format->series ? 0 : sample->nr_frames;
+	u8 flags = format->counters.count ? NMIWATCH_SAMPLE_COUNTS : 0;
 	struct nmiwatch_update *record;
-	unsigned int new_kernel, new_user;
-	u8 flags;
 	void *end;
 
-	nw_assert_pulse_locked();
-	if (!make_room(ring, nw_sample_bytes(nr_kernel + user->nr_frames))) {
+	if (!make_room(ring, nw_sample_bytes(nr_kernel + ring->user.nr_frames))) {
 		nw_ring_lose(ring, format, pulse);
 		return;
 	}
-	WRITE_ONCE(ring->page->taken, ++ring->taken);
-
-	record = at_head(ring);
-	new_kernel = put_frames(record->frames, sample->frames, nr_kernel, ring->told.kernel);
-	new_user = put_frames(record->frames + new_kernel, user->frames, user->nr_frames,
-			      ring->told.user);
-	end = record->frames + new_kernel + new_user;
-	flags = sample->flags | (user->truncated ? NMIWATCH_SAMPLE_TRUNCATED : 0);
-	if (note_task(&ring->told.task, sample, format->pid_ns)) {
+	if (note_task(&ring->told.task, sample, format->pid_ns))
 		flags |= NMIWATCH_SAMPLE_TASK;
+	record = at_head(ring);
+	end = put_sample(ring, record, sample, nr_kernel, flags, weight_ns);
+	if (flags & NMIWATCH_SAMPLE_TASK) {
 		*(struct nmiwatch_task *)end = ring->told.task;
 		end += sizeof(struct nmiwatch_task);
 	}
-	if (format->counters.count) {
-		flags |= NMIWATCH_SAMPLE_COUNTS;
+	if (flags & NMIWATCH_SAMPLE_COUNTS) {
 		*(struct nmiwatch_counts *)end =
 			nw_counts_between(&format->counters, &ring->reading, pulse->reading);
 		end += sizeof(struct nmiwatch_counts);
 		ring->reading = *pulse->reading;
 	}
-	*record = (struct nmiwatch_update) {
-		.header = { NMIWATCH_RECORD_SAMPLE, end - (void *)record },
-		.context = sample->context,
-		.flags = flags,
-		.nr_kernel = nr_kernel,
-		.nr_user = user->nr_frames,
-		.time_ns = nw_monotonic(sample->time_ns),
-		.weight_ns = min_t(u64, weight_ns, U32_MAX),
-		.new_kernel = new_kernel,
-		.new_user = new_user,
-	};
-	publish(ring, end - (void *)record);
+	end_sample(ring, record, end);
+}
+
+void nw_ring_write(struct nw_ring *ring, const struct nw_ring_format *format,
+		   const struct nw_pulse *pulse, u64 weight_ns)
+{
+	const struct nw_sample *sample = pulse->sample;
+	struct nmiwatch_update *record;
+
+	nw_assert_pulse_locked();
+	/* Most records have only frames to tell, and take no call. */
+	if (unlikely(!format->plain || !has_room(ring, nw_sample_bytes(2 * NMIWATCH_MAX_STACK)) ||
+		     !is_task(&ring->told.task, sample->pid, sample->tid, sample->comm))) {
+		write_any(ring, format, pulse, weight_ns);
+		return;
+	}
+	record = at_head(ring);
+	end_sample(ring, record, put_sample(ring, record, sample, sample->nr_frames, 0, weight_ns));
 }

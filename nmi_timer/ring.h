@@ -16,6 +16,7 @@ struct nw_ring_format {
 	struct pid_namespace *pid_ns;	/* whose process ids */
 	bool series;			/* see NMIWATCH_SETUP_SERIES */
 	struct nw_counter_set counters;
+	bool plain;			/* the first namespace, no series, and no counters */
 };
 
 struct nw_ring {
@@ -23,6 +24,7 @@ struct nw_ring {
 	struct nmiwatch_ring *page;
 	u32 size;			/* bytes of records after that page, a power of two */
 	u64 head, taken, lost;		/* the true values of the same fields in the page */
+	u64 room_until;			/* so far the head can go without a look at the tail */
 	struct nw_reading reading;	/* the counters at the last sample */
 	struct nw_user_stack user;	/* of the sample to be written; empty in a series */
 	/* What the reader knows, as in struct nmiwatch_reader. */

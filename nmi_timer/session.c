@@ -8,6 +8,7 @@
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
+#include "arch/unwind.h"
 #include "counters.h"
 #include "kick.h"
 #include "pulse_lock.h"
@@ -34,6 +35,8 @@ static atomic_t nr_sessions;
 
 /* Claimed with cmpxchg(). Read only under the pulse lock. */
 static struct nw_session *sessions[NMIWATCH_MAX_SESSIONS] __read_mostly;
+/* A bit for each of those, set after it is claimed and cleared before it is given up. */
+static unsigned long slots_in_use __read_mostly;
 
 static void sampler_demand(struct nw_demand *demand)
 {
@@ -117,11 +120,26 @@ static u64 series_step_ns(const struct nw_ring *ring, const struct nw_pulse *pul
 	return step_ns >= (s64)period_ns / 2 ? step_ns : 0;
 }
 
-static void offer(struct nw_session *session, const struct nw_pulse *pulse)
+static __always_inline void write_sample(struct nw_session *session, struct nw_ring *ring,
+					 const struct nw_pulse *pulse, u64 weight_ns)
 {
-	struct nw_session_cpu *own = &session->cpus[smp_processor_id()];
+	if (!session->copies || nw_copy_stack(session->copies, ring, session->format.pid_ns))
+		nw_ring_write(ring, &session->format, pulse, weight_ns);
+	else
+		nw_ring_lose(ring, &session->format, pulse);
+}
+
+static __always_inline bool is_due_for_check(const struct nw_session_cpu *own)
+{
+	return own->overload.count || own->ring.taken % SPOT_CHECK < 2;
+}
+
+static noinline void offer(struct nw_session *session, struct nw_session_cpu *own,
+			   const struct nw_pulse *pulse)
+{
 	struct nw_ring *ring = &own->ring;
 	u64 period_ns = READ_ONCE(session->period_ns), start_ns = READ_ONCE(session->start_ns);
+	bool check = is_due_for_check(own);
 	u64 weight_ns = 0;
 
 	if (!ring->page || !start_ns ||
@@ -134,25 +152,43 @@ static void offer(struct nw_session *session, const struct nw_pulse *pulse)
 	if (!weight_ns)
 		return;
 	if (!session->format.series)
-		nw_unwind_user(&ring->user, pulse->regs, pulse->sample->nr_frames);
-	if (!session->copies || nw_copy_stack(session->copies, ring, session->format.pid_ns))
-		nw_ring_write(ring, &session->format, pulse, weight_ns);
-	else
-		nw_ring_lose(ring, &session->format, pulse);
-	if (pulse->weight_ns && (own->overload.count || ring->taken % SPOT_CHECK < 2))
+		nw_arch_unwind_user(&ring->user, pulse->regs, nw_max_user_stack(pulse->sample));
+	write_sample(session, ring, pulse, weight_ns);
+	if (pulse->weight_ns && check)
 		check_overload(session, own, pulse, period_ns);
+	if (session->only_samples)
+		own->steady_ns = start_ns;
+}
+
+/* Whether offer() would only write it as it is, as it does with nearly all. */
+static __always_inline bool takes_as_it_is(const struct nw_session *session,
+					   const struct nw_session_cpu *own,
+					   const struct nw_pulse *pulse)
+{
+	return own->steady_ns && own->steady_ns == READ_ONCE(session->start_ns) &&
+	       pulse->weight_ns && pulse->period_ns >= READ_ONCE(session->period_ns) &&
+	       !is_due_for_check(own);
 }
 
 static void sampler_pulse(const struct nw_pulse *pulse)
 {
-	for (int i = 0; i < NMIWATCH_MAX_SESSIONS; i++) {
-		struct nw_session *session = READ_ONCE(sessions[i]);
+	for (unsigned long slots = READ_ONCE(slots_in_use); slots; slots &= slots - 1) {
+		struct nw_session *session = READ_ONCE(sessions[__ffs(slots)]);
+		struct nw_session_cpu *own;
 
-		if (session)
-			offer(session, pulse);
+		if (unlikely(!session))
+			continue;
+		own = &session->cpus[smp_processor_id()];
+		/* Or the compiler works it out again for every field. */
+		OPTIMIZER_HIDE_VAR(own);
+		if (unlikely(!takes_as_it_is(session, own, pulse))) {
+			offer(session, own, pulse);
+			continue;
+		}
+		nw_arch_unwind_user(&own->ring.user, pulse->regs, nw_max_user_stack(pulse->sample));
+		write_sample(session, &own->ring, pulse, pulse->weight_ns);
 	}
-	if (pulse->weight_ns)
-		nw_tracer_pulse(pulse);
+	nw_tracer_pulse(pulse);
 }
 
 const struct nw_client nw_sampler_client = {
@@ -178,9 +214,14 @@ static void free_session(struct nw_session *session)
 static bool replace_slot(struct nw_session *old, struct nw_session *new)
 {
 	for (int i = 0; i < NMIWATCH_MAX_SESSIONS; i++) {
+		if (old && READ_ONCE(sessions[i]) == old)
+			clear_bit(i, &slots_in_use);
 		/* Fully ordered; pairs with the READ_ONCE() of the slot in each pulse. */
-		if (cmpxchg(&sessions[i], old, new) == old)
-			return true;
+		if (cmpxchg(&sessions[i], old, new) != old)
+			continue;
+		if (new)
+			set_bit(i, &slots_in_use);
+		return true;
 	}
 	return false;
 }
@@ -206,6 +247,9 @@ struct nw_session *nw_session_setup(const struct nmiwatch_setup *setup, const st
 	err = nw_counters_choose(&session->format.counters, counters, setup->nr_counters, &refused);
 	if (err)
 		goto err_free;
+	session->format.plain = !session->format.pid_ns->level && !session->format.series &&
+				!session->format.counters.count;
+	session->only_samples = !(setup->flags & ~NMIWATCH_SETUP_STACKS) && !setup->nr_counters;
 	for_each_cpu(cpu, cpus) {
 		session->cpus[cpu].pace.seed = cpu;
 		err = nw_ring_alloc(&session->cpus[cpu].ring, setup->ring_bytes);

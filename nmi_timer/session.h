@@ -24,6 +24,7 @@ struct nw_session_cpu {
 	struct nw_pace pace;
 	struct nw_overload overload;
 	u64 primed_ns;		/* the start that the ring's counters belong to */
+	u64 steady_ns;		/* the start that has had a sample, if it is @only_samples */
 	struct nw_ring ring;	/* has no page if the CPU is not sampled */
 } ____cacheline_aligned;
 
@@ -32,6 +33,7 @@ struct nw_session {
 	u64 period_ns;		/* the mean time between samples; any CPU's pulse may double it */
 	u64 start_ns;		/* zero while it is stopped; written under the file's lock */
 	u32 ring_bytes;		/* constant, like @format */
+	bool only_samples;	/* likewise: it wants nothing else of a pulse */
 	struct nw_ring_format format;
 	struct nw_copies *copies;	/* NULL unless user stacks are copied */
 	struct nw_module_queue modules;

@@ -16,16 +16,16 @@
 
 static DEFINE_PER_CPU(struct nw_pace, paces);
 
-/* The lock covers both flags, and writes to start_ns, which is zero unless both are set. */
+/* The lock covers both flags, and writes to the start, which is zero unless both are set. */
 static DEFINE_MUTEX(lock);
 static bool enabled, core_runs;
-static u64 start_ns __read_mostly;
+u64 nw_tracer_start_ns __read_mostly;
 
 static void set_flag(bool *flag, bool value)
 {
 	mutex_lock(&lock);
 	*flag = value;
-	WRITE_ONCE(start_ns, enabled && core_runs ? nw_now() : 0);
+	WRITE_ONCE(nw_tracer_start_ns, enabled && core_runs ? nw_now() : 0);
 	if (core_runs) {
 		nw_kick_all();
 		/* So that the first thing traced is sampled too. */
@@ -69,15 +69,16 @@ static void nw_sample_callers(const struct nw_sample *sample, unsigned long *cal
 
 void nw_tracer_demand(struct nw_demand *demand)
 {
-	if (!READ_ONCE(start_ns))
+	if (!READ_ONCE(nw_tracer_start_ns))
 		return;
 	demand->beat_ns = min_not_zero(demand->beat_ns, (u64)NW_SAMPLER_BEAT_NS);
 	demand->sample_ns = min_not_zero(demand->sample_ns, (u64)PERIOD_NS);
 }
 
-void nw_tracer_pulse(const struct nw_pulse *pulse)
+void nw_tracer_offer(const struct nw_pulse *pulse)
 {
-	u64 weight_ns = nw_pace_take(this_cpu_ptr(&paces), pulse, READ_ONCE(start_ns), PERIOD_NS);
+	u64 start_ns = READ_ONCE(nw_tracer_start_ns);
+	u64 weight_ns = nw_pace_take(this_cpu_ptr(&paces), pulse, start_ns, PERIOD_NS);
 
 	if (weight_ns)
 		trace_sample(pulse, weight_ns);

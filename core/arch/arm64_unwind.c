@@ -8,6 +8,7 @@
 #include <asm/pointer_auth.h>
 #include <asm/stack_pointer.h>
 
+#include "arch/inspect.h"
 #include "arch/unwind.h"
 #include "arch/user.h"
 
@@ -91,23 +92,26 @@ static bool may_be_code(unsigned long address)
 	return !(address % AARCH64_INSN_SIZE) && address >= MODULES_VADDR && address < VMALLOC_END;
 }
 
-/* After the first frame. @link is x30, or zero if that means nothing. */
-static __always_inline unsigned int push_callers(u64 *frames, unsigned int max,
-						 const struct task_struct *task, unsigned long fp,
-						 unsigned long link, unsigned long *outer)
+/* A leaf, a prologue and an epilogue have their caller in x30 alone. */
+static __always_inline bool is_caller(unsigned long link, unsigned long recorded_caller)
 {
-	unsigned int count = 1;
+	return link != recorded_caller && may_be_code(link);
+}
+
+/* After @count frames. @link is x30, or zero if that means nothing. */
+static noinline unsigned int push_callers(u64 *frames, unsigned int count, unsigned int max,
+					  const struct task_struct *task, unsigned long fp,
+					  unsigned long link, unsigned long *outer)
+{
 	struct record record;
 
-	*outer = 0;
 	while (IS_ALIGNED(fp, sizeof(long)) && read_record(task, &record, fp)) {
 		unsigned long caller = ptrauth_strip_kernel_insn_pac(record.lr);
 		enum nmiwatch_frame_kind kind = NMIWATCH_FRAME_RETURN;
 
-		/* A leaf, a prologue and an epilogue have their caller in x30 alone. */
 		if (link) {
 			link = ptrauth_strip_kernel_insn_pac(link);
-			if (link != caller && may_be_code(link) &&
+			if (is_caller(link, caller) &&
 			    !nw_push_frame(frames, &count, max, NMIWATCH_FRAME_LINK, link))
 				break;
 		}
@@ -130,11 +134,47 @@ static __always_inline unsigned int push_callers(u64 *frames, unsigned int max,
 	return count;
 }
 
+/* For one that lies on the task's stack, with room for registers round it. */
+static __always_inline bool read_plain_record(struct record *record, unsigned long fp)
+{
+	const struct pt_regs *regs = (void *)fp - offsetof(struct pt_regs, stackframe);
+
+	record->fp = READ_ONCE_NOCHECK(((struct record *)fp)->fp);
+	record->lr = READ_ONCE_NOCHECK(((struct record *)fp)->lr);
+	return record->fp > fp && IS_ALIGNED(record->fp, sizeof(long)) &&
+	       record->lr != READ_ONCE_NOCHECK(regs->pc);
+}
+
+void nw_arch_unwind_setup(void)
+{
+}
+
+/* Most stacks are plain calls up to the record of the task's entry. push_callers() can do any. */
 unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
 			    unsigned long *outer)
 {
-	*frames = nw_frame(NMIWATCH_FRAME_PC, regs->pc);
-	return push_callers(frames, max, current, regs->regs[29], regs->regs[30], outer);
+	unsigned long first = (unsigned long)current->stack + offsetof(struct pt_regs, stackframe);
+	unsigned long last = (unsigned long)&task_pt_regs(current)->stackframe;
+	unsigned long fp = regs->regs[29], link = regs->regs[30];
+	u64 *to = frames, *end = frames + max;
+	struct record record;
+
+	*outer = 0;
+	*to++ = nw_frame(NMIWATCH_FRAME_PC, regs->pc);
+	if (unlikely(fp - first >= last - first || !IS_ALIGNED(fp, sizeof(long)) || max < 3 ||
+		     !read_plain_record(&record, fp)))
+		return push_callers(frames, 1, max, current, fp, link, outer);
+
+	link = ptrauth_strip_kernel_insn_pac(link);
+	if (is_caller(link, ptrauth_strip_kernel_insn_pac(record.lr)))
+		*to++ = nw_frame(NMIWATCH_FRAME_LINK, link);
+	do {
+		*to++ = nw_frame(NMIWATCH_FRAME_RETURN, ptrauth_strip_kernel_insn_pac(record.lr));
+		fp = record.fp;
+	} while (fp < last && to < end && read_plain_record(&record, fp));
+	if (likely(fp == last))
+		return to - frames;
+	return push_callers(frames, to - frames, max, current, fp, 0, outer);
 }
 
 unsigned int nw_arch_unwind_task(u64 *frames, unsigned int max, struct task_struct *task,
@@ -142,25 +182,8 @@ unsigned int nw_arch_unwind_task(u64 *frames, unsigned int max, struct task_stru
 {
 	*frames = nw_frame(NMIWATCH_FRAME_RETURN,
 			   ptrauth_strip_kernel_insn_pac(thread_saved_pc(task)));
-	return push_callers(frames, max, task, thread_saved_fp(task), 0, outer);
-}
-
-/* Not copy_from_user_nofault(): in early 6.1 its hardening takes a lock. */
-static __always_inline bool follow_user_frame(struct nw_user_frame *frame)
-{
-	const struct nw_user_frame __user *next = (void __user *)frame->fp;
-
-	if (!user_access_begin(next, sizeof(*next)))
-		return false;
-	unsafe_get_user(frame->fp, &next->fp, err);
-	unsafe_get_user(frame->caller, &next->caller, err);
-	user_access_end();
-	frame->caller = ptrauth_strip_user_insn_pac(frame->caller);
-	return true;
-
-err:
-	user_access_end();
-	return false;
+	*outer = 0;
+	return push_callers(frames, 1, max, task, thread_saved_fp(task), 0, outer);
 }
 
 struct pt_regs *nw_arch_ipi_regs(void)
@@ -168,20 +191,44 @@ struct pt_regs *nw_arch_ipi_regs(void)
 	return get_irq_regs();
 }
 
-unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs *regs,
-				  unsigned long *last_record)
+/* As two of unsafe_get_user(), but with nothing to test after them. */
+static __always_inline void follow_user_frame(struct nw_user_frame *frame)
 {
-	struct nw_user_frame frame = {
-		regs->regs[29], ptrauth_strip_user_insn_pac(regs->regs[30])
-	};
-	/* No record lies that high. */
-	unsigned long floor = nw_arch_own_memory_is_mapped() ? regs->sp : ULONG_MAX;
-	unsigned int count;
+	const struct nw_user_frame __user *next = (void __user *)frame->fp;
 
-	if (compat_user_mode(regs))
-		return 0;
-	pagefault_disable();
-	count = nw_walk_user(frames, max, floor, frame, last_record, follow_user_frame);
-	pagefault_enable();
-	return count;
+	asm volatile("1:	ldtr	%1, [%2, #8]\n"
+		     "2:	ldtr	%0, [%2]\n"
+		     "3:\n"
+		     _ASM_EXTABLE_UACCESS_ERR_ZERO(1b, 3b, wzr, %w1)
+		     _ASM_EXTABLE_UACCESS_ERR_ZERO(2b, 3b, wzr, %w1)
+		     : "=r" (frame->fp), "=&r" (frame->caller)
+		     : "r" (uaccess_mask_ptr(next)));
+	frame->caller = ptrauth_strip_user_insn_pac(frame->caller);
+}
+
+void nw_arch_unwind_user(struct nw_user_stack *stack, struct pt_regs *regs, unsigned int max)
+{
+	bool masked = !user_mode(regs) && nw_arch_masked(regs);
+	size_t count;
+
+	regs = nw_begin_user_stack(stack, regs);
+	if (!regs)
+		return;
+	if (unlikely(compat_user_mode(regs))) {
+		nw_end_user_stack(stack, nw_push_user_pc(stack, regs->pc, 0), max);
+		return;
+	}
+	count = nw_push_user_pc(stack, regs->pc, ptrauth_strip_user_insn_pac(regs->regs[30]));
+	/* A context switch runs with interrupts off. */
+	if (likely(!masked || nw_arch_own_memory_is_mapped())) {
+		unsigned long tag = regs->sp - untagged_addr(regs->sp);
+
+		pagefault_disable();
+		uaccess_ttbr0_enable();
+		count = nw_walk_user(stack, count, max, regs->regs[29], regs->sp,
+				     tag + TASK_SIZE_MAX, follow_user_frame);
+		uaccess_ttbr0_disable();
+		pagefault_enable();
+	}
+	nw_end_user_stack(stack, count, max);
 }

@@ -146,9 +146,8 @@ static void pass_on(struct mailbox *box, struct pt_regs *regs)
 	box->latched = atomic_read_acquire(&box->posted) && !atomic_read(&box->senders);
 }
 
-static int claim_nmi(unsigned int type, struct pt_regs *regs)
+static noinline int claim_nmi(struct mailbox *box, struct pt_regs *regs)
 {
-	struct mailbox *box = this_cpu_ptr(&mailboxes);
 	struct nw_claims others = nw_take_claims();
 	bool posted = atomic_read(&box->posted), fired;
 	bool merged = box->latched && others.overflowed;
@@ -189,6 +188,17 @@ static int claim_nmi(unsigned int type, struct pt_regs *regs)
 	return (ours && !others.earlier) - others.baseless;
 }
 
+static int on_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct mailbox *box = this_cpu_ptr(&mailboxes);
+
+	/* Most are for our counter alone. Whatever was raised during that one comes next. */
+	if (!atomic_read(&box->posted) && !box->latched && !box->claimed_ns &&
+	    nw_claimed_for_overflow() && !ops->timer_was_due())
+		return NMI_DONE;
+	return claim_nmi(box, regs);
+}
+
 /* An offline CPU drops NMIs, and would leave its mailbox posted for good. */
 void nw_arch_nmi_cpu_online(void)
 {
@@ -197,12 +207,12 @@ void nw_arch_nmi_cpu_online(void)
 
 int nw_arch_nmi_setup(const struct nw_nmi_ops *its_ops)
 {
-	int err = nw_claims_setup(claim_nmi, nw_arch_counter_hides_nmis(0));
+	int err = nw_claims_setup(on_nmi, nw_arch_counter_hides_nmis(0));
 
 	if (err)
 		return err;
 	ops = its_ops;
-	err = register_nmi_handler(NMI_LOCAL, claim_nmi, 0, "nmiwatch");
+	err = register_nmi_handler(NMI_LOCAL, on_nmi, 0, "nmiwatch");
 	if (err)
 		nw_claims_shutdown();
 	return err;

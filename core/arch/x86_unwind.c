@@ -7,6 +7,7 @@
 #include "arch/inspect.h"
 #include "arch/unwind.h"
 #include "compat/touch.h"
+#include "x86_orc.h"
 
 #define MAX_LEAF_BYTES	1024
 #define THUNK_BYTES	64
@@ -17,7 +18,9 @@ static unsigned long code_address_at(unsigned long sp)
 {
 	unsigned long address;
 
-	if (!nw_is_ram(sp) || get_kernel_nofault(address, (unsigned long *)sp))
+	if (sp - (unsigned long)current->stack <= THREAD_SIZE - sizeof(address))
+		address = READ_ONCE_NOCHECK(*(unsigned long *)sp);
+	else if (!nw_is_ram(sp) || get_kernel_nofault(address, (unsigned long *)sp))
 		return 0;
 	return address > __START_KERNEL_map + CALL_INSN_SIZE && address < MODULES_END ? address : 0;
 }
@@ -59,11 +62,16 @@ static __always_inline struct pt_regs *push_callers(u64 *frames, unsigned int *c
 
 	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state);
 	     unwind_next_frame(&state)) {
-		unsigned long address = unwind_get_return_address(&state);
-		bool partial = false;
+		bool partial = false, jumps;
 		struct pt_regs *saved = unwind_get_entry_regs(&state, &partial);
-		bool jumps = regs && !saved && address && is_jump_target(regs, address);
+		unsigned long address;
+		unsigned int known;
 
+		/* It takes long to find that an address is no code of the kernel's. */
+		if (saved && user_mode(saved))
+			break;
+		address = unwind_get_return_address(&state);
+		jumps = regs && !saved && address && is_jump_target(regs, address);
 		regs = partial ? NULL : saved;
 		if (jumps)
 			continue;
@@ -74,6 +82,12 @@ static __always_inline struct pt_regs *push_callers(u64 *frames, unsigned int *c
 				   saved ? NMIWATCH_FRAME_PC : NMIWATCH_FRAME_RETURN, address))
 			break;
 		*outer = *outer ?: (unsigned long)saved;
+		if (!saved)
+			nw_orc_learn(address);
+		known = nw_orc_skip(&state, frames + *count, max - *count);
+		*count += known;
+		if (known)
+			regs = NULL;
 	}
 	return NULL;
 }
@@ -133,30 +147,54 @@ static noinline void push_thunks_callers(u64 *frames, unsigned int *count, unsig
 	}
 }
 
-unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
-			    unsigned long *outer)
+void nw_arch_unwind_setup(void)
+{
+	nw_orc_setup();
+}
+
+/* For a stack of one or two frames. */
+static noinline unsigned int mend(u64 *frames, unsigned int count, unsigned int max,
+				  struct pt_regs *regs, unsigned long *outer)
+{
+	if (!*outer && is_leaving_entry(regs)) {
+		*outer = regs->ax;
+		push_saved(frames, &count, max, (void *)regs->ax, outer);
+	} else if (count == 1 && code_address_at(regs->sp)) {
+		push_thunks_callers(frames, &count, max, regs, outer);
+	}
+	return count;
+}
+
+static noinline unsigned int unwind_any(u64 *frames, unsigned int max, struct pt_regs *regs,
+					unsigned long *outer)
 {
 	unsigned long link = IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) ? frameless_caller(regs) : 0;
 	struct pt_regs *in_probe = regs;
 	unsigned int count = 0;
 
-	*outer = 0;
 	if (!nw_touch_probed_at(regs->ip)) {
 		nw_push_frame(frames, &count, max, NMIWATCH_FRAME_PC, regs->ip);
 		if (link)
 			nw_push_frame(frames, &count, max, NMIWATCH_FRAME_LINK, link);
 		in_probe = push_callers(frames, &count, max, regs, outer);
 	}
-	if (unlikely(in_probe)) {
+	if (unlikely(in_probe))
 		push_saved(frames, &count, max, in_probe, outer);
-	} else if (unlikely(count <= 2) && IS_ENABLED(CONFIG_UNWINDER_ORC)) {
-		if (!*outer && is_leaving_entry(regs)) {
-			*outer = regs->ax;
-			push_saved(frames, &count, max, (void *)regs->ax, outer);
-		} else if (count == 1) {
-			push_thunks_callers(frames, &count, max, regs, outer);
-		}
-	}
+	else if (count <= 2 && IS_ENABLED(CONFIG_UNWINDER_ORC))
+		return mend(frames, count, max, regs, outer);
+	return count;
+}
+
+unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
+			    unsigned long *outer)
+{
+	unsigned int count = nw_orc_unwind(frames, max, regs);
+
+	*outer = 0;
+	if (!count)
+		return unwind_any(frames, max, regs, outer);
+	if (count == 1 || (count == 2 && regs->ax - regs->sp <= sizeof(long)))
+		return mend(frames, count, max, regs, outer);
 	return count;
 }
 
@@ -194,19 +232,49 @@ struct pt_regs *nw_arch_ipi_regs(void)
 	return NULL;
 }
 
-static bool follow_user_frame(struct nw_user_frame *frame)
+static __always_inline void follow_user_frame(struct nw_user_frame *frame)
 {
-	return !copy_from_user_nmi(frame, (void __user *)frame->fp, sizeof(*frame));
+	/* The mask keeps speculation out of the kernel. */
+	const struct nw_user_frame __user *next = (void __user *)(frame->fp & __VIRTUAL_MASK);
+
+	unsafe_get_user(frame->fp, &next->fp, fault);
+	unsafe_get_user(frame->caller, &next->caller, fault);
+	return;
+
+fault:
+	frame->caller = 0;
 }
 
-unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs *regs,
-				  unsigned long *last_record)
+static bool read_user_word(u64 *to, unsigned long address)
 {
-	struct nw_user_frame frame = { .fp = regs->bp };
+	return !copy_from_user_nmi(to, (void __user *)address, sizeof(*to));
+}
 
-	if (!user_64bit_mode(regs))
-		return 0;
-	if (copy_from_user_nmi(&frame.caller, (void __user *)regs->sp, sizeof(frame.caller)))
-		frame.caller = 0;
-	return nw_walk_user(frames, max, regs->sp, frame, last_record, follow_user_frame);
+void nw_arch_unwind_user(struct nw_user_stack *stack, struct pt_regs *regs, unsigned int max)
+{
+	unsigned long link = 0, ceiling;
+	bool readable = false;
+	size_t count;
+
+	regs = nw_begin_user_stack(stack, regs);
+	if (!regs)
+		return;
+	/* Only such a read can tell a module whether the memory that is mapped is the task's own. */
+	if (likely(user_64bit_mode(regs))) {
+		readable = read_user_word(stack->frames, regs->sp);
+		if (likely(readable))
+			link = stack->frames[0];
+		else
+			readable = read_user_word(stack->frames, regs->bp);
+	}
+	count = nw_push_user_pc(stack, regs->ip, link);
+	ceiling = TASK_SIZE_MAX;
+	pagefault_disable();
+	if (readable && user_access_begin((void __user *)regs->sp, ceiling - regs->sp)) {
+		count = nw_walk_user(stack, count, max, regs->bp, regs->sp, ceiling,
+				     follow_user_frame);
+		user_access_end();
+	}
+	pagefault_enable();
+	nw_end_user_stack(stack, count, max);
 }

@@ -79,9 +79,12 @@
 #define NW_NO_FAIR_SERVER
 #define nw_dump_detail_t enum kmsg_dump_reason
 #define nw_dump_reason(detail) (detail)
+/* In arm64's PMU driver, the cycle counter had the first index and the last bit. */
+#define nw_pmu_bit(index) BIT(((index) - 1) % 32)
 #else
 #define nw_dump_detail_t struct kmsg_dump_detail *
 #define nw_dump_reason(detail) ((detail)->reason)
+#define nw_pmu_bit(index) BIT(index)
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)

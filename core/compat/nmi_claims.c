@@ -137,6 +137,12 @@ struct nw_claims nw_take_claims(void)
 	return claims;
 }
 
+bool nw_claimed_for_overflow(void)
+{
+	return this_cpu_read(tallies.made_in) == this_cpu_read(nw_irq_stat_nmi) &&
+	       this_cpu_read(tallies.claims.overflowed);
+}
+
 static void find(struct tracepoint *each, void *unused)
 {
 	if (!strcmp(each->name, "nmi_handler"))

@@ -1,12 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Keeps our NMIs from lowering kernel.perf_event_max_sample_rate.
- *
- * perf times every interrupt of the PMU. If they take 2.5 us on average, it lowers that
- * limit for all its users and for good, lest they sample too fast. In a VM the PMU's
- * driver alone takes longer. But our pulses keep to a rate of their own, and back off by
- * themselves, so a hook leaves them out of the average.
- */
+/* x86: keeps perf from timing our NMIs, by a hook on the function that takes the time. */
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>
 #include <linux/perf_event.h>
@@ -14,23 +7,9 @@
 #include "arch/nmi.h"
 #include "compat/perf_limit.h"
 
-/*
- * The driver also times NMIs in which it finds nothing to do, if only because we have a
- * counter: those of an overflow that it has already dealt with, and other senders'. They
- * cannot be told from another event's, so two are let off after each of ours. An event that
- * is fast enough to do harm still has nearly all of its own timed.
- */
-#define EXEMPT_PER_PULSE	3
-
 #define TIMING_FUNCTION		"perf_sample_event_took"
 
-/* Only this CPU's NMIs touch it. */
-static DEFINE_PER_CPU(unsigned int, exempt);
-
-void nw_perf_limit_exempt(void)
-{
-	this_cpu_write(exempt, EXEMPT_PER_PULSE);
-}
+DEFINE_PER_CPU(unsigned int, nw_exempt_nmis);
 
 static notrace void do_nothing(u64 ns)
 {
@@ -38,34 +17,34 @@ static notrace void do_nothing(u64 ns)
 
 NOKPROBE_SYMBOL(do_nothing);
 
-/* The hook is on the first instruction, so another function can take the call. */
-static __always_inline bool divert(struct pt_regs *regs)
+/* The hook is on the first instruction, so do_nothing() can take the call. */
+static __always_inline bool is_exempt(void)
 {
-	/* On x86 the PMU's driver sees a buddy's NMIs too, and times them. */
-	if (nw_arch_nmi_is_posted())
+	/* The PMU's driver sees a buddy's NMIs too, and times them. */
+	if (this_cpu_read(nw_exempt_nmis) < NW_EXEMPT_PER_PULSE && nw_arch_nmi_is_posted())
 		nw_perf_limit_exempt();
-	if (!this_cpu_read(exempt))
+	if (!this_cpu_read(nw_exempt_nmis))
 		return false;
-	this_cpu_dec(exempt);
-	instruction_pointer_set(regs, (unsigned long)do_nothing);
+	this_cpu_dec(nw_exempt_nmis);
 	return true;
 }
 
 #if defined(CONFIG_KPROBES_ON_FTRACE) && !defined(NW_NO_FAIR_SERVER)
 /*
- * On x86 an NMI can interrupt a kprobe, such as ours in a serial console's waiting loop,
+ * An NMI can interrupt a kprobe, such as ours in a serial console's waiting loop,
  * and then no second kprobe is called. A callback of ftrace is. But removing one takes a worker
  * on every CPU, so it is only used where no real-time task can keep that from running.
  */
 static notrace void before_timing(unsigned long ip, unsigned long parent_ip,
 				  struct ftrace_ops *ops, struct ftrace_regs *regs)
 {
-	divert(ftrace_get_regs(regs));
+	if (is_exempt())
+		ftrace_regs_set_instruction_pointer(regs, (unsigned long)do_nothing);
 }
 
 static struct ftrace_ops callback = {
 	.func = before_timing,
-	.flags = FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_IPMODIFY,
+	.flags = FTRACE_OPS_FL_IPMODIFY,
 };
 
 static unsigned long site;
@@ -98,7 +77,10 @@ static void unhook(void)
 #else
 static int before_timing(struct kprobe *probe, struct pt_regs *regs)
 {
-	return divert(regs);
+	if (!is_exempt())
+		return 0;
+	instruction_pointer_set(regs, (unsigned long)do_nothing);
+	return 1;
 }
 
 NOKPROBE_SYMBOL(before_timing);
@@ -129,14 +111,11 @@ static void unhook(void)
 
 static bool hooked;
 
-/* Built in, arm64 has yet to get its driver. */
 static bool may_have_pmu(void)
 {
 	struct perf_event_attr attr = { .size = sizeof(attr), .disabled = 1 };
 	struct perf_event *event;
 
-	if (!IS_ENABLED(CONFIG_X86_64))
-		return true;
 	event = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL, NULL);
 	if (!IS_ERR(event))
 		perf_event_release_kernel(event);

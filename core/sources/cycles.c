@@ -3,6 +3,10 @@
  * The cycles source: one pinned counter on each CPU, in period mode.
  *
  * Every perf call waits for the counter's CPU, so its thread makes them, and on it if it can.
+ *
+ * An overflow does more than take a pulse: it measures the counter's speed, times itself, and works
+ * out the next period. A session can bring thousands a second. So if all is calm, one overflow
+ * leaves a plan, and those of the next 2 ms only take their pulse and draw a period from that.
  */
 #include <linux/delay.h>
 #include <linux/perf_event.h>
@@ -32,6 +36,9 @@
 /* How many times slower than was last measured a CPU's clock may be. */
 #define MAX_SLOWDOWN		6
 
+/* All is not calm if an overflow is late or slow by this part of a period. */
+#define CALM_PERIOD_PER_LAG	8
+
 #define MIN_PERIOD_CYCLES	10000
 #define PROBE_CYCLES		200000
 #define PROBE_SPIN_US		200
@@ -54,12 +61,18 @@ struct cycles {
 	/* The overflow's handler writes the rest, which others only reset. */
 	bool nmi;		/* it was an NMI */
 	bool throttled;		/* by perf */
-	u64 running;		/* the period that is being counted; zero if perf loaded another */
+	u64 running;		/* the period that is being counted */
 	u32 seed;
 	struct nw_task_mark task;
 	unsigned int stuck_seq;
 	u64 late_ns;		/* how much later it came than the slowest clock explains */
 	u64 handler_ns;		/* how long it took */
+	/* An overflow that follows it leaves those two as they are. */
+	struct {
+		u64 until_ns;
+		u64 period_ns;
+		u64 cycles;	/* in a mean period */
+	} plan;
 };
 
 static struct cycles __percpu *cycles __read_mostly;
@@ -80,14 +93,23 @@ static u64 overflow_period_ns(const struct nw_rates *rates)
 	return min_not_zero(nw_fair_period_ns(rates), watch_ns + watch_ns / 2 + watch_ns / 8);
 }
 
-static __always_inline u64 next_period_cycles(struct cycles *cy, const struct nw_rates *rates,
-					      u64 least_ns)
+static u64 cycles_in(const struct cycles *cy, u64 ns)
+{
+	return div_u64(ns * READ_ONCE(cy->speed.khz), NSEC_PER_MSEC);
+}
+
+static u64 time_for(const struct cycles *cy, u64 counted)
+{
+	return div_u64(counted * NSEC_PER_MSEC, cy->speed.khz);
+}
+
+static u64 next_period_cycles(struct cycles *cy, const struct nw_rates *rates, u64 least_ns)
 {
 	u64 ns = overflow_period_ns(rates);
 
 	if (nw_fair_period_ns(rates))
 		ns = nw_jitter(&cy->seed, max(ns, least_ns));
-	return max_t(u64, div_u64(ns * READ_ONCE(cy->speed.khz), NSEC_PER_MSEC), MIN_PERIOD_CYCLES);
+	return max_t(u64, cycles_in(cy, ns), MIN_PERIOD_CYCLES);
 }
 
 static const struct nw_health *own_health(void)
@@ -108,7 +130,7 @@ static bool has_stayed(struct cycles *cy)
 /* The clock is right at any speed. But it also runs in idle, where only the counter will do. */
 static u64 weigh(struct cycles *cy, u64 counted, bool stayed, u64 now)
 {
-	u64 counted_ns = div_u64(counted * NSEC_PER_MSEC, cy->speed.khz);
+	u64 counted_ns = time_for(cy, counted);
 	u64 gap_ns = now - min(now, this_cpu_ptr(&nw_sampled_time)->until_ns);
 	u64 longest_ns = MAX_SLOWDOWN * counted_ns;
 
@@ -118,40 +140,28 @@ static u64 weigh(struct cycles *cy, u64 counted, bool stayed, u64 now)
 	return clamp_t(u64, gap_ns, 1, max_t(u64, longest_ns, NW_MIN_PAUSE_NS));
 }
 
-static void overflow(struct perf_event *event, struct perf_sample_data *data,
-		     struct pt_regs *regs)
+static void make_plan(struct cycles *cy, const struct nw_rates *rates)
+{
+	u64 period_ns = overflow_period_ns(rates);
+
+	cy->plan.period_ns = period_ns;
+	cy->plan.cycles = cycles_in(cy, period_ns);
+	/* No period that is drawn from it may be too short. */
+	if (READ_ONCE(rates->sample_ns) && cy->plan.cycles >= 2 * MIN_PERIOD_CYCLES &&
+	    CALM_PERIOD_PER_LAG * nw_cycles_lag_ns() < period_ns)
+		cy->plan.until_ns = nw_speed_window_end(&cy->speed);
+}
+
+static __always_inline bool has_incident(const struct nw_rates *rates)
+{
+	return READ_ONCE(rates->fast_ns) || own_health()->stuck_seq & 1;
+}
+
+static noinline void follow_pulse(struct cycles *cy, struct perf_event *event, u64 now)
 {
 	const struct nw_rates *rates = nw_own_rates();
-	struct cycles *cy = this_cpu_ptr(cycles);
-	/* Before 7.3, most of x86's drivers put the next period in @data. */
-	u64 counted = READ_ONCE(cy->running) ?: data->period;
-	u64 now = nw_arch_masked(regs) ? nw_keep_time() : nw_now();
-	u64 period_ns = overflow_period_ns(rates), least_ns = 0;
-	bool stayed;
+	u64 least_ns = 0;
 
-	nw_perf_limit_exempt();
-	nw_note_overflow();
-	/*
-	 * perf throttles by a count that only the tick resets, and a stuck CPU
-	 * has no tick. But once perf has throttled, the tick needs that mark to
-	 * start the counter again.
-	 */
-	if (event->hw.interrupts == THROTTLED_MARK)
-		WRITE_ONCE(cy->throttled, true);
-	else
-		event->hw.interrupts = 0;
-	WRITE_ONCE(cy->running, event->hw.last_period);
-	WRITE_ONCE(cy->nmi, !!in_nmi());
-	/* Pairs with the acquire in probe(). */
-	smp_wmb();
-	nw_set_overflow_time(now);
-
-	if (READ_ONCE(rates->source) != NW_SOURCE_CYCLES || !period_ns)
-		return;
-	stayed = has_stayed(cy);
-	nw_speed_overflow(&cy->speed, event, stayed && !rates->fast_ns, period_ns, cy->handler_ns,
-			  now);
-	nw_pulse(regs, now, period_ns, weigh(cy, counted, stayed, now), NMIWATCH_SAMPLE_CYCLES);
 	if (own_health()->stuck_seq & 1) {
 		nw_buddy_stand_in(&cy->seed, now);
 		nw_deadman_pulsed(now);
@@ -161,6 +171,73 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data,
 		least_ns = min(PERIOD_PER_HANDLER * cy->handler_ns, MAX_BACK_OFF_NS);
 	/* The next period is already loaded: this is the one after it. */
 	event->hw.sample_period = next_period_cycles(cy, rates, least_ns);
+	cy->plan.until_ns = 0;
+	if (!has_incident(rates))
+		make_plan(cy, rates);
+}
+
+static noinline void overflow_in_full(struct cycles *cy, struct perf_event *event,
+				      struct pt_regs *regs, u64 counted, u64 now)
+{
+	const struct nw_rates *rates = nw_own_rates();
+	u64 period_ns = overflow_period_ns(rates);
+	bool stayed;
+
+	if (nw_arch_masked(regs))
+		now = nw_keep_time();
+	WRITE_ONCE(cy->nmi, !!in_nmi());
+	/* Pairs with the acquire in probe(). */
+	smp_wmb();
+	nw_set_overflow_time(now);
+	nw_stand_as_counting();
+
+	if (READ_ONCE(rates->source) != NW_SOURCE_CYCLES || !period_ns)
+		return;
+	stayed = has_stayed(cy);
+	nw_speed_overflow(&cy->speed, event, stayed && !rates->fast_ns, period_ns, cy->handler_ns,
+			  now);
+	nw_pulse(regs, now, period_ns, weigh(cy, counted, stayed, now), NMIWATCH_SAMPLE_CYCLES);
+	follow_pulse(cy, event, now);
+}
+
+/* @data may be NULL. Before 7.3, most of x86's drivers put the next period in it, not the last. */
+static void overflow(struct perf_event *event, struct perf_sample_data *data,
+		     struct pt_regs *regs)
+{
+	u64 now = nw_now(), counted, weight_ns;
+	struct cycles *cy = this_cpu_ptr(cycles);
+	const struct nw_rates *rates = nw_own_rates();
+
+	nw_perf_limit_exempt();
+	nw_note_overflow();
+	/*
+	 * perf throttles by a count that only the tick resets, and a stuck CPU
+	 * has no tick. But once perf has throttled, the tick needs that mark to
+	 * start the counter again.
+	 */
+	if (unlikely(event->hw.interrupts == THROTTLED_MARK))
+		WRITE_ONCE(cy->throttled, true);
+	else
+		event->hw.interrupts = 0;
+	counted = cy->running;
+	WRITE_ONCE(cy->running, event->hw.last_period);
+
+	weight_ns = now - this_cpu_ptr(&nw_sampled_time)->until_ns;
+	/* A clock that stands still, or has gone round, ends a plan too. */
+	if (unlikely(now >= READ_ONCE(cy->plan.until_ns) || !weight_ns ||
+		     weight_ns > NW_MIN_PAUSE_NS || READ_ONCE(rates->source) != NW_SOURCE_CYCLES)) {
+		overflow_in_full(cy, event, regs, counted, now);
+		return;
+	}
+	if (nw_has_switched(&cy->task) || is_idle_task(current)) {
+		weight_ns = time_for(cy, counted);
+		nw_speed_note_switch(&cy->speed);
+	}
+	nw_set_overflow_time(now);
+	event->hw.sample_period = nw_jitter(&cy->seed, cy->plan.cycles);
+	nw_pulse(regs, now, cy->plan.period_ns, weight_ns, NMIWATCH_SAMPLE_CYCLES);
+	if (unlikely(has_incident(rates)))
+		follow_pulse(cy, event, now);
 }
 
 u64 nw_cycles_lag_ns(void)
@@ -272,7 +349,8 @@ static void reset(void *unused)
 
 	nw_set_overflow_time(0);
 	cy->throttled = false;
-	cy->running = 0;
+	cy->running = PROBE_CYCLES;
+	cy->plan.until_ns = 0;
 	cy->checkup.strikes = 0;
 	nw_speed_start(&cy->speed);
 	cy->seed += smp_processor_id();
@@ -291,6 +369,7 @@ static enum nw_fault create(struct cycles *cy, unsigned int cpu)
 		.config = event_config,
 		.sample_period = PROBE_CYCLES,
 		.pinned = 1,
+		.disabled = 1,
 	};
 	struct perf_event *event;
 
@@ -306,6 +385,8 @@ static enum nw_fault create(struct cycles *cy, unsigned int cpu)
 		return NW_FAULT_BUSY;
 	if (IS_ERR(event))
 		return NW_FAULT_NO_PMU;
+	nw_perf_limit_cover(event);
+	perf_event_enable(event);
 	smp_call_function_single(cpu, set_event, event, true);
 	return probe(cy, cpu);
 }
@@ -349,6 +430,7 @@ void nw_cycles_set_period(void)
 {
 	struct cycles *cy = this_cpu_ptr(cycles);
 
+	WRITE_ONCE(cy->plan.until_ns, 0);
 	nw_speed_measure(&cy->speed, cy->event);
 	nw_idle_start();
 	/* An overflow may just have been throttled. */

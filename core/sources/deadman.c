@@ -145,6 +145,12 @@ bool nw_deadman_has_fired(bool unclaimed)
 	return true;
 }
 
+bool nw_deadman_was_due(void)
+{
+	return !smp_processor_id() && READ_ONCE(armed) &&
+	       (overran || READ_ONCE(nw_health(0)->overflow_ns) >= due_ns);
+}
+
 bool nw_deadman_is_for_others(u64 now)
 {
 	return !smp_processor_id() && fired && xchg(&for_others, false) && !nw_is_overdue(0, now);

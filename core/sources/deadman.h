@@ -22,6 +22,8 @@ void nw_deadman_stop(void);
 
 /* In every NMI: whether it has fired. It is sure to be asked if the NMI is @unclaimed. */
 bool nw_deadman_has_fired(bool unclaimed);
+/* Instead, after an overflow of the counter: whether it may have. That takes no clock. */
+bool nw_deadman_was_due(void);
 /* In an NMI of ours: whether that came of a tick which is no pulse for this CPU. */
 bool nw_deadman_is_for_others(u64 now);
 /* After each such NMI, and any other pulse that is an NMI and in which the CPU may be stuck. */
@@ -33,6 +35,7 @@ static inline const char *nw_deadman_name(void) { return NULL; }
 static inline u64 nw_deadman_beat(u64 now, u64 next_ns) { return next_ns; }
 static inline void nw_deadman_stop(void) { }
 static inline bool nw_deadman_has_fired(bool unclaimed) { return false; }
+static inline bool nw_deadman_was_due(void) { return false; }
 static inline bool nw_deadman_is_for_others(u64 now) { return false; }
 static inline void nw_deadman_pulsed(u64 now) { }
 #endif

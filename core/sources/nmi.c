@@ -28,6 +28,7 @@ static const struct nw_nmi_ops ops = {
 	.ours = on_ours,
 	.outside = on_outside,
 	.timer_has_fired = nw_deadman_has_fired,
+	.timer_was_due = nw_deadman_was_due,
 };
 
 int nw_nmis_setup(void)

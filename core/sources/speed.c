@@ -15,8 +15,6 @@
 #include "rate.h"
 #include "speed.h"
 
-#define WINDOW_NS		(2 * NSEC_PER_MSEC)
-
 /*
  * Most PMUs stand still in their handler. With pulses faster than this, or in an incident,
  * that would pass for a slower CPU, shorten the period, and end with the CPU starved.
@@ -25,6 +23,9 @@
 
 /* So would a handler that takes more than this part of a period, as a tracer can make it. */
 #define FAIR_PERIOD_PER_HANDLER	4
+
+/* Such a window still bears the estimate out, if it comes within this part of it. */
+#define SPEED_PER_DOUBT		32
 
 /* How old the speed may get. A session weighs its samples by it. */
 #define STALE_AT_REST_NS	NSEC_PER_SEC
@@ -43,25 +44,36 @@ void nw_speed_start(struct nw_speed *speed)
 	*speed = (struct nw_speed) { .khz = speed->khz ?: NW_FIRST_KHZ };
 }
 
+static void end_window(struct nw_speed *speed, u64 counted, u64 now)
+{
+	bool fair = speed->window.busy && speed->window.fair;
+	u64 span_ns = now - speed->window.ns;
+	u32 khz = nw_calibrate(speed->khz, counted, span_ns, fair);
+
+	if (fair || (speed->window.busy &&
+		     abs((s64)nw_khz(counted, span_ns) - khz) <= khz / SPEED_PER_DOUBT))
+		WRITE_ONCE(speed->known_ns, now);
+	WRITE_ONCE(speed->khz, khz);
+}
+
 void nw_speed_overflow(struct nw_speed *speed, struct perf_event *event, bool busy, u64 period_ns,
 		       u64 handler_ns, u64 now)
 {
 	u64 count;
 
-	if (!busy || period_ns < MIN_FAIR_PERIOD_NS ||
-	    period_ns < FAIR_PERIOD_PER_HANDLER * handler_ns)
+	if (!busy)
+		nw_speed_note_switch(speed);
+	if (period_ns < MIN_FAIR_PERIOD_NS || period_ns < FAIR_PERIOD_PER_HANDLER * handler_ns)
 		speed->window.fair = false;
-	if (now < speed->window.ns + WINDOW_NS)
+	if (now < nw_speed_window_end(speed))
 		return;
 
 	count = local64_read(&event->count);
 	if (speed->window.ns)
-		WRITE_ONCE(speed->khz, nw_calibrate(speed->khz, count - speed->window.count,
-						    now - speed->window.ns, speed->window.fair));
-	if (speed->window.fair)
-		WRITE_ONCE(speed->known_ns, now);
+		end_window(speed, count - speed->window.count, now);
 	speed->window.ns = now;
 	speed->window.count = count;
+	speed->window.busy = true;
 	speed->window.fair = true;
 }
 

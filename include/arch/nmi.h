@@ -16,11 +16,13 @@
  * @ours: it is one from nw_arch_send_nmi()
  * @outside: it is nobody's, and the kernel is about to act on it
  * @timer_has_fired: whether it is the dead-man timer's. If so, one of @ours follows at once.
+ * @timer_was_due: after an overflow of our counter: whether it can have fired before that
  */
 struct nw_nmi_ops {
 	void (*ours)(struct pt_regs *regs);
 	void (*outside)(struct pt_regs *regs);
 	bool (*timer_has_fired)(bool unclaimed);
+	bool (*timer_was_due)(void);
 };
 
 /* Whether NMIs from outside come to @cpu. One that finds another pending there is lost. */

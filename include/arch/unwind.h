@@ -4,8 +4,12 @@
 #define NW_ARCH_UNWIND_H
 
 #include <linux/ptrace.h>
+#include <linux/sched/task_stack.h>
 
 #include "sample.h"
+#include "stack.h"
+
+void nw_arch_unwind_setup(void);
 
 /*
  * nw_push_frame() the stack of the kernel-mode @regs of the interrupt or NMI that is running.
@@ -25,12 +29,8 @@ unsigned int nw_arch_unwind_task(u64 *frames, unsigned int max, struct task_stru
 /* In the interrupt of a call from another CPU: the registers of what it interrupted, or NULL. */
 struct pt_regs *nw_arch_ipi_regs(void);
 
-/*
- * The same for the callers of the current task's user-mode @regs. 32-bit code has none.
- * @last_record gets the address of each frame record that gives one.
- */
-unsigned int nw_arch_user_callers(u64 *frames, unsigned int max, struct pt_regs *regs,
-				  unsigned long *last_record);
+/* In the pulse that has @regs: at most @max frames of the user's. 32-bit code has only one. */
+void nw_arch_unwind_user(struct nw_user_stack *stack, struct pt_regs *regs, unsigned int max);
 
 /* Counts it in any case. Returns whether it fitted. */
 static inline bool nw_push_frame(u64 *frames, unsigned int *count, unsigned int max,
@@ -42,43 +42,91 @@ static inline bool nw_push_frame(u64 *frames, unsigned int *count, unsigned int 
 	return true;
 }
 
+/* The rest is for nw_arch_unwind_user(), in this order. */
+
+/* Returns the registers with which the task left user space, or NULL if it has no stack there. */
+static __always_inline struct pt_regs *nw_begin_user_stack(struct nw_user_stack *stack,
+							   struct pt_regs *regs)
+{
+	if (!user_mode(regs)) {
+		regs = task_pt_regs(current);
+		/*
+		 * In execve() the registers are one program's, and the memory may be the next's.
+		 * Threads that the kernel runs for a process, such as io_uring's, have never been
+		 * in user space.
+		 */
+		if (!current->mm || current->flags & PF_KTHREAD || current->in_execve ||
+		    !user_mode(regs) || !instruction_pointer(regs))
+			regs = NULL;
+	}
+	stack->regs = regs;
+	stack->last_record = 0;
+	if (unlikely(!regs)) {
+		stack->nr_frames = 0;
+		stack->truncated = false;
+	}
+	return regs;
+}
+
+static __always_inline bool nw_may_be_user_code(unsigned long address)
+{
+	return address - 1 < TASK_SIZE_MAX - 1;
+}
+
+/* @link is the caller if the function has no frame. Returns how many frames there are. */
+static __always_inline size_t nw_push_user_pc(struct nw_user_stack *stack, unsigned long pc,
+					      unsigned long link)
+{
+	stack->frames[0] = nw_frame(NMIWATCH_FRAME_PC, pc);
+	stack->frames[1] = nw_frame(NMIWATCH_FRAME_LINK, link);
+	return 1 + nw_may_be_user_code(link);
+}
+
 /* What a frame pointer points to, on both architectures. */
 struct nw_user_frame {
 	unsigned long fp;
 	unsigned long caller;
 };
 
-static inline bool nw_may_be_user_code(unsigned long address)
-{
-	return address && address < TASK_SIZE_MAX;
-}
-
 /*
- * For nw_arch_user_callers(). @frame has the frame pointer, and what is the caller if the
- * function has no frame. @follow replaces it with the one that it points to, if that is in memory.
+ * Adds to @count frames, from records between @sp and @ceiling. @follow replaces a record with the
+ * one that it points to, or zeroes its caller. Returns the new count, over @max if some are left.
  *
  * Whether a program keeps frame pointers cannot be told from here, so the chain is
  * followed as far as it looks like one, and the reader judges it.
  */
-static __always_inline unsigned int nw_walk_user(u64 *frames, unsigned int max, unsigned long floor,
-						 struct nw_user_frame frame,
-						 unsigned long *last_record,
-						 bool (*follow)(struct nw_user_frame *frame))
+static __always_inline size_t nw_walk_user(struct nw_user_stack *stack, size_t count, size_t max,
+					   unsigned long fp, unsigned long sp,
+					   unsigned long ceiling,
+					   void (*follow)(struct nw_user_frame *frame))
 {
-	unsigned int count = 0;
+	struct nw_user_frame frame = { .fp = fp };
+	unsigned long floor = sp;
 
-	if (nw_may_be_user_code(frame.caller) &&
-	    !nw_push_frame(frames, &count, max, NMIWATCH_FRAME_LINK, frame.caller))
-		return count;
 	/* Records lie above the stack pointer, and ascend. */
-	while (frame.fp >= floor && IS_ALIGNED(frame.fp, sizeof(long))) {
-		floor = frame.fp + sizeof(frame);
-		if (!follow(&frame) || !nw_may_be_user_code(frame.caller) ||
-		    !nw_push_frame(frames, &count, max, NMIWATCH_FRAME_RETURN, frame.caller))
+	while (fp >= floor && fp <= ceiling - sizeof(frame) && IS_ALIGNED(fp, sizeof(long))) {
+		follow(&frame);
+		if (!nw_may_be_user_code(frame.caller))
 			break;
-		*last_record = floor - sizeof(frame);
+		if (unlikely(count >= max)) {
+			count = max + 1;
+			break;
+		}
+		/* It needs no mark. */
+		BUILD_BUG_ON(NMIWATCH_FRAME_RETURN);
+		stack->frames[count++] = frame.caller;
+		floor = fp + sizeof(frame);
+		fp = frame.fp;
 	}
+	if (floor != sp)
+		stack->last_record = floor - sizeof(frame);
 	return count;
+}
+
+static __always_inline void nw_end_user_stack(struct nw_user_stack *stack, size_t count, size_t max)
+{
+	stack->nr_frames = min(count, max);
+	stack->truncated = count > max;
 }
 
 #endif

@@ -19,6 +19,8 @@ struct nw_claims {
 int nw_claims_setup(void *ours, bool on_amd);
 void nw_claims_shutdown(void);
 struct nw_claims nw_take_claims(void);
+/* Whether they would say that this NMI had an overflow of our counter. */
+bool nw_claimed_for_overflow(void);
 
 /* Our counter has overflowed; or it is being stopped, and an NMI may still be on its way. */
 void nw_note_overflow(void);
@@ -31,6 +33,7 @@ void nw_note_counter_read(bool reading);
 static inline int nw_claims_setup(void *ours, bool on_amd) { return 0; }
 static inline void nw_claims_shutdown(void) { }
 static inline struct nw_claims nw_take_claims(void) { return (struct nw_claims) {}; }
+static inline bool nw_claimed_for_overflow(void) { return false; }
 static inline void nw_note_overflow(void) { }
 static inline void nw_note_counter_stop(void) { }
 static inline void nw_note_counter_read(bool reading) { }
