@@ -8,6 +8,7 @@
  *   meter perf|nmiwatch MS HZ     while this CPU is sampled, into a ring that is read afterwards
  *   meter flat MS HZ              as nmiwatch, but in user space, so that all samples are alike
  *   meter beside COMMAND          until the shell has run that
+ *   meter varied ARGUMENT...      any of those, with other system calls by many other paths
  */
 #include <alloca.h>
 #include <err.h>
@@ -23,24 +24,32 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "nmiwatch.h"
+#include "nmiwatch_stack.h"
 
 #define RING_BYTES	(4U << 20)
 #define CALLS_PER_ROUND	100
 #define SPINS_PER_ROUND	10000
+
+/* As QEMU has it. */
+#ifdef __x86_64__
+#define COUNTER_HZ	2000000000
+#else
+#define COUNTER_HZ	1000000000
+#endif
 
 /* Whole samples are of this process, and have @landmark on their user stack. */
 static uint64_t samples, whole, frames, bytes;
 static uint64_t landmark;
 
 static size_t page_bytes;
-static bool stay_in_user;
-static int ended;
+static bool stay_in_user, varied;
+static int ended, zeros;
 
 static uint64_t now_ns(void)
 {
@@ -50,14 +59,47 @@ static uint64_t now_ns(void)
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
 
+static void call_kernel(unsigned int which)
+{
+	struct stat status;
+	char byte;
+
+	if (which == 0)
+		getppid();
+	else if (which == 1)
+		umask(022);
+	else if (which == 2 ? fstat(zeros, &status) : read(zeros, &byte, 1) != 1)
+		err(1, "/dev/zero");
+}
+
+/* Each bit of @path but its highest chooses a call site. */
+static __attribute__((noinline)) void wander(unsigned int path, unsigned int which)
+{
+	if (path <= 1) {
+		call_kernel(which);
+	} else if (path % 2) {
+		wander(path / 2, which);
+		__asm__ __volatile__("nop");
+	} else {
+		wander(path / 2, which);
+	}
+	__asm__ __volatile__("");
+}
+
 static __attribute__((noinline)) void work(uint64_t start_ns, uint64_t ms)
 {
 	uint64_t rounds = 0, ns;
 
 	landmark = (uintptr_t)__builtin_return_address(0);
 	do {
-		for (int i = 0; i < CALLS_PER_ROUND && !stay_in_user; i++)
+		for (int i = 0; i < CALLS_PER_ROUND && !stay_in_user && !varied; i++)
 			getppid();
+		/* Each round has the same calls. It starts with another, or perf would keep step. */
+		for (int i = 0; i < CALLS_PER_ROUND && varied; i++) {
+			unsigned int call = (i + rounds * rounds / 7) % CALLS_PER_ROUND;
+
+			wander(call * 37 % 256 >> call % 7, call % 4);
+		}
 		for (int i = 0; i < SPINS_PER_ROUND && stay_in_user; i++)
 			__asm__ __volatile__("");
 		rounds++;
@@ -105,8 +147,7 @@ static __always_inline void under_perf(uint64_t ms, unsigned int hz)
 		.size = sizeof(attr),
 		.type = PERF_TYPE_HARDWARE,
 		.config = PERF_COUNT_HW_CPU_CYCLES,
-		/* QEMU's counter runs at 1 GHz. */
-		.sample_period = 1000000000 / hz,
+		.sample_period = COUNTER_HZ / hz,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 			       PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN,
 		.disabled = 1,
@@ -142,12 +183,34 @@ static void count_ours(const struct nmiwatch_sample *sample)
 	whole += found && sample->pid == (uint32_t)getpid();
 }
 
+/* As record does once it has seen frame pointers: no more copies of this process's stack. */
+static void do_without_copies(int fd, const struct nmiwatch_ring *ring)
+{
+	struct nmiwatch_sample *sample = alloca(NMIWATCH_MAX_SAMPLE_BYTES);
+	struct nmiwatch_copy_limit limit = { .pid = getpid() };
+	static struct nmiwatch_reader reader;
+
+	for (uint64_t at = 0; reader.task.pid != limit.pid;) {
+		const struct nmiwatch_record *record = (const void *)ring + page_bytes + at;
+
+		if (at == __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE))
+			continue;
+		at += record->size;
+		if (record->type == NMIWATCH_RECORD_STACK)
+			limit.program = ((const struct nmiwatch_stack *)record)->program;
+		else if (record->type == NMIWATCH_RECORD_SAMPLE)
+			nmiwatch_read(&reader, (const void *)record, sample);
+	}
+	if (ioctl(fd, NMIWATCH_IOC_LIMIT_COPY, &limit))
+		err(1, "cannot limit the copy");
+}
+
 static __always_inline void under_nmiwatch(uint64_t ms, unsigned int hz)
 {
 	uint64_t cpus = 1ULL << sched_getcpu(), first, last;
 	struct nmiwatch_setup setup = {
 		.version = NMIWATCH_ABI_VERSION, .hz = hz, .ring_bytes = RING_BYTES,
-		.cpus = (uintptr_t)&cpus, .cpus_bytes = sizeof(cpus),
+		.flags = NMIWATCH_SETUP_STACKS, .cpus = (uintptr_t)&cpus, .cpus_bytes = sizeof(cpus),
 	};
 	int fd = open("/dev/nmiwatch", O_RDWR);
 	struct nmiwatch_sample *sample = alloca(NMIWATCH_MAX_SAMPLE_BYTES);
@@ -159,6 +222,7 @@ static __always_inline void under_nmiwatch(uint64_t ms, unsigned int hz)
 	ring = map_ring(fd, sched_getcpu() * (page_bytes + RING_BYTES));
 	if (ioctl(fd, NMIWATCH_IOC_START))
 		err(1, "cannot start the session");
+	do_without_copies(fd, ring);
 	first = __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE);
 	work(now_ns(), ms);
 	last = __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE);
@@ -167,9 +231,11 @@ static __always_inline void under_nmiwatch(uint64_t ms, unsigned int hz)
 	for (uint64_t at = 0; at < last;) {
 		const struct nmiwatch_update *update = (const void *)ring + page_bytes + at;
 
-		nmiwatch_read(&reader, update, sample);
-		if (at >= first)
-			count_ours(sample);
+		if (update->header.type == NMIWATCH_RECORD_SAMPLE) {
+			nmiwatch_read(&reader, update, sample);
+			if (at >= first)
+				count_ours(sample);
+		}
 		at += update->header.size;
 	}
 	bytes = last - first;
@@ -200,6 +266,10 @@ static void beside(const char *command)
 int main(int argc, char **argv)
 {
 	page_bytes = sysconf(_SC_PAGESIZE);
+	varied = argc > 1 && !strcmp(argv[1], "varied");
+	argc -= varied;
+	argv += varied;
+	zeros = open("/dev/zero", O_RDONLY);
 	stay_in_user = argc > 1 && (!strcmp(argv[1], "user") || !strcmp(argv[1], "flat"));
 	if (argc == 3 && (!strcmp(argv[1], "user") || !strcmp(argv[1], "calls")))
 		work(now_ns(), atoi(argv[2]));
