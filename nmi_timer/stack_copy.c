@@ -14,6 +14,7 @@
 #include <asm/ucontext.h>
 
 #include "arch/user.h"
+#include "changes.h"
 #include "stack_copy.h"
 #include "user_page.h"
 
@@ -84,49 +85,6 @@ static unsigned int words_wanted(const struct nw_copies *copies, u32 pid)
 	return limit.fields.words;
 }
 
-/* Unwinding needs only addresses and small numbers. Most text, keys and data stay here. */
-static inline u64 sift(u64 word)
-{
-	return word >> 56 ? 0 : word;
-}
-
-/* A group that is being written. The reader can write the ring too, so that is never read. */
-struct changes {
-	struct nmiwatch_group *group;
-	u64 *end;
-	u32 first, changed;
-};
-
-static inline struct changes begin_group(void *at, unsigned int index)
-{
-	struct nmiwatch_group *group = at;
-
-	return (struct changes) { group, group->words, round_down(index, NMIWATCH_GROUP_WORDS) };
-}
-
-static __always_inline void note(struct changes *changes, u64 *mirror, size_t index, u64 word)
-{
-	u64 old = mirror[index];
-
-	if (likely(word == old))
-		return;
-	mirror[index] = word;
-	if (sift(word) == sift(old))
-		return;
-	changes->changed |= BIT(index % NMIWATCH_GROUP_WORDS);
-	*changes->end++ = sift(word);
-}
-
-/* Returns where the next one goes. */
-static inline void *end_group(const struct changes *changes)
-{
-	if (!changes->changed)
-		return changes->group;
-	changes->group->first = changes->first;
-	changes->group->changed = changes->changed;
-	return changes->end;
-}
-
 static inline size_t index_of(const struct nmiwatch_stack *part, unsigned long address)
 {
 	return (part->first + (address - part->start) / sizeof(u64)) % NMIWATCH_STACK_WORDS;
@@ -136,7 +94,7 @@ static inline size_t index_of(const struct nmiwatch_stack *part, unsigned long a
 static bool compare_group(void **at, u64 *mirror, size_t index, unsigned long start,
 			  unsigned long end)
 {
-	struct changes changes = begin_group(*at, index);
+	struct nw_changes changes = nw_begin_group(*at, index);
 	const u64 __user *from = (void __user *)start;
 	bool present = false;
 	u64 word;
@@ -145,12 +103,12 @@ static bool compare_group(void **at, u64 *mirror, size_t index, unsigned long st
 		return false;
 	do {
 		unsafe_get_user(word, from, out);
-		note(&changes, mirror, index++, word);
+		nw_note_word(&changes, mirror, index++, word);
 	} while ((unsigned long)++from < end);
 	present = true;
 out:
 	user_access_end();
-	*at = end_group(&changes);
+	*at = nw_end_group(&changes);
 	return present;
 }
 
@@ -158,15 +116,15 @@ out:
 static struct nmiwatch_words *begin_words(struct nw_ring *ring, unsigned int groups)
 {
 	return nw_ring_reserve(ring, sizeof(struct nmiwatch_words) +
-				     groups * (sizeof(struct nmiwatch_group) + GROUP_BYTES));
+				     ALIGN(groups * NW_MAX_GROUP_BYTES, sizeof(u64)));
 }
 
 static void end_words(struct nw_ring *ring, struct nmiwatch_words *record, void *end)
 {
-	if (end == record + 1)
-		return;
-	record->reserved = 0;
-	nw_ring_commit(ring, NMIWATCH_RECORD_WORDS, end - (void *)record);
+	size_t size = nw_end_words(record, end);
+
+	if (size)
+		nw_ring_commit(ring, NMIWATCH_RECORD_WORDS, size);
 }
 
 /* These return false if the ring is full. */
@@ -175,14 +133,14 @@ static bool tell_registers(struct nw_ring *ring, u64 *mirror, const struct pt_re
 	struct nmiwatch_words *record = begin_words(ring, 1);
 	u64 registers[NMIWATCH_GROUP_WORDS];
 	unsigned int count = nw_arch_dwarf_registers(registers, regs);
-	struct changes changes;
+	struct nw_changes changes;
 
 	if (!record)
 		return false;
-	changes = begin_group(record + 1, NMIWATCH_STACK_WORDS);
+	changes = nw_begin_group(record + 1, NMIWATCH_STACK_WORDS);
 	for (unsigned int i = 0; i < count; i++)
-		note(&changes, mirror, NMIWATCH_STACK_WORDS + i, registers[i]);
-	end_words(ring, record, end_group(&changes));
+		nw_note_word(&changes, mirror, NMIWATCH_STACK_WORDS + i, registers[i]);
+	end_words(ring, record, nw_end_group(&changes));
 	return true;
 }
 

@@ -4,7 +4,7 @@
  *
  * The module and the reader each keep a mirror for a ring: an array of words, all zeros at first.
  * NMIWATCH_STACK_WORDS of them hold stacks, in a circle. The registers follow those, in DWARF's
- * order. The ring tells only of the words that change.
+ * order, and then a dictionary of recent words. The ring tells only of the words that change.
  */
 #ifndef _UAPI_NMIWATCH_STACK_H
 #define _UAPI_NMIWATCH_STACK_H
@@ -13,7 +13,17 @@
 
 #define NMIWATCH_STACK_WORDS	8192
 #define NMIWATCH_GROUP_WORDS	32
-#define NMIWATCH_MIRROR_WORDS	(NMIWATCH_STACK_WORDS + NMIWATCH_GROUP_WORDS)
+#define NMIWATCH_DICTIONARY	(NMIWATCH_STACK_WORDS + NMIWATCH_GROUP_WORDS)
+#define NMIWATCH_ENTRY_BITS	11
+#define NMIWATCH_MIRROR_WORDS	(NMIWATCH_DICTIONARY + (1 << NMIWATCH_ENTRY_BITS))
+
+/* Where in the dictionary @word goes. */
+static inline unsigned int nmiwatch_entry_of(__u64 word)
+{
+	return word * 0x61c8864680b583ebULL >> (64 - NMIWATCH_ENTRY_BITS);
+}
+
+#define NMIWATCH_CODE_ENTRY	0x8000
 
 /* A stack is read in pieces that end at multiples of this. */
 #define NMIWATCH_PIECE_BYTES	4096
@@ -21,24 +31,25 @@
 /**
  * struct nmiwatch_group - changes to the mirror
  * @first: an index, which is a multiple of NMIWATCH_GROUP_WORDS
- * @changed: bit n is set if the word at @first + n has changed
- * @words: one for each such bit, from the lowest. One whose top byte is not zero can be no
- *	address, and is given as zero.
+ * @changed: 32 bits, the lower half first. Bit n is set if the word at @first + n has changed.
+ * @codes: for each such word, from the lowest. Either NMIWATCH_CODE_ENTRY plus the entry of the
+ *	dictionary that has it; or four codes with its bits, the highest first, and then it goes
+ *	into the dictionary. A word whose top byte is not zero is no address, and is given as zero.
  */
 struct nmiwatch_group {
-	__u32 first;
-	__u32 changed;
-	__u64 words[];
+	__u16 first;
+	__u16 changed[2];
+	__u16 codes[];
 };
 
 /**
- * struct nmiwatch_words - a record that is followed by groups, up to its size
+ * struct nmiwatch_words - a record that is followed by groups
  * @header: of type NMIWATCH_RECORD_WORDS
- * @reserved: zero
+ * @bytes: of those
  */
 struct nmiwatch_words {
 	struct nmiwatch_record header;
-	__u32 reserved;
+	__u32 bytes;
 };
 
 /* The copy begins at the frame record that gave the sample's last frame, and has no registers. */

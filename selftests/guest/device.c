@@ -131,9 +131,13 @@ static void a_scribbled_tail_only_loses_samples(void)
 /* What the machine lacks for the test that is running. */
 static const char *lacking;
 
+/* As it is, or as the codes of a copy. */
 static bool ring_has(const struct session *s, uint64_t word)
 {
-	return memmem((char *)s->ring + page_bytes, RING_BYTES, &word, sizeof(word));
+	const __u16 codes[] = { word >> 48, word >> 32, word >> 16, word };
+
+	return memmem((char *)s->ring + page_bytes, RING_BYTES, &word, sizeof(word)) ||
+	       memmem((char *)s->ring + page_bytes, RING_BYTES, codes, sizeof(codes));
 }
 
 /* Spins, with the secrets on the stack, until @counter reaches @value. */

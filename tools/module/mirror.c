@@ -5,24 +5,41 @@
 #include "lib/alloc.h"
 #include "mirror.h"
 
+/* Returns the code after those of the @word, or NULL if they do not end by @end. */
+static const __u16 *decode(uint64_t *dictionary, const __u16 *code, const __u16 *end, uint64_t *word)
+{
+	if (code < end && *code & NMIWATCH_CODE_ENTRY) {
+		*word = dictionary[*code % (1U << NMIWATCH_ENTRY_BITS)];
+		return code + 1;
+	}
+	if (end - code < 4)
+		return NULL;
+	*word = (uint64_t)code[0] << 48 | (uint64_t)code[1] << 32 | (uint64_t)code[2] << 16 | code[3];
+	dictionary[nmiwatch_entry_of(*word)] = *word;
+	return code + 4;
+}
+
 static bool take_words(struct mirror *mirror, const struct nmiwatch_words *record)
 {
-	const __u64 *at = (const void *)(record + 1);
-	const __u64 *end = (const void *)((const char *)record + record->header.size);
+	const __u16 *at = (const void *)(record + 1), *end;
 
-	while (at < end) {
-		const struct nmiwatch_group *group = (const void *)at++;
-		uint32_t first = group->first;
+	if (record->bytes > record->header.size - sizeof(*record))
+		return false;
+	for (end = at + record->bytes / sizeof(*at); at && at < end;) {
+		const struct nmiwatch_group *group = (const void *)at;
+		uint32_t changed;
+		uint64_t *words;
 
-		if (first > NMIWATCH_MIRROR_WORDS - NMIWATCH_GROUP_WORDS)
+		at = group->codes;
+		if (at > end || group->first > NMIWATCH_STACK_WORDS)
 			return false;
-		for (uint32_t changed = group->changed; changed; changed &= changed - 1) {
-			if (at == end)
-				return false;
-			mirror->words[first + __builtin_ctz(changed)] = *at++;
-		}
+		words = mirror->words + group->first;
+		changed = group->changed[0] | (uint32_t)group->changed[1] << 16;
+		for (; at && changed; changed &= changed - 1)
+			at = decode(mirror->words + NMIWATCH_DICTIONARY, at, end,
+				    &words[__builtin_ctz(changed)]);
 	}
-	return true;
+	return at;
 }
 
 static bool take_stack(struct mirror *mirror, const struct nmiwatch_stack *record)

@@ -14,7 +14,7 @@
 #include "lib/cpulist.h"
 #include "lib/kallsyms.h"
 #include "machine.h"
-#include "nmiwatch_stack.h"
+#include "nmi_timer/changes.h"
 #include "symbols/procfs.h"
 
 #define NR_PROCESSES	(2 * NR_CPUS)
@@ -30,7 +30,7 @@ struct cpu {
 	uint64_t head, due_ns;
 	unsigned int process;
 	uint64_t kernel[NMIWATCH_MAX_STACK], user[NMIWATCH_MAX_STACK];
-	uint64_t mirror[NMIWATCH_MIRROR_WORDS];
+	__u64 mirror[NMIWATCH_MIRROR_WORDS];
 };
 
 static struct {
@@ -95,25 +95,21 @@ static void put_record(struct cpu *cpu, void *record, int type, const void *end)
 static void put_words(struct cpu *cpu, size_t first, const uint64_t *words, size_t count)
 {
 	static uint64_t record[MAX_RECORD_BYTES / sizeof(uint64_t)];
-	struct nmiwatch_group *group = NULL;
-	uint64_t *end = record + 1;
+	struct nmiwatch_words *header = (void *)record;
+	void *at = header + 1;
+	size_t size;
 
-	for (size_t i = 0, index = first; i < count; i++, index++) {
-		uint64_t word = words[i] >> 56 ? 0 : words[i];
-		size_t bit = index % NMIWATCH_GROUP_WORDS;
+	for (size_t index = first; index < first + count;) {
+		struct nw_changes changes = nw_begin_group(at, index);
 
-		if (cpu->mirror[index] == word)
-			continue;
-		cpu->mirror[index] = word;
-		if (!group || group->first != index - bit) {
-			*end = index - bit;
-			group = (void *)end++;
-		}
-		group->changed |= 1U << bit;
-		*end++ = word;
+		do {
+			nw_note_word(&changes, cpu->mirror, index, words[index - first]);
+		} while (++index % NMIWATCH_GROUP_WORDS && index < first + count);
+		at = nw_end_group(&changes);
 	}
-	if (group)
-		put_record(cpu, record, NMIWATCH_RECORD_WORDS, end);
+	size = nw_end_words(header, at);
+	if (size)
+		put_record(cpu, record, NMIWATCH_RECORD_WORDS, (char *)record + size);
 }
 
 static void put_copy(struct cpu *cpu, const struct snapshot *snapshot)
