@@ -74,6 +74,8 @@ bool answers_read(struct answers *answers, struct answer *answer, FILE *from)
 
 	if (count <= 0)
 		return !count;
+	/* From an answer that was cut short. */
+	free(answer->lines);
 	answer->lines = allocate(answers, count * sizeof(*answer->lines));
 	if (!answer->lines)
 		return false;

@@ -79,7 +79,7 @@ static struct {
 	struct questions questions;
 	pid_t reader, killed;
 	FILE *output;
-	uint64_t start_ns, rested_ns;
+	uint64_t start_ns, hurried_ns, rested_ns;
 } current;
 
 struct debug_info *debug_info_new(const char *name, const struct build_id *id,
@@ -140,18 +140,22 @@ static void deactivate(struct debug_info *info)
 	debug_info_put(info);
 }
 
+static void add_question(struct questions *questions, uint64_t address)
+{
+	questions->addresses = grow(questions->addresses, questions->count, sizeof(address));
+	questions->addresses[questions->count++] = address;
+}
+
 const struct answer *debug_info_ask(struct debug_info *info, uint64_t address)
 {
 	struct answer *answer = answers_find(&info->answers, address);
-	struct questions *questions = &info->questions;
 
 	if (answer || info->useless)
 		return answer;
 	answer = answers_add(&info->answers, address);
 	if (!answer)
 		return NULL;
-	questions->addresses = grow(questions->addresses, questions->count, sizeof(address));
-	questions->addresses[questions->count++] = address;
+	add_question(&info->questions, address);
 	activate(info);
 	return answer;
 }
@@ -201,34 +205,35 @@ void debug_info_disown(struct debug_info *info)
 	debug_info_put(info);
 }
 
-/* What @output lacks, or all if that is NULL, is known to be nothing. */
-static void close_questions(struct debug_info *info, struct questions *questions, FILE *output)
-{
-	for (size_t i = 0; i < questions->count; i++) {
-		struct answer *answer = answers_find(&info->answers, questions->addresses[i]);
-
-		if (output && !answers_read(&info->answers, answer, output))
-			output = NULL;
-		answer->known = true;
-	}
-	free(questions->addresses);
-	*questions = (struct questions) {};
-}
-
+/* They are known to be nothing. */
 static void drop_questions(struct debug_info *info)
 {
-	close_questions(info, &info->questions, NULL);
+	for (size_t i = 0; i < info->questions.count; i++)
+		answers_find(&info->answers, info->questions.addresses[i])->known = true;
+	free(info->questions.addresses);
+	info->questions = (struct questions) {};
 	info->hurried_ns = 0;
+}
+
+static int compare_addresses(const void *left, const void *right)
+{
+	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
 }
 
 static void start_round(struct debug_info *info, uint64_t now)
 {
+	const struct questions *questions = &info->questions;
 	int out = memfd_create("answers", MFD_CLOEXEC);
 
+	/* So that a reader needs few units at a time. */
+	qsort(questions->addresses, questions->count, sizeof(uint64_t), compare_addresses);
 	current.output = fdopen(out, "r");
-	current.reader = current.output ? debug_reader_start(&info->input, info->questions.addresses,
-							     info->questions.count, out,
-							     budget_left()) : -1;
+	current.reader = -1;
+	if (current.output)
+		current.reader = debug_reader_start(&info->input, questions->addresses,
+						    questions->count, out, budget_left());
 	if (current.reader < 0) {
 		give_up_on(info, "needs a process to read it, which cannot be started");
 		drop_questions(info);
@@ -239,32 +244,60 @@ static void start_round(struct debug_info *info, uint64_t now)
 	current.info = info;
 	current.questions = info->questions;
 	current.start_ns = now;
+	current.hurried_ns = info->hurried_ns;
 	info->questions = (struct questions) {};
 	info->hurried_ns = 0;
 	TAILQ_REMOVE(&queue, info, link);
 	TAILQ_INSERT_TAIL(&queue, info, link);
 }
 
-static void end_round(uint64_t now, const char *fault)
+/* Returns how many have come. */
+static size_t take_answers(struct debug_info *info)
 {
-	struct debug_info *info = current.info;
-	bool unchanged = file_is_unchanged(info->input.fd, &info->file_info);
+	size_t done = 0;
 
 	rewind(current.output);
-	close_questions(info, &current.questions, unchanged ? current.output : NULL);
+	for (; done < current.questions.count; done++) {
+		struct answer *answer =
+			answers_find(&info->answers, current.questions.addresses[done]);
+
+		if (!answers_read(&info->answers, answer, current.output))
+			break;
+		answer->known = true;
+	}
+	return done;
+}
+
+/* libdw frees nothing. So where a reader has run out of memory on its way, the next goes on. */
+static void end_round(uint64_t now)
+{
+	struct debug_info *info = current.info;
+	size_t done = 0;
+
+	if (file_is_unchanged(info->input.fd, &info->file_info))
+		done = take_answers(info);
+	else
+		give_up_on(info, "was written over before it had been read");
+	if (!done)
+		give_up_on(info, "is damaged, or too large for the cap on symbols");
+	if (done < current.questions.count && current.hurried_ns)
+		info->hurried_ns = current.hurried_ns;
+	while (done < current.questions.count)
+		add_question(&info->questions, current.questions.addresses[done++]);
+	if (info->disowned)
+		debug_info_hurry(info);
+	free(current.questions.addresses);
 	fclose(current.output);
-	if (!unchanged || fault)
-		give_up_on(info, unchanged ? fault : "was written over before it had been read");
 	info->rested_ns = now + GAP_NS;
 	current.info = NULL;
 }
 
-static void kill_reader(uint64_t now, const char *fault)
+/* It is not waited for: it may be stuck on the file. */
+static void kill_reader(uint64_t now)
 {
-	/* It is not waited for: it may be stuck on the file. */
 	kill(current.reader, SIGKILL);
 	current.killed = current.reader;
-	end_round(now, fault);
+	end_round(now);
 }
 
 static uint64_t ns_of(struct timeval time)
@@ -275,13 +308,15 @@ static uint64_t ns_of(struct timeval time)
 static void check_round(uint64_t now)
 {
 	struct rusage usage = {};
-	int status = -1;
 
-	if (wait4(current.reader, &status, WNOHANG, &usage)) {
-		current.rested_ns = now + REST_FACTOR * (ns_of(usage.ru_utime) + ns_of(usage.ru_stime));
-		end_round(now, status ? "is damaged, or too large for the cap on symbols" : NULL);
+	if (wait4(current.reader, NULL, WNOHANG, &usage)) {
+		uint64_t took_ns = ns_of(usage.ru_utime) + ns_of(usage.ru_stime);
+
+		current.rested_ns = now + REST_FACTOR * took_ns;
+		end_round(now);
 	} else if (now > current.start_ns + PATIENCE_NS) {
-		kill_reader(now, "takes too long to read");
+		give_up_on(current.info, "takes too long to read");
+		kill_reader(now);
 	}
 }
 
@@ -295,7 +330,7 @@ static struct debug_info *tend_queue(uint64_t now)
 
 		rest = TAILQ_NEXT(info, link);
 		if (info->hurried_ns && now > info->hurried_ns + PATIENCE_NS)
-			give_up_on(info, "has waited too long behind others");
+			give_up_on(info, "has not been read in time");
 		if (info->useless || info->input.fd < 0)
 			drop_questions(info);
 		if (!info->questions.count) {
@@ -340,8 +375,10 @@ void debug_info_wait(void)
 
 void debug_info_stop(void)
 {
-	if (current.info)
-		kill_reader(monotonic_ns(), NULL);
+	if (current.info) {
+		current.info->useless = true;
+		kill_reader(monotonic_ns());
+	}
 	for (struct debug_info *info = TAILQ_FIRST(&queue), *rest; info; info = rest) {
 		rest = TAILQ_NEXT(info, link);
 		drop_questions(info);

@@ -290,5 +290,6 @@ pid_t debug_reader_start(const struct debug_input *input, const uint64_t *addres
 	reader.source = source_open(dwarf);
 	for (size_t i = 0; i < count && !ferror(reader.out); i++)
 		put_answer(&reader, addresses[i]);
-	_exit(fflush(reader.out) || ferror(reader.out) ? EXIT_ERROR : EXIT_FINE);
+	/* Nothing may follow a part that was lost. */
+	_exit(ferror(reader.out) || fflush(reader.out) ? EXIT_ERROR : EXIT_FINE);
 }

@@ -29,7 +29,7 @@ struct debug_input {
  * Returns the child, or -1. For each address in turn it writes to @out a byte that counts the
  * lines, and then for each line, from the innermost, three strings with their terminators: the
  * inlined function, the file and the line's number. The last line's function is empty, and so is a
- * file that is not known. It takes at most @bytes of memory, and exits with zero if all went well.
+ * file that is not known. It takes at most @bytes of memory, and may end anywhere.
  */
 pid_t debug_reader_start(const struct debug_input *input, const uint64_t *addresses, size_t count,
 			 int out, size_t bytes);
