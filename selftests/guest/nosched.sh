@@ -16,15 +16,23 @@ persist() {
 	wait $task
 }
 
+# A stretch is logged at the first pulse after it, for which an idle CPU can wait seconds.
+catch_up() {
+	taskset -c 1 sh -c 'while :; do :; done' &
+	pulses_grow_by 2
+	kill $!
+}
+
 # is_kept FUNCTION: leaves its line in "incident".
 is_kept() {
-	wait_for grep -q " kind=nosched cpu=1 .* function=$1 " $INCIDENTS
+	catch_up
+	has " kind=nosched cpu=1 .* function=$1 " $INCIDENTS
 	grep " kind=nosched cpu=1 .* function=$1 " $INCIDENTS | tail -n 1 >incident
 }
 
-# has_none PATTERN: a stretch is logged at the first pulse after it.
+# has_none PATTERN
 has_none() {
-	pulses_grow_by 2
+	catch_up
 	lacks " kind=nosched .*$1" $INCIDENTS
 }
 

@@ -6,9 +6,11 @@
 
 #include "unyielding.h"
 
+#define PAUSE_US 100
+
 static noinline __noclone void inject_pause(void)
 {
-	udelay(100);
+	udelay(PAUSE_US);
 	barrier();
 }
 
