@@ -6,6 +6,7 @@
 
 #include "arch/inspect.h"
 #include "arch/unwind.h"
+#include "arch/user.h"
 #include "compat/touch.h"
 #include "x86_orc.h"
 
@@ -250,15 +251,19 @@ static bool read_user_word(u64 *to, unsigned long address)
 	return !copy_from_user_nmi(to, (void __user *)address, sizeof(*to));
 }
 
-void nw_arch_unwind_user(struct nw_user_stack *stack, struct pt_regs *regs, unsigned int max)
+void nw_arch_unwind_user(struct nw_user_stack *stack, struct pt_regs *live, unsigned int max)
 {
+	struct pt_regs *regs = nw_begin_user_stack(stack, live);
 	unsigned long link = 0, ceiling;
 	bool readable = false;
 	size_t count;
 
-	regs = nw_begin_user_stack(stack, regs);
 	if (!regs)
 		return;
+	if (unlikely((unsigned long)regs - live->sp >= THREAD_SIZE) && regs != live) {
+		regs = nw_x86_entering_regs(live);
+		stack->regs = regs;
+	}
 	/* Only such a read can tell a module whether the memory that is mapped is the task's own. */
 	if (likely(user_64bit_mode(regs))) {
 		readable = read_user_word(stack->frames, regs->sp);

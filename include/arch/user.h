@@ -32,6 +32,12 @@ static inline bool nw_arch_own_memory_is_mapped(void)
 	own = virt_to_phys(current->mm->pgd);
 	return system_uses_ttbr0_pan() || table == phys_to_ttbr(own);
 }
+#else
+/*
+ * The user's registers, for a pulse whose @live ones are in the kernel, but not on the task's stack
+ * below its saved ones. They last until the pulse ends.
+ */
+struct pt_regs *nw_x86_entering_regs(const struct pt_regs *live);
 #endif
 
 #endif

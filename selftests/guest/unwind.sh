@@ -120,7 +120,7 @@ test_auto_copies_only_while_frame_pointers_will_not_do() {
 }
 
 test_the_entry_to_the_kernel_has_its_own_callers_and_not_the_last_ones() {
-	profile frames 700 faults -F 4000
+	profile frames 1500 faults -F 4000
 	found ";$MAIN;faults;toucher;.*handle_mm_fault"
 	found ";$MAIN;faults;madvise;.*sys_madvise"
 	lacks ';toucher;entry_SYSCALL_64|;madvise;(asm_exc_page_fault|error_entry)' p.folded
