@@ -30,8 +30,8 @@ nmiwatch-y := $(addprefix core/, main.o client.o clock.o health.o history.o hotp
 		$(if $(CONFIG_ARM_PMU), compat/pmu_irq.o) \
 		$(if $(and $(CONFIG_X86_64),$(CONFIG_KPROBES)), compat/perf_limit.o)))
 nmiwatch-$(CONFIG_ARM64) += $(addprefix core/arch/arm64_, dump.o inspect.o unwind.o user.o)
-nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o unwind.o user.o) \
-	$(if $(CONFIG_UNWINDER_ORC), core/arch/x86_orc.o) \
+nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o parse.o unwind.o \
+	user.o) $(if $(CONFIG_UNWINDER_ORC), core/arch/x86_orc.o) \
 	$(if $(CONFIG_TRACEPOINTS), core/compat/nmi_claims.o)
 
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o outside.o selftest.o \
@@ -55,7 +55,7 @@ nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(if $(CONFIG_X86_IO_APIC), core/sources
 	core/sources/relay.o core/arch/x86_pit.o $(if $(CONFIG_ACPI), core/arch/x86_hpet.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/arch/, \
 	$(if $(CONFIG_ARM64), arm64_decode.o arm64_persist.o arm64_prologue.o, \
-		x86_decode.o x86_effects.o x86_parse.o x86_persist.o))
+		x86_decode.o x86_effects.o x86_persist.o))
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix analysis/, call.o callees.o code.o emulate.o \
 	explore.o flow.o graph.o lap.o live_rules.o look.o loops.o names.o replay.o sleep_names.o \
 	task_rules.o ties.o $(if $(CONFIG_ARM64), resume.o))
@@ -65,8 +65,9 @@ nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, boot.o call_qu
 	$(if $(and $(CONFIG_KPROBES),$(CONFIG_LOCKUP_DETECTOR)), touch.o))
 
 nmiwatch-$(CONFIG_NMIWATCH_SAMPLER) += $(addprefix nmi_timer/, \
-	device.o modules.o ring.o session.o stack_copy.o user_page.o \
-	$(if $(CONFIG_EVENT_TRACING),tracer.o))
+	device.o modules.o probes.o ring.o section_record.o sections.o session.o stack_copy.o \
+	user_page.o $(if $(CONFIG_EVENT_TRACING),tracer.o))
+nmiwatch-$(CONFIG_NMIWATCH_SAMPLER) += core/arch/$(if $(CONFIG_ARM64),arm64,x86)_unmask.o
 
 # One small file goes first, so that a kernel which compat.h refuses gets that error alone.
 $(obj)/core/compat/log.o: ccflags-y += -Wfatal-errors

@@ -9,6 +9,7 @@
 #include <linux/uaccess.h>
 
 #include "parts.h"
+#include "probes.h"
 #include "session.h"
 #include "tracer.h"
 
@@ -56,14 +57,21 @@ static int device_release(struct inode *inode, struct file *file)
 	return 0;
 }
 
+/* The first two go with no other. */
+static bool are_valid_flags(const struct nmiwatch_setup *setup)
+{
+	if (setup->flags == NMIWATCH_SETUP_SERIES)
+		return setup->nr_counters;
+	if (setup->flags == NMIWATCH_SETUP_LATENCY)
+		return !setup->nr_counters;
+	return !(setup->flags & ~(NMIWATCH_SETUP_STACKS | NMIWATCH_SETUP_ENDS));
+}
+
 static int check_setup(const struct nmiwatch_setup *setup)
 {
 	if (setup->version != NMIWATCH_ABI_VERSION)
 		return -EPROTO;
-	if (setup->flags & ~(NMIWATCH_SETUP_SERIES | NMIWATCH_SETUP_STACKS) ||
-	    (setup->flags & NMIWATCH_SETUP_SERIES &&
-	     (setup->flags != NMIWATCH_SETUP_SERIES || !setup->nr_counters)) ||
-	    memchr_inv(setup->reserved, 0, sizeof(setup->reserved)))
+	if (!are_valid_flags(setup) || memchr_inv(setup->reserved, 0, sizeof(setup->reserved)))
 		return -EINVAL;
 	if (setup->nr_counters > NMIWATCH_MAX_COUNTERS)
 		return -ENOSPC;
@@ -235,6 +243,7 @@ int nw_sampler_setup(void)
 {
 	int err;
 
+	nw_probes_setup(nw_sessions_probed);
 	nw_add_client(&nw_sampler_client);
 	err = misc_register(&device);
 	if (err)
@@ -249,4 +258,5 @@ void nw_sampler_shutdown(void)
 	nw_tracer_shutdown();
 	nw_modules_shutdown();
 	misc_deregister(&device);
+	nw_probes_shutdown();
 }

@@ -142,11 +142,16 @@ void nw_ring_set_rate(struct nw_ring *ring, u64 period_ns)
 	WRITE_ONCE(ring->page->hz, NSEC_PER_SEC / period_ns);
 }
 
-void nw_ring_lose(struct nw_ring *ring, const struct nw_ring_format *format,
-		  const struct nw_pulse *pulse)
+void nw_ring_count_loss(struct nw_ring *ring)
 {
 	WRITE_ONCE(ring->page->taken, ++ring->taken);
 	WRITE_ONCE(ring->page->lost, ++ring->lost);
+}
+
+void nw_ring_lose(struct nw_ring *ring, const struct nw_ring_format *format,
+		  const struct nw_pulse *pulse)
+{
+	nw_ring_count_loss(ring);
 	if (!format->series)
 		ring->reading = *pulse->reading;
 }

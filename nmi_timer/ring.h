@@ -57,9 +57,10 @@ void nw_ring_lose(struct nw_ring *ring, const struct nw_ring_format *format,
 
 /*
  * For other records, on the ring's CPU under its pulse lock. The first gives room for @size bytes,
- * or NULL. The second fills in the header of a record there, and shows it to the reader.
+ * or NULL. The last fills in the header of a record there, and shows it to the reader.
  */
 void *nw_ring_reserve(struct nw_ring *ring, u32 size);
+void nw_ring_count_loss(struct nw_ring *ring);
 void nw_ring_commit(struct nw_ring *ring, enum nmiwatch_record_type type, u32 size);
 
 #endif

@@ -38,6 +38,9 @@ static struct nw_session *sessions[NMIWATCH_MAX_SESSIONS] __read_mostly;
 /* A bit for each of those, set after it is claimed and cleared before it is given up. */
 static unsigned long slots_in_use __read_mostly;
 
+/* The one of NMIWATCH_SETUP_LATENCY, which has the CPUs' timers. The same rules hold. */
+static struct nw_session *timed_session __read_mostly;
+
 static void sampler_demand(struct nw_demand *demand)
 {
 	for (int i = 0; i < NMIWATCH_MAX_SESSIONS; i++) {
@@ -49,6 +52,9 @@ static void sampler_demand(struct nw_demand *demand)
 		demand->beat_ns = min_not_zero(demand->beat_ns, (u64)NW_SAMPLER_BEAT_NS);
 		if (!session->cpus[smp_processor_id()].ring.page)
 			continue;
+		if (session == READ_ONCE(timed_session))
+			nw_sections_start(session->cpus[smp_processor_id()].sections,
+					  READ_ONCE(session->start_ns));
 		period_ns = READ_ONCE(session->period_ns);
 		demand->sample_ns = min_not_zero(demand->sample_ns, period_ns);
 		if (session->format.series)
@@ -82,6 +88,9 @@ static void check_overload(struct nw_session *session, struct nw_session_cpu *ow
 {
 	struct nw_overload *overload = &own->overload;
 
+	/* The heartbeat's samples of idle are far apart on purpose. */
+	if (pulse->sample->flags & NMIWATCH_SAMPLE_CYCLES && !in_nmi())
+		return;
 	if (pulse->period_ns != period_ns) {
 		/* The rate is someone else's, or has just been lowered. */
 		overload->count = 0;
@@ -96,8 +105,27 @@ static void check_overload(struct nw_session *session, struct nw_session_cpu *ow
 	}
 }
 
+static void tell_timed_sections(void (*tell)(struct nw_sections *sections))
+{
+	const struct nw_session *session;
+
+	if (likely(!READ_ONCE(timed_session)))
+		return;
+	nw_pulse_lock();
+	session = READ_ONCE(timed_session);
+	if (session && session->cpus[smp_processor_id()].sections)
+		tell(session->cpus[smp_processor_id()].sections);
+	nw_pulse_unlock();
+}
+
+static void sampler_stop(void)
+{
+	tell_timed_sections(nw_sections_stop);
+}
+
 static void sampler_beat(void)
 {
+	tell_timed_sections(nw_sections_beat);
 	/* The exchange pairs with the release in check_overload(). */
 	if (atomic_read(&rate_lowered) && atomic_xchg(&rate_lowered, 0))
 		nw_kick_all();
@@ -145,12 +173,20 @@ static noinline void offer(struct nw_session *session, struct nw_session_cpu *ow
 	if (!ring->page || !start_ns ||
 	    (session->format.counters.count && !is_primed(own, pulse, start_ns)))
 		return;
+	if (unlikely(own->sections) && session == READ_ONCE(timed_session)) {
+		nw_sections_pulse(own->sections, pulse, start_ns);
+		if (pulse->weight_ns)
+			check_overload(session, own, pulse, period_ns);
+		return;
+	}
 	if (session->format.series)
 		weight_ns = series_step_ns(ring, pulse, period_ns);
 	else if (pulse->weight_ns)
 		weight_ns = nw_pace_take(&own->pace, pulse, start_ns, period_ns);
 	if (!weight_ns)
 		return;
+	if (unlikely(own->sections))
+		nw_sections_pulse(own->sections, pulse, start_ns);
 	if (!session->format.series)
 		nw_arch_unwind_user(&ring->user, pulse->regs, nw_max_user_stack(pulse->sample));
 	write_sample(session, ring, pulse, weight_ns);
@@ -191,10 +227,27 @@ static void sampler_pulse(const struct nw_pulse *pulse)
 	nw_tracer_pulse(pulse);
 }
 
+u64 nw_sessions_probed(struct pt_regs *regs, bool is_timer)
+{
+	u64 due_ns = 0;
+
+	for (int i = 0; i < NMIWATCH_MAX_SESSIONS; i++) {
+		const struct nw_session *session = READ_ONCE(sessions[i]);
+		u64 start_ns = session ? READ_ONCE(session->start_ns) : 0;
+		struct nw_sections *sections;
+
+		sections = start_ns ? session->cpus[smp_processor_id()].sections : NULL;
+		if (sections)
+			due_ns = nw_sections_probed(sections, regs, is_timer, start_ns) ?: due_ns;
+	}
+	return due_ns;
+}
+
 const struct nw_client nw_sampler_client = {
 	.demand = sampler_demand,
 	.pulse = sampler_pulse,
 	.beat = sampler_beat,
+	.stop = sampler_stop,
 };
 
 static void free_session(struct nw_session *session)
@@ -202,8 +255,10 @@ static void free_session(struct nw_session *session)
 	unsigned int refused;
 
 	nw_counters_choose(&session->format.counters, NULL, 0, &refused);
-	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
+	for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++) {
 		nw_ring_free(&session->cpus[cpu].ring);
+		kfree(session->cpus[cpu].sections);
+	}
 	nw_copies_free(session->copies);
 	put_pid_ns(session->format.pid_ns);
 	kvfree(session);
@@ -224,6 +279,23 @@ static bool replace_slot(struct nw_session *old, struct nw_session *new)
 		return true;
 	}
 	return false;
+}
+
+/* The last step that can fail. */
+static int set_up_sections(struct nw_session *session, const struct cpumask *cpus, bool timed)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, cpus) {
+		struct nw_session_cpu *its = &session->cpus[cpu];
+
+		its->sections = nw_sections_alloc(&its->ring, session->format.pid_ns,
+						  session->period_ns, timed);
+		if (!its->sections)
+			return -ENOMEM;
+	}
+	/* Fully ordered, as in replace_slot(). */
+	return timed && cmpxchg(&timed_session, NULL, session) ? -EADDRINUSE : 0;
 }
 
 struct nw_session *nw_session_setup(const struct nmiwatch_setup *setup, const struct cpumask *cpus,
@@ -260,6 +332,11 @@ struct nw_session *nw_session_setup(const struct nmiwatch_setup *setup, const st
 		session->copies = nw_copies_alloc(cpus);
 		err = -ENOMEM;
 		if (!session->copies)
+			goto err_free;
+	}
+	if (setup->flags & (NMIWATCH_SETUP_ENDS | NMIWATCH_SETUP_LATENCY)) {
+		err = set_up_sections(session, cpus, setup->flags & NMIWATCH_SETUP_LATENCY);
+		if (err)
 			goto err_free;
 	}
 	/* One is free at any moment, but others may come and go while we look. */
@@ -303,6 +380,7 @@ void nw_session_shutdown(struct nw_session *session)
 	nw_session_stop(session);
 	nw_module_queue_shutdown(&session->modules);
 	replace_slot(session, NULL);
+	cmpxchg(&timed_session, session, NULL);
 	nw_pulse_sync();
 	free_session(session);
 	nw_max_stack_release();

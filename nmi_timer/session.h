@@ -10,6 +10,7 @@
 #include "modules.h"
 #include "pace.h"
 #include "ring.h"
+#include "sections.h"
 #include "stack_copy.h"
 
 /* Whether a CPU keeps up with a session's rate. */
@@ -25,6 +26,7 @@ struct nw_session_cpu {
 	struct nw_overload overload;
 	u64 primed_ns;		/* the start that the ring's counters belong to */
 	u64 steady_ns;		/* the start that has had a sample, if it is @only_samples */
+	struct nw_sections *sections;	/* NULL unless the session asks for them */
 	struct nw_ring ring;	/* has no page if the CPU is not sampled */
 } ____cacheline_aligned;
 
@@ -41,6 +43,9 @@ struct nw_session {
 };
 
 extern const struct nw_client nw_sampler_client;
+
+/* For nw_probes_setup(). */
+u64 nw_sessions_probed(struct pt_regs *regs, bool is_timer);
 
 /* These may sleep, but none waits for a stuck CPU. */
 struct nw_session *nw_session_setup(const struct nmiwatch_setup *setup, const struct cpumask *cpus,

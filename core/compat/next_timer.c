@@ -29,6 +29,17 @@ unsigned int nw_timer_interrupt_count(void)
 	return 0;
 }
 
+unsigned int nw_timer_retry_count(void)
+{
+#ifdef CONFIG_HIGH_RES_TIMERS
+	const struct hrtimer_cpu_base *base = this_cpu_read(bases);
+
+	if (base)
+		return READ_ONCE(base->nr_retries);
+#endif
+	return 0;
+}
+
 unsigned long nw_running_hrtimer(unsigned int cpu)
 {
 	const struct hrtimer_cpu_base *base = READ_ONCE(per_cpu(bases, cpu));

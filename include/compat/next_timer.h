@@ -17,6 +17,9 @@ u64 nw_timer_overdue_ns(void);
 /* How many this CPU has taken. Only high-resolution timers count theirs. Any context. */
 unsigned int nw_timer_interrupt_count(void);
 
+/* Changes when one of them has taken so long that the next timer was due. Any context. */
+unsigned int nw_timer_retry_count(void);
+
 /* Any context. The address of the timer whose function @cpu runs, or zero. It may go at once. */
 unsigned long nw_running_hrtimer(unsigned int cpu);
 

@@ -47,6 +47,10 @@ struct nmiwatch_counter {
 #define NMIWATCH_SETUP_SERIES	0x1
 /* Samples come with a copy of the user's stack: see nmiwatch_stack.h. Needs CAP_SYS_PTRACE. */
 #define NMIWATCH_SETUP_STACKS	0x2
+/* The end of a masked section that has samples gets a record: see nmiwatch_section.h. */
+#define NMIWATCH_SETUP_ENDS	0x4
+/* Records of sections come in place of samples. Only one session at a time can have it. */
+#define NMIWATCH_SETUP_LATENCY	0x8
 
 /**
  * struct nmiwatch_setup - what a session samples
@@ -102,6 +106,7 @@ enum nmiwatch_record_type {
 	NMIWATCH_RECORD_SAMPLE = 2,
 	NMIWATCH_RECORD_WORDS = 3,	/* these two are in nmiwatch_stack.h */
 	NMIWATCH_RECORD_STACK = 4,
+	NMIWATCH_RECORD_SECTION = 5,	/* in nmiwatch_section.h */
 };
 
 /**
