@@ -38,7 +38,7 @@ test_irqs_off_keeps_only_masked_samples() {
 	exits 0 nmiwatch record --irqs-off -C 1 -o p.folded -- taskset -c 1 "$BUSY" shares 400
 	found ';inject_spin_\[k\] '
 	lacks '(share_user|inject_toil_\[k\]) [0-9]' p.folded
-	has ' [1-9][0-9]+ left out; 100.0% with interrupts off' out
+	has ' [1-9][0-9]+ left out; [1-9]?[0-9]\.[0-9]% with interrupts off' out
 }
 
 test_neither_a_sleep_nor_a_cycle_of_one_period_skews_the_shares() {

@@ -87,6 +87,9 @@ static void parse_options(struct record_request *request, int argc, char **argv)
 	/* perf copies a stack whole, for every process, and an event can come at any rate. */
 	if (request->events.count && request->what.unwind == UNWIND_AUTO)
 		request->what.unwind = UNWIND_FP;
+	/* With --every there is no table. */
+	if (request->what.irqs_off && !request->every)
+		request->what.setup_flags = NMIWATCH_SETUP_ENDS;
 	request->command = argv + optind;
 }
 

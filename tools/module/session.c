@@ -61,6 +61,8 @@ struct session {
 	struct turn *turns;
 	struct nmiwatch_sample *sample;
 	struct nmiwatch_module *module;
+	section_record_fn *consume_section;
+	void *section_arg;
 };
 
 static int open_device(void)
@@ -125,6 +127,8 @@ static void configure(struct session *session, const struct cpulist *cpus,
 		die("the module copies stacks only for a reader with CAP_SYS_PTRACE outside any user namespace. Use --unwind fp.");
 	if (errno == EINVAL && flags)
 		die("the loaded module is older than this command. Load the one that came with it.");
+	if (errno == EADDRINUSE)
+		die("another nmiwatch latency is running, and there can only be one. End it.");
 	if (errno == EPROTO)
 		die("the loaded module does not speak version %d of the device ABI. Load the one that came with this command.",
 		    NMIWATCH_ABI_VERSION);
@@ -206,12 +210,22 @@ void session_shutdown(struct session *session)
 	free(session);
 }
 
+static bool is_whole_section(const struct nmiwatch_section *section)
+{
+	return section->header.size >= sizeof(*section) && section->kind <= NMIWATCH_SECTION_NONE &&
+	       section->context <= NMIWATCH_CONTEXT_GUEST && section->buddy < MAX_CPUS &&
+	       section->nr_frames <= NMIWATCH_MAX_STACK &&
+	       section->header.size >= sizeof(*section) + section->nr_frames * sizeof(__u64);
+}
+
 static bool is_whole(const struct nmiwatch_record *record, size_t room)
 {
 	const struct nmiwatch_update *update = (const void *)record;
 
 	if (!record->size || record->size % 8 || record->size > room)
 		return false;
+	if (record->type == NMIWATCH_RECORD_SECTION)
+		return is_whole_section((const void *)record);
 	if (record->type != NMIWATCH_RECORD_SAMPLE)
 		return true;
 	return record->size >= sizeof(*update) && update->context <= NMIWATCH_CONTEXT_GUEST &&
@@ -252,6 +266,9 @@ static bool reach_sample(struct session *session, struct ring *ring, uint64_t un
 		if ((record->type == NMIWATCH_RECORD_WORDS || record->type == NMIWATCH_RECORD_STACK) &&
 		    !mirror_update(&ring->mirror, record))
 			die("a ring holds a damaged copy of a stack");
+		if (record->type == NMIWATCH_RECORD_SECTION && session->consume_section)
+			session->consume_section(session->section_arg, ring->cpu,
+						 (const void *)record);
 		give_back(ring, record->size);
 	}
 	return false;
@@ -298,6 +315,12 @@ void session_drain(struct session *session, uint64_t until_ns, sample_fn *consum
 		else
 			sink(session, 0, turns[--session->nr_turns]);
 	}
+}
+
+void session_on_section(struct session *session, section_record_fn *consume, void *arg)
+{
+	session->consume_section = consume;
+	session->section_arg = arg;
 }
 
 const struct stack_copy *session_stack_copy(const struct session *session)

@@ -5,6 +5,7 @@
 
 #include "lib/cpulist.h"
 #include "mirror.h"
+#include "nmiwatch_section.h"
 #include "perf/event.h"
 
 struct session;
@@ -27,6 +28,10 @@ void session_shutdown(struct session *session);
 /* Hands over the samples up to @until_ns, in order of time. Call it every session_poll_ns(). */
 void session_drain(struct session *session, uint64_t until_ns, sample_fn *consume, void *arg);
 uint64_t session_poll_ns(const struct session *session);
+
+/* Has session_drain() hand over the records of sections too, in each CPU's order. */
+typedef void section_record_fn(void *arg, unsigned int cpu, const struct nmiwatch_section *record);
+void session_on_section(struct session *session, section_record_fn *consume, void *arg);
 
 /* For a sample_fn: that of the sample which it was given, or NULL. */
 const struct stack_copy *session_stack_copy(const struct session *session);

@@ -135,6 +135,7 @@ struct sampling {
  * @taken: @samples, @lost and @left_out together
  * @lost: dropped because a ring was full
  * @left_out: not wanted, such as those of other processes
+ * @unmasked_ns: the weight of those that were left out only for having interrupts on
  * @by_cycles: how many of those that were not lost came from the cycle counter
  * @not_by_nmi: how many of them could not have seen masked code
  * @counters: those of the stacks' deltas; borrowed
@@ -162,7 +163,7 @@ struct profile {
 
 	uint64_t start_ns, duration_ns;
 	unsigned int hz;
-	uint64_t taken, lost, left_out;
+	uint64_t taken, lost, left_out, unmasked_ns;
 	uint64_t by_cycles, not_by_nmi;
 
 	struct events counters;

@@ -15,7 +15,8 @@ static double masked_percent(const struct profile *profile)
 
 	for (size_t i = 0; i < profile->nr_stacks; i++)
 		masked += profile->stacks[i]->masked ? profile->stacks[i]->count : 0;
-	return 100.0 * (double)masked / (double)profile->samples;
+	return 100.0 * (double)masked / (double)(profile->samples ?: 1) *
+	       (double)profile->weight_ns / (double)(profile->weight_ns + profile->unmasked_ns ?: 1);
 }
 
 static char *event_summary(const struct profile *profile, const char *left_out)
@@ -62,7 +63,8 @@ char *profile_summary(const struct profile *profile)
 	/* No recorder made it. */
 	if (!profile->hz)
 		return xasprintf("%" PRIu64 " samples", profile->samples);
-	if (profile->samples && profile->not_by_nmi < profile->taken - profile->lost)
+	if ((profile->samples || profile->unmasked_ns) &&
+	    profile->not_by_nmi < profile->taken - profile->lost)
 		snprintf(masked, sizeof(masked), "; %.1f%% with interrupts off",
 			 masked_percent(profile));
 	return xasprintf("%.1f s at %u Hz, source %s: %" PRIu64 " samples taken, %" PRIu64 " lost%s%s",

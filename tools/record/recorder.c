@@ -84,7 +84,8 @@ struct recorder *recorder_open(const struct recorder_options *options)
 	recorder = xcalloc(1, sizeof(*recorder));
 	recorder->options = *options;
 	recorder->session = session_setup(options->hz, &options->cpus, &options->counters,
-					  method == UNWIND_FP ? 0 : NMIWATCH_SETUP_STACKS);
+					  options->setup_flags |
+					  (method == UNWIND_FP ? 0 : NMIWATCH_SETUP_STACKS));
 	recorder->names = names_open(recorder->session, target.pid, method);
 	return recorder;
 }
@@ -131,9 +132,13 @@ static void add_sample(void *arg, unsigned int cpu, const struct nmiwatch_sample
 	};
 
 	count(batch->profile, &recorder->cpus[cpu], sample);
-	if (!names_advance(recorder->names, sample) ||
-	    (recorder->options.irqs_off && !stack.masked)) {
+	if (!names_advance(recorder->names, sample)) {
 		batch->profile->left_out++;
+		return;
+	}
+	if (recorder->options.irqs_off && !stack.masked) {
+		batch->profile->left_out++;
+		batch->profile->unmasked_ns += sample->weight_ns;
 		return;
 	}
 	memcpy(stack.comm, sample->comm, sizeof(stack.comm) - 1);
@@ -192,6 +197,11 @@ void recorder_poll(struct recorder *recorder, struct profile *profile)
 uint64_t recorder_poll_ns(const struct recorder *recorder)
 {
 	return session_poll_ns(recorder->session);
+}
+
+void recorder_on_section(struct recorder *recorder, section_record_fn *consume, void *arg)
+{
+	session_on_section(recorder->session, consume, arg);
 }
 
 int recorder_fd(const struct recorder *recorder)

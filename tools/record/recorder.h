@@ -7,6 +7,7 @@
 
 #include "lib/cpulist.h"
 #include "lib/message.h"
+#include "module/session.h"
 #include "perf/event.h"
 #include "symbols/frame.h"
 #include "symbols/unwind.h"
@@ -18,6 +19,7 @@
  * @pid: keep only the process of this thread, and its descendants
  * @seconds: for how long, which the caller sees to
  * @irqs_off: keep only the samples that found interrupts off
+ * @setup_flags: further NMIWATCH_SETUP_* bits
  * @unwind: how user stacks are found
  * @counters: read at each sample; they must outlast every profile
  */
@@ -27,6 +29,7 @@ struct recorder_options {
 	pid_t pid;
 	double seconds;
 	bool irqs_off;
+	unsigned int setup_flags;
 	enum unwind_method unwind;
 	struct events counters;
 };
@@ -66,6 +69,9 @@ typedef void named_sample_fn(void *arg, unsigned int cpu, const struct nmiwatch_
 			     const struct frame *frames, size_t depth);
 void recorder_poll_each(struct recorder *recorder, struct profile *profile,
 			named_sample_fn *visit, void *arg);
+
+/* Has the polls hand over the records of sections, if the session was set up for them. */
+void recorder_on_section(struct recorder *recorder, section_record_fn *consume, void *arg);
 
 /* Polls as readable when a program has started. A poll soon then names even a short-lived one. */
 int recorder_fd(const struct recorder *recorder);
