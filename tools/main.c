@@ -15,6 +15,7 @@ static const struct command *const commands[] = {
 	&cmd_last,
 	&cmd_explain,
 	&cmd_record,
+	&cmd_latency,
 	&cmd_top,
 	&cmd_stat,
 	&cmd_counters,

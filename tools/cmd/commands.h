@@ -14,6 +14,7 @@ extern const struct command cmd_counters;
 extern const struct command cmd_explain;
 extern const struct command cmd_incidents;
 extern const struct command cmd_last;
+extern const struct command cmd_latency;
 extern const struct command cmd_record;
 extern const struct command cmd_release;
 extern const struct command cmd_selftest;
