@@ -33,6 +33,7 @@
 #include "nap.h"
 #include "paravirt.h"
 #include "probe.h"
+#include "sections.h"
 #include "shapes.h"
 #include "storm.h"
 #include "threads.h"
@@ -58,7 +59,7 @@ static atomic_t running;
 static const struct bug *const lists[] = {
 	callback_bugs, console_bugs, endless_bugs, evidence_bugs, excused_bugs, hardware_bugs,
 	holder_bugs, lock_bugs, many_bugs, masked_bugs, mutex_bugs, paravirt_bugs, probe_bugs,
-	shape_bugs, storm_bugs, thread_bugs, unyielding_bugs, work_bugs, write_bugs
+	section_bugs, shape_bugs, storm_bugs, thread_bugs, unyielding_bugs, work_bugs, write_bugs
 };
 
 static struct dentry *control;

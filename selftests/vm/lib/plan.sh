@@ -6,7 +6,7 @@ host_parts='system builds readers package unit lint fuzz monitors'
 
 # The scripts in boot/ that have tests for a machine with the module.
 boot_parts='all_stuck console false_alarms foreign_nmis harness kernel_reports last'
-boot_parts+=' last_memory last_sources panic profiling scale takeover whole_stacks why'
+boot_parts+=' last_memory last_sources latency panic profiling scale takeover whole_stacks why'
 
 machine_jobs() {
 	local part
