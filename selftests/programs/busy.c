@@ -148,14 +148,14 @@ static apart void mixed(void)
 	}
 }
 
-#define inlined inline __attribute__((always_inline))
+#define inlined __attribute__((always_inline))
 
-static inlined void inlined_leaf(void)
+static inline inlined void inlined_leaf(void)
 {
 	burn(100000);
 }
 
-static inlined void inlined_caller(void)
+static inline inlined void inlined_caller(void)
 {
 	inlined_leaf();
 	middle();

@@ -165,7 +165,8 @@ struct recording *rotation_turn(struct rotation *rotation, struct recorder *reco
 	return recording;
 }
 
-bool rotation_end(struct rotation *rotation, struct recorder *recorder, struct recording *recording)
+bool rotation_end(struct rotation *rotation, struct recorder *recorder,
+		  struct recording *recording)
 {
 	if (rotation->written)
 		pthread_join(rotation->writer, NULL);

@@ -47,6 +47,7 @@ struct recording *rotation_turn(struct rotation *rotation, struct recorder *reco
 				struct recording *recording);
 
 /* Writes and frees the last one. Returns whether every file has been written. */
-bool rotation_end(struct rotation *rotation, struct recorder *recorder, struct recording *recording);
+bool rotation_end(struct rotation *rotation, struct recorder *recorder,
+		  struct recording *recording);
 
 #endif

@@ -10,8 +10,8 @@
 
 #include "lib/hash_table.h"
 
-#define ADDRESS_CACHE_MIN_SLOTS (1UL << 8)
-#define ADDRESS_CACHE_MAX_SLOTS (1UL << 18)
+#define ADDRESS_CACHE_MIN_SLOTS 256
+#define ADDRESS_CACHE_MAX_SLOTS (256UL * 1024)
 
 /* How every entry begins. @owner tells one image from another, and is zero in a free slot. */
 struct address_key {

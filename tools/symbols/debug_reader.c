@@ -147,7 +147,7 @@ static void add_stretch(struct reader *reader, struct stretch stretch)
 /* libdwfl has given each section an address. A name that two have says nothing. */
 static void place_section(struct reader *reader, Elf *elf, const struct anchor *anchor)
 {
-	struct stretch stretch = {};
+	struct stretch stretch = { .start = anchor->address };
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 	int found = 0;
@@ -155,7 +155,8 @@ static void place_section(struct reader *reader, Elf *elf, const struct anchor *
 	while ((section = elf_nextscn(elf, section))) {
 		if (!strcmp(name_of_section(elf, section, &header), anchor->name) &&
 		    header.sh_flags & SHF_EXECINSTR) {
-			stretch = (struct stretch) { anchor->address, header.sh_size, header.sh_addr };
+			stretch.bytes = header.sh_size;
+			stretch.in_file = header.sh_addr;
 			found++;
 		}
 	}
@@ -239,7 +240,8 @@ static void put_file(FILE *out, const struct source_line *line)
 	size_t len = strlen(directory);
 
 	/* A relative directory, as in Debian's packages, may be in the file's name already. */
-	if (len && *file && *file != '/' && (strncmp(file, directory, len) != 0 || file[len] != '/'))
+	if (len && *file && *file != '/' &&
+	    (strncmp(file, directory, len) != 0 || file[len] != '/'))
 		fprintf(out, "%.*s/", PATH_MAX, directory);
 	fprintf(out, "%.*s%c", PATH_MAX, file, 0);
 }
@@ -258,8 +260,9 @@ static void put_answer(struct reader *reader, uint64_t address)
 	}
 	fputc((int)count, reader->out);
 	for (size_t i = 0; i < count; i++) {
-		fprintf(reader->out, "%s%c", i + 1 < count ? name_of(reader, &lines[i].function) : "",
-			0);
+		const char *name = i + 1 < count ? name_of(reader, &lines[i].function) : "";
+
+		fprintf(reader->out, "%s%c", name, 0);
 		put_file(reader->out, &lines[i]);
 		fprintf(reader->out, "%u%c", lines[i].line, 0);
 	}

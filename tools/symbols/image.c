@@ -198,10 +198,11 @@ static struct symtab *load(struct image *image, pid_t pid)
 		symtab_free(symtab);
 		symtab = NULL;
 	} else if (debug.has_dwarf || (code.has_dwarf && image->fd >= 0)) {
+		int source = debug.has_dwarf ? fd : image->fd;
+
 		image->debug_is_apart = debug.has_dwarf;
 		image->debug = debug_info_new(image->path, &image->build_id, NULL, 0);
-		debug_info_give_file(image->debug,
-				     fcntl(debug.has_dwarf ? fd : image->fd, F_DUPFD_CLOEXEC, 0), pid);
+		debug_info_give_file(image->debug, fcntl(source, F_DUPFD_CLOEXEC, 0), pid);
 	}
 	if (fd >= 0)
 		close(fd);

@@ -94,7 +94,8 @@ int kernel_debug_file(const struct region *region)
 	if (region->kind == REGION_MODULE)
 		return find_module(region);
 	uname(&machine);
-	return search(vmlinux_places, ARRAY_SIZE(vmlinux_places), machine.release, region->build_id);
+	return search(vmlinux_places, ARRAY_SIZE(vmlinux_places), machine.release,
+		      region->build_id);
 }
 
 static uint64_t read_address(DIR *directory, const char *name)

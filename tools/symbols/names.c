@@ -208,7 +208,8 @@ size_t names_of_sample(struct names *names, struct profile *profile,
 
 	if (sample->context == NMIWATCH_CONTEXT_GUEST)
 		frames[depth++] = frame_mark(profile, "[guest]");
-	depth += ksyms_name(names->ksyms, profile, sample->frames, sample->nr_kernel, frames + depth);
+	depth += ksyms_name(names->ksyms, profile, sample->frames, sample->nr_kernel,
+			    frames + depth);
 	if (sample->nr_user)
 		depth += name_user_stack(names, profile, sample, copy, frames + depth);
 	else if (sample->flags & NMIWATCH_SAMPLE_TRUNCATED)

@@ -68,7 +68,8 @@ void sites_settle(struct profile *profile)
 			stand_ins[nr_stand_ins++] = one;
 			continue;
 		}
-		profile_replace(profile, one.site, site_from(profile, one.site->function, one.answer));
+		profile_replace(profile, one.site,
+				site_from(profile, one.site->function, one.answer));
 		debug_info_put(one.info);
 	}
 	profile_merge_if_due(profile);

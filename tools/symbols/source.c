@@ -78,8 +78,9 @@ static void sort_ranges(struct index *index)
 static struct range *find_range(const struct index *index, Dwarf_Addr address)
 {
 	size_t before = count_up_to(index->ranges, index->count, sizeof(*index->ranges), address);
+	struct range *range = before ? &index->ranges[before - 1] : NULL;
 
-	return before && address < index->ranges[before - 1].end ? &index->ranges[before - 1] : NULL;
+	return range && address < range->end ? range : NULL;
 }
 
 struct source *source_open(Dwarf *dwarf)
@@ -109,16 +110,13 @@ void source_close(struct source *source)
 	free(source);
 }
 
-#define for_each_child(child, parent)						\
-	for (int last = dwarf_child(parent, child); !last; last = dwarf_siblingof(child, child))
-
 /* They can be in namespaces, in types, and in other functions. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void add_functions(struct index *index, Dwarf_Die *parent, int nesting)
 {
 	Dwarf_Die die;
 
-	for_each_child(&die, parent) {
+	for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
 		if (dwarf_tag(&die) == DW_TAG_subprogram)
 			add_ranges(index, &die, 0);
 		if (nesting < MAX_NESTING)
@@ -144,7 +142,7 @@ static bool find_call(Dwarf_Die *scope, Dwarf_Addr address, Dwarf_Die *call, int
 {
 	Dwarf_Die die;
 
-	for_each_child(&die, scope) {
+	for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {
 		int tag = dwarf_tag(&die);
 
 		if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&die, address) > 0) {
@@ -234,7 +232,7 @@ static bool step_towards(Dwarf_Die *scope, const Dwarf_Die *inner)
 {
 	Dwarf_Die die, parent = *scope;
 
-	for_each_child(&die, &parent) {
+	for (int end = dwarf_child(&parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
 		if (die.addr > inner->addr)
 			break;
 		*scope = die;

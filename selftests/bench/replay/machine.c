@@ -17,9 +17,9 @@
 #include "nmi_timer/changes.h"
 #include "symbols/procfs.h"
 
-#define NR_PROCESSES	(2 * NR_CPUS)
+#define NR_PROCESSES	(2 * MACHINE_CPUS)
 #define NR_TASK_NAMES	8
-#define FIRST_PID	(1 << 23)
+#define FIRST_PID	0x800000
 #define KERNEL_TEXT	0xffffffff81000000
 #define NR_FUNCTIONS	100000
 #define FUNCTION_BYTES	256
@@ -39,7 +39,7 @@ static struct {
 } kernel_stacks[NR_SNAPSHOTS];
 
 static const struct snapshot *snapshots;
-static struct cpu cpus[NR_CPUS];
+static struct cpu cpus[MACHINE_CPUS];
 static size_t places[NR_PROCESSES];
 static struct nmiwatch_setup setup;
 static uint64_t now_ns = NSEC_PER_SEC;
@@ -69,8 +69,10 @@ void machine_boot(const struct snapshot *taken)
 		make_kernel_stack(i);
 	for (size_t i = 0; i < NR_PROCESSES; i++)
 		places[i] = random() % NR_SNAPSHOTS;
-	for (size_t i = 0; i < NR_CPUS; i++)
-		cpus[i] = (struct cpu) { .due_ns = now_ns + random() % NSEC_PER_MSEC, .process = ~0U };
+	for (size_t i = 0; i < MACHINE_CPUS; i++) {
+		cpus[i].due_ns = now_ns + random() % NSEC_PER_MSEC;
+		cpus[i].process = ~0U;
+	}
 }
 
 static void put_record(struct cpu *cpu, void *record, int type, const void *end)
@@ -153,7 +155,8 @@ static void put_sample(struct cpu *cpu, uint64_t weight_ns)
 
 	put_copy(cpu, snapshot);
 	*update = (struct nmiwatch_update) {
-		.context = kernel_stacks[place].count ? NMIWATCH_CONTEXT_TASK : NMIWATCH_CONTEXT_USER,
+		.context = kernel_stacks[place].count ? NMIWATCH_CONTEXT_TASK :
+							NMIWATCH_CONTEXT_USER,
 		.flags = NMIWATCH_SAMPLE_NMI | NMIWATCH_SAMPLE_CYCLES,
 		.nr_kernel = kernel_stacks[place].count,
 		.nr_user = snapshot->nr_frames,
@@ -167,7 +170,9 @@ static void put_sample(struct cpu *cpu, uint64_t weight_ns)
 	task = (void *)(update->frames + update->new_kernel + update->new_user);
 	if (process != cpu->process) {
 		update->flags |= NMIWATCH_SAMPLE_TASK;
-		*task = (struct nmiwatch_task) { FIRST_PID + process, FIRST_PID + process, "worker-a" };
+		*task = (struct nmiwatch_task) {
+			FIRST_PID + process, FIRST_PID + process, "worker-a"
+		};
 		task++->comm[strlen("worker-")] += process % NR_TASK_NAMES;
 	}
 	cpu->process = process;
@@ -179,7 +184,7 @@ uint64_t machine_run(uint64_t ns)
 	uint64_t period_ns = NSEC_PER_SEC / setup.hz, bytes = 0;
 
 	now_ns += ns;
-	for (struct cpu *cpu = cpus; cpu < cpus + NR_CPUS; cpu++) {
+	for (struct cpu *cpu = cpus; cpu < cpus + MACHINE_CPUS; cpu++) {
 		while (cpu->due_ns <= now_ns) {
 			uint64_t weight_ns = period_ns * 3 / 4 + random() % (period_ns / 2);
 
@@ -247,8 +252,10 @@ bool __wrap_kallsyms_each(void (*visit)(void *arg, const struct kallsym *symbol)
 	char name[32];
 
 	for (uint64_t i = 0; i <= NR_FUNCTIONS; i++) {
+		struct kallsym symbol = { KERNEL_TEXT + i * FUNCTION_BYTES, name, NULL, true };
+
 		snprintf(name, sizeof(name), "kernel_function_%lu", i);
-		visit(arg, &(struct kallsym) { KERNEL_TEXT + i * FUNCTION_BYTES, name, NULL, true });
+		visit(arg, &symbol);
 	}
 	return true;
 }

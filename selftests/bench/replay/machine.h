@@ -5,7 +5,7 @@
 
 #include "stacks.h"
 
-#define NR_CPUS 256
+#define MACHINE_CPUS 256
 
 void machine_boot(const struct snapshot *snapshots);
 

@@ -36,12 +36,12 @@ static void describe(const struct profile *profile)
 		all += stack->count * stack->depth;
 		whole += strcmp(stack->frames[stack->depth - 1]->name, "_start") ? 0 : stack->count;
 	}
-	printf("%lu samples of %d CPUs at %d Hz, in %zu stacks and %zu functions\n", profile->samples,
-	       NR_CPUS, HZ, profile->nr_stacks, profile->nr_functions);
+	printf("%lu samples of %d CPUs at %d Hz, in %zu stacks and %zu functions\n",
+	       profile->samples, MACHINE_CPUS, HZ, profile->nr_stacks, profile->nr_functions);
 	printf("%.1f frames each, %.1f with inlined ones; %.2f%% reach the first\n",
 	       real / profile->samples, all / profile->samples, 100 * whole / profile->samples);
 	if (whole < 0.99 * profile->samples ||
-	    profile->samples < 0.99 * NR_CPUS * HZ * profile->duration_ns / NSEC_PER_SEC)
+	    profile->samples < 0.99 * MACHINE_CPUS * HZ * profile->duration_ns / NSEC_PER_SEC)
 		errx(1, "samples are missing, or not whole");
 }
 
@@ -57,7 +57,7 @@ int main(int argc, char **argv)
 	if (argc < 2 || atof(argv[1]) <= 0)
 		errx(2, "usage: replay SECONDS [FILE]...");
 	machine_boot(take_snapshots());
-	memset(options.cpus.bits, 0xff, NR_CPUS / 8);
+	memset(options.cpus.bits, 0xff, MACHINE_CPUS / 8);
 	recorder = recorder_open(&options);
 	recording = recording_begin(recorder, argv + 2);
 	profile = recording_profile(recording);
@@ -87,5 +87,5 @@ int main(int argc, char **argv)
 	printf("%.0f samples a second on one core, as of %.0f CPUs\n", rate, rate / HZ);
 	recording_free(recording);
 	recorder_close(recorder);
-	return rate < NR_CPUS * HZ;
+	return rate < MACHINE_CPUS * HZ;
 }

@@ -16,8 +16,6 @@
 
 #define RED_ZONE_BYTES 128
 
-extern void *__libc_stack_end;
-
 static struct snapshot snapshots[NR_SNAPSHOTS];
 static uint64_t *room;
 static size_t taken;
@@ -102,7 +100,7 @@ static void work(void)
 {
 	static char name[MAX_NAME_BYTES];
 	static Bytef packed[1 << 16];
-	json_object *tree = make_tree(8);
+	struct json_object *tree = make_tree(8);
 	const char *text = json_object_to_json_string(tree);
 
 	json_object_put(json_tokener_parse(text));

@@ -10,6 +10,9 @@
 #define NR_SNAPSHOTS	8192
 #define SNAPSHOT_NS	100000
 
+/* glibc's, which no header of its own declares. */
+extern void *__libc_stack_end;
+
 /**
  * struct snapshot - what the module would find
  * @registers: in DWARF's order

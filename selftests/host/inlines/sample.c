@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Inlined calls in blocks and in each other, and in several sections, as a module has them. */
-#define inlined static inline __attribute__((always_inline))
+#define inlined __attribute__((always_inline))
 #define in_section(name) __attribute__((noinline, section(name)))
 
-static volatile int sink;
+static _Atomic int sink;
 
-inlined void innermost(int rounds)
+static inline inlined void innermost(int rounds)
 {
 	while (rounds--)
 		sink += rounds;
 }
 
-inlined void between(int rounds)
+static inline inlined void between(int rounds)
 {
 	for (int i = 0; i < rounds; i++) {
 		int twice = 2 * i;
@@ -21,7 +21,7 @@ inlined void between(int rounds)
 	sink = 0;
 }
 
-inlined void only_at_start(int rounds)
+static inline inlined void only_at_start(int rounds)
 {
 	while (rounds--)
 		sink ^= rounds;
