@@ -225,8 +225,9 @@ void nw_arch_unwind_user(struct nw_user_stack *stack, struct pt_regs *regs, unsi
 
 		pagefault_disable();
 		uaccess_ttbr0_enable();
-		count = nw_walk_user(stack, count, max, regs->regs[29], regs->sp,
-				     tag + TASK_SIZE_MAX, follow_user_frame);
+		count = nw_walk_user(stack, count, max, regs->regs[29],
+				     regs->sp - NW_RED_ZONE_BYTES, tag + TASK_SIZE_MAX,
+				     follow_user_frame);
 		uaccess_ttbr0_disable();
 		pagefault_enable();
 	}

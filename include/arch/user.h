@@ -7,8 +7,8 @@
 #include <linux/ptrace.h>
 #include <linux/sched.h>
 
-/* Code may keep this much below its stack pointer. */
-#define NW_RED_ZONE_BYTES (IS_ENABLED(CONFIG_X86_64) ? 128 : 0)
+/* Code may keep this much below its stack pointer. On arm64, Go's frame records begin there. */
+#define NW_RED_ZONE_BYTES (IS_ENABLED(CONFIG_X86_64) ? 128 : 8)
 
 /* Whether the user-mode @regs are 64-bit code's, and its memory can be read now. */
 bool nw_arch_may_copy_stack(struct pt_regs *regs);

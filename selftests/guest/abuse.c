@@ -412,6 +412,9 @@ static void stacks(void)
 		{ "a record that leads to itself", low, chain(good + 192, 1, low + 192), 1 },
 		{ "a chain into the kernel", low, chain(good + 256, 2, kernel - 8), 2 },
 		{ "a chain below the stack", low + 512, low + 64, 0 },
+#ifdef __aarch64__
+		{ "a chain that begins as Go's does", low + 72, low + 64, 3 },
+#endif
 		{ "a misaligned chain", low + 1, chain(good + 321, 3, 0), 0 },
 		{ "nothing", 0, 0, 0 },
 		{ "unmapped memory", 4096, 8192, 0 },

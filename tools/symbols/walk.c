@@ -152,7 +152,9 @@ static enum step step_by_guess(struct walk *walk, const struct caller *frame, ui
 	struct registers *regs = &walk->regs;
 	uint64_t fp = 0, recorded = 0;
 	bool has_fp = read_register(regs, REG_FP, &fp);
-	bool has_record = has_fp && fp >= sp && read_stack(regs, fp + sizeof(fp), &recorded);
+	/* On arm64, Go has only the return address within its frame. */
+	bool has_record = has_fp && fp + (HAS_LINK_REGISTER ? sizeof(fp) : 0) >= sp &&
+			  read_stack(regs, fp + sizeof(fp), &recorded);
 
 	if (frame->is_pc && step_out_of_leaf(walk, frame, sp, unsigned_address(recorded))) {
 		regs->ran_out = false;
