@@ -8,7 +8,7 @@
 
 test_programs_libraries_and_jits_get_whole_stacks_and_demangled_names() {
 	record 'busy mixed 600; busy reads 150; busy jit 150; busy late-jit 150
-		busy_stripped calls 150; busy_frameless calls 150; busy_frameless decoy 100'
+		busy_stripped calls 150'
 	found ';main;mixed;acme::Queue<int>::push '
 	found ';main;mixed;acme::parse::line '
 	found ';main;mixed;acme::scan::word '
@@ -19,6 +19,9 @@ test_programs_libraries_and_jits_get_whole_stacks_and_demangled_names() {
 	found ';run_jit;.*JS:\*hot loop.js:1 '
 	found ';run_late_jit;.*Lacme/Late\\x3b::run '
 	found '^busy_stripped;.*(;busy_stripped\+0x[0-9a-f]+){4} '
+
+	exits 0 nmiwatch record -C 0 --unwind fp -o p.folded -- sh -ec "
+		$here/busy_frameless calls 150; $here/busy_frameless decoy 100"
 	found '^busy_frameless;(run_decoy;)?decoy '
 	lacks ';outer;.*decoy' p.folded
 	# The caller of a leaf is known without frame pointers. Any further ones are true too.
