@@ -94,6 +94,10 @@ unsigned int nw_interrupt_count(void)
 #ifdef CONFIG_SMP
 	count += this_cpu_read(nw_irq_stat_call);
 #endif
+#if IS_ENABLED(CONFIG_HYPERV)
+	/* There the tick does not come from the APIC's timer. */
+	count += this_cpu_read(nw_irq_stat_stimer);
+#endif
 	return kstat_this_cpu->irqs_sum + count;
 }
 

@@ -129,12 +129,14 @@ static inline void nw_hrtimer_setup(struct hrtimer *timer,
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(7, 2, 0)
 #define nw_irq_stat_timer	irq_stat.apic_timer_irqs
+#define nw_irq_stat_stimer	irq_stat.hyperv_stimer0_count
 #define nw_irq_stat_work	irq_stat.apic_irq_work_irqs
 #define nw_irq_stat_call	irq_stat.irq_call_count
 #define nw_irq_stat_nmi		irq_stat.__nmi_count
 #define nw_irq_stat_perf	irq_stat.apic_perf_irqs
 #else
 #define nw_irq_stat_timer	irq_stat.counts[IRQ_COUNT_APIC_TIMER]
+#define nw_irq_stat_stimer	irq_stat.counts[IRQ_COUNT_HYPERV_STIMER0]
 #define nw_irq_stat_work	irq_stat.counts[IRQ_COUNT_IRQ_WORK]
 #define nw_irq_stat_call	irq_stat.counts[IRQ_COUNT_CALL_FUNCTION]
 #define nw_irq_stat_nmi		irq_stat.counts[IRQ_COUNT_NMI]
