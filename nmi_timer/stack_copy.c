@@ -104,7 +104,8 @@ static bool compare_group(void **at, u64 *mirror, size_t index, unsigned long st
 	do {
 		unsafe_get_user(word, from, out);
 		nw_note_word(&changes, mirror, index++, word);
-	} while ((unsigned long)++from < end);
+		from++;
+	} while ((unsigned long)from < end);
 	present = true;
 out:
 	user_access_end();
@@ -112,11 +113,17 @@ out:
 	return present;
 }
 
+/* A part's record is for the sample that comes next, so there must always be room for that. */
+static void *reserve(struct nw_ring *ring, size_t bytes)
+{
+	return nw_ring_reserve(ring, bytes + nw_sample_bytes(NMIWATCH_MAX_STACK));
+}
+
 /* With room for the changes to so many groups. */
 static struct nmiwatch_words *begin_words(struct nw_ring *ring, unsigned int groups)
 {
-	return nw_ring_reserve(ring, sizeof(struct nmiwatch_words) +
-				     ALIGN(groups * NW_MAX_GROUP_BYTES, sizeof(u64)));
+	return reserve(ring, sizeof(struct nmiwatch_words) +
+			     ALIGN(groups * NW_MAX_GROUP_BYTES, sizeof(u64)));
 }
 
 static void end_words(struct nw_ring *ring, struct nmiwatch_words *record, void *end)
@@ -193,7 +200,7 @@ static bool tell_part(struct nw_ring *ring, u64 *mirror, struct nmiwatch_stack *
 	if (!tell_words(ring, mirror, part))
 		return false;
 
-	record = nw_ring_reserve(ring, sizeof(*part) + nw_sample_bytes(NMIWATCH_MAX_STACK));
+	record = reserve(ring, sizeof(*part));
 	if (!record)
 		return false;
 	*record = *part;
@@ -225,7 +232,7 @@ static unsigned long interrupted_sp(const u64 *mirror, const struct nmiwatch_sta
 }
 
 /* It goes into the mirror's next piece after the signal's stack, at its own offset there. */
-static bool tell_outer(struct nw_ring *ring, u64 *mirror, const struct nmiwatch_stack *inner)
+static void tell_outer(struct nw_ring *ring, u64 *mirror, const struct nmiwatch_stack *inner)
 {
 	struct nmiwatch_stack outer = { .flags = NMIWATCH_STACK_OUTER };
 	unsigned long sp = interrupted_sp(mirror, inner), taken;
@@ -234,7 +241,8 @@ static bool tell_outer(struct nw_ring *ring, u64 *mirror, const struct nmiwatch_
 	taken = ALIGN(inner->start + inner->bytes, NMIWATCH_PIECE_BYTES) - inner->start +
 		outer.start % NMIWATCH_PIECE_BYTES;
 	outer.first = index_of(inner, inner->start + taken);
-	return !sp || taken >= STACK_BYTES || tell_part(ring, mirror, &outer, STACK_BYTES - taken);
+	if (sp && taken < STACK_BYTES)
+		tell_part(ring, mirror, &outer, STACK_BYTES - taken);
 }
 
 /* Not inlined, so that a sample that needs no copy does not set up its frame. */
@@ -253,9 +261,12 @@ static noinline bool copy(struct nw_ring *ring, u64 *mirror, unsigned int words)
 	part.first = part.start / sizeof(u64) % NMIWATCH_STACK_WORDS;
 	if (rest)
 		return tell_part(ring, mirror, &part, words * sizeof(u64));
-	return tell_registers(ring, mirror, user->regs) &&
-	       tell_part(ring, mirror, &part, STACK_BYTES) &&
-	       (!on_sig_stack(sp) || tell_outer(ring, mirror, &part));
+	if (!tell_registers(ring, mirror, user->regs) ||
+	    !tell_part(ring, mirror, &part, STACK_BYTES))
+		return false;
+	if (on_sig_stack(sp))
+		tell_outer(ring, mirror, &part);
+	return true;
 }
 
 bool nw_copy_stack(struct nw_copies *copies, struct nw_ring *ring, struct pid_namespace *pid_ns)

@@ -63,10 +63,12 @@ struct pt_regs *nw_x86_entering_regs(const struct pt_regs *live)
 	size_t unsaved;
 
 	if (entry_top - sp < sizeof(struct entry_stack)) {
-		partial = (struct pt_regs *)entry_top - 1;
-		/* The CPU itself pushes that much, so this is the way out. */
-		if (sp > (unsigned long)partial + offsetof(struct pt_regs, ip))
+		const struct pt_regs *pushed = (struct pt_regs *)entry_top - 1;
+
+		/* On the way in, the CPU itself has pushed these. */
+		if (sp > (unsigned long)&pushed->ip || pushed->cs != saved->cs)
 			return saved;
+		partial = pushed;
 	} else if (sp < PAGE_OFFSET) {
 		sp = (unsigned long)(saved + 1);
 	} else if (sp - (unsigned long)saved > sizeof(*saved)) {

@@ -140,24 +140,32 @@ static bool ring_has(const struct session *s, uint64_t word)
 	       memmem((char *)s->ring + page_bytes, RING_BYTES, codes, sizeof(codes));
 }
 
+static void keep(const void *object)
+{
+	__asm__ __volatile__("" : : "r"(object) : "memory");
+}
+
 /* Spins, with the secrets on the stack, until @counter reaches @value. */
 static __attribute__((noinline)) void keep_secrets(const __u64 *counter, uint64_t value)
 {
-	volatile uint64_t secrets[] = { 0, 0, SECRET_NUMBER, SECRET_TEXT, 0 };
+	uint64_t secrets[] = { 0, 0, SECRET_NUMBER, SECRET_TEXT, 0 };
 
+	keep(secrets);
 	spin_until(counter, value, NULL, 0);
-	expect(secrets[2] == SECRET_NUMBER);
+	keep(secrets);
 }
 
 static void only_what_has_changed_and_may_be_an_address_is_copied(void)
 {
 	struct session plain = begin(500), s = begin_with(500, NMIWATCH_SETUP_STACKS);
 	/* The ring has no room for four of these. */
-	volatile uint64_t ballast[RING_BYTES / 4 / sizeof(uint64_t)];
+	uint64_t ballast[RING_BYTES / 4 / sizeof(uint64_t)];
 
 	for (size_t i = 0; i < ARRAY_SIZE(ballast); i++)
 		ballast[i] = i + 1;
+	keep(ballast);
 	keep_secrets(&s.ring->taken, s.ring->taken + 40);
+	keep(ballast);
 	expect(!error_of(s.fd, NMIWATCH_IOC_STOP, NULL));
 	drain(&s);
 	expect(s.copies >= 10 && !s.ring->lost && ring_has(&s, ballast[1000]));

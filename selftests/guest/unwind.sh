@@ -148,6 +148,10 @@ test_an_events_stacks_are_unwound_when_that_is_asked_for() {
 		"$here/frames" 200 faults
 	found "^frames;$MAIN;faults;toucher "
 	only_under toucher "$MAIN;faults;toucher"
+	# The kernel's frames alone are more than that.
+	set_knob max_stack 1
+	exits 0 nmiwatch record -e cpu-clock --unwind eh_frame -o p.folded -- "$here/frames" 200 faults
+	found '^frames;\[truncated\];(toucher|madvise);.*_\[k\];.*_\[k\]'
 }
 
 run_tests

@@ -17,14 +17,17 @@
 
 #include "busy.h"
 
-#define keep(object) __asm__ __volatile__("" : : "r"(object) : "memory")
-
 /* Small enough to pass for an address. */
 #define SECRET "s3cr3t!"
 
 static uint64_t end_ns;
-static volatile sig_atomic_t handled;
+static _Atomic int handled;
 static char other_stack[64 << 10];
+
+static inline void keep(const void *object)
+{
+	__asm__ __volatile__("" : : "r"(object) : "memory");
+}
 
 static uint64_t cpu_ns(void)
 {
@@ -99,9 +102,11 @@ static apart void interrupted(void)
 
 static inline __attribute__((always_inline)) void take_signal(int flags)
 {
+	struct sigaction action = { .sa_handler = handler, .sa_flags = flags };
+
 	handled = 0;
 	sigaltstack(&(stack_t) { .ss_sp = other_stack, .ss_size = sizeof(other_stack) }, NULL);
-	sigaction(SIGVTALRM, &(struct sigaction) { .sa_handler = handler, .sa_flags = flags }, NULL);
+	sigaction(SIGVTALRM, &action, NULL);
 	setitimer(ITIMER_VIRTUAL, &(struct itimerval) { .it_value.tv_usec = 20000 }, NULL);
 	interrupted();
 }
@@ -191,7 +196,7 @@ static apart void secret(void)
 	char words[64][8];
 
 	for (int i = 0; i < 64; i++)
-		strcpy(words[i], SECRET);
+		memcpy(words[i], SECRET, sizeof(SECRET));
 	keep(words);
 	spin();
 }

@@ -6,7 +6,8 @@
 #include "mirror.h"
 
 /* Returns the code after those of the @word, or NULL if they do not end by @end. */
-static const __u16 *decode(uint64_t *dictionary, const __u16 *code, const __u16 *end, uint64_t *word)
+static const __u16 *decode(uint64_t *dictionary, const __u16 *code, const __u16 *end,
+			   uint64_t *word)
 {
 	if (code < end && *code & NMIWATCH_CODE_ENTRY) {
 		*word = dictionary[*code % (1U << NMIWATCH_ENTRY_BITS)];
@@ -14,7 +15,8 @@ static const __u16 *decode(uint64_t *dictionary, const __u16 *code, const __u16 
 	}
 	if (end - code < 4)
 		return NULL;
-	*word = (uint64_t)code[0] << 48 | (uint64_t)code[1] << 32 | (uint64_t)code[2] << 16 | code[3];
+	*word = (uint64_t)code[0] << 48 | (uint64_t)code[1] << 32 |
+		(uint64_t)code[2] << 16 | code[3];
 	dictionary[nmiwatch_entry_of(*word)] = *word;
 	return code + 4;
 }

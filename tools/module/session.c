@@ -263,8 +263,8 @@ static bool reach_sample(struct session *session, struct ring *ring, uint64_t un
 			ring->latest_ns = MAX(ring->latest_ns, update->time_ns);
 			return true;
 		}
-		if ((record->type == NMIWATCH_RECORD_WORDS || record->type == NMIWATCH_RECORD_STACK) &&
-		    !mirror_update(&ring->mirror, record))
+		if ((record->type == NMIWATCH_RECORD_WORDS ||
+		     record->type == NMIWATCH_RECORD_STACK) && !mirror_update(&ring->mirror, record))
 			die("a ring holds a damaged copy of a stack");
 		if (record->type == NMIWATCH_RECORD_SECTION && session->consume_section)
 			session->consume_section(session->section_arg, ring->cpu,
@@ -293,7 +293,9 @@ void session_drain(struct session *session, uint64_t until_ns, sample_fn *consum
 {
 	struct turn *turns = session->turns;
 
-	for (struct ring *ring = session->rings; ring < session->rings + session->nr_rings; ring++) {
+	for (size_t i = 0; i < session->nr_rings; i++) {
+		struct ring *ring = &session->rings[i];
+
 		/* Pairs with the module's release of the head: the records up to it are whole. */
 		ring->head = __atomic_load_n(&ring->page->head, __ATOMIC_ACQUIRE);
 		if (reach_sample(session, ring, until_ns))

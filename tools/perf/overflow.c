@@ -53,7 +53,11 @@ struct held_copy {
 #define ADDRESS_MASK	((1ULL << 48) - 1)
 #define ALL_REGISTERS	0xffffffffULL
 #define DWARF_SP	PERF_REG_ARM64_SP
-#define dwarf_number(nth) (nth)
+
+static int dwarf_number(int nth)
+{
+	return nth;
+}
 
 static void ask_for_links(struct perf_event_attr *attr)
 {
@@ -68,13 +72,18 @@ static void find_links(struct extras *extras, bool copies, const uint64_t *intr)
 	if (intr[0] && intr[1] >> 55 & 1)
 		extras->kernel_link = intr[1] | ~ADDRESS_MASK;
 	if (extras->registers)
-		extras->user_link = extras->registers[copies ? PERF_REG_ARM64_LR : 0] & ADDRESS_MASK;
+		extras->user_link = extras->registers[copies ? PERF_REG_ARM64_LR : 0] &
+				    ADDRESS_MASK;
 }
 #else
 #define ALL_REGISTERS	0xff00ffULL
 #define DWARF_SP	PERF_REG_X86_SP
+
 /* perf's order begins AX, BX, CX, DX, and DWARF's AX, DX, CX, BX. */
-#define dwarf_number(nth) ((nth) == 1 || (nth) == 3 ? 4 - (nth) : (nth))
+static int dwarf_number(int nth)
+{
+	return nth == 1 || nth == 3 ? 4 - nth : nth;
+}
 
 static void ask_for_links(struct perf_event_attr *attr)
 {
@@ -131,7 +140,7 @@ static struct stack_copy *copy_of(const struct extras *extras)
 
 	for (int i = 0; i < __builtin_popcountll(ALL_REGISTERS); i++)
 		held->registers[dwarf_number(i)] = extras->registers[i];
-	/* perf also stops at a page that was never touched, so it cannot tell where a stack ends. */
+	/* perf also stops at a page that was never touched, so the stack may always go on. */
 	held->copy.parts[0] = (struct nmiwatch_stack) {
 		.flags = NMIWATCH_STACK_CUT, .start = held->registers[DWARF_SP], .bytes = bytes
 	};
@@ -179,7 +188,8 @@ static void add_frames(struct nmiwatch_sample *sample, const struct overflow *ov
 			push(sample, count, NMIWATCH_FRAME_PC, *at);
 			if (!kernel && !extras->is_64_bit)
 				break;
-			if (kernel ? link && (at + 1 == end || link != at[1]) : is_user_address(link))
+			if (kernel ? link && (at + 1 == end || link != at[1]) :
+				     is_user_address(link))
 				push(sample, count, NMIWATCH_FRAME_LINK, link);
 		}
 	}

@@ -51,7 +51,8 @@ static struct location find_register(Dwarf_Frame *frame, int number)
 		return by_register(ops->number, 0);
 	return (struct location) {
 		.kind = ops[count - 1].atom == DW_OP_stack_value ? IS_CFA : AT_CFA,
-		.offset = count > 1 && ops[1].atom == DW_OP_plus_uconst ? (int64_t)ops[1].number : 0,
+		.offset = count > 1 && ops[1].atom == DW_OP_plus_uconst ?
+			  (int64_t)ops[1].number : 0,
 	};
 }
 

@@ -95,7 +95,8 @@ bool chain_judge(struct rules *rules, struct process *process,
 	callers->count = last + 1 - callers->list;
 	if (framing == FRAMING_FIRST)
 		callers->end = END_FIRST_FRAME;
-	else if (next == end && framing != FRAMING_NONE && sample->flags & NMIWATCH_SAMPLE_TRUNCATED)
+	else if (next == end && framing != FRAMING_NONE &&
+		 sample->flags & NMIWATCH_SAMPLE_TRUNCATED)
 		callers->end = END_TRUNCATED;
 	else if (framing != FRAMING_UNKNOWN)
 		callers->end = END_MISSING;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Unwinds a sample in both ways, takes the one that gets further, and learns from the difference. */
+/* Unwinds a sample in both ways, takes what gets further, and learns from the difference. */
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -38,7 +38,7 @@ struct unwinder *unwinder_open(struct session *session, enum unwind_method metho
 
 	unwinder->session = session;
 	unwinder->method = method;
-	/* That bounds the work in an NMI, which this is not. But who lowers it wants short stacks. */
+	/* That bounds an NMI's work, not ours. But whoever lowers it wants short stacks. */
 	unwinder->max_frames = max_stack < NMIWATCH_DEFAULT_STACK ? max_stack : MAX_FRAMES;
 	unwinder->rules = rules_open();
 	return unwinder;
@@ -48,6 +48,12 @@ void unwinder_close(struct unwinder *unwinder)
 {
 	rules_close(unwinder->rules);
 	free(unwinder);
+}
+
+/* perf's samples do not keep to max_stack. */
+static size_t room_for(const struct unwinder *unwinder, const struct nmiwatch_sample *sample)
+{
+	return unwinder->max_frames - MIN(unwinder->max_frames, sample->nr_kernel);
 }
 
 /* Whether the shorter is how the longer begins. */
@@ -85,7 +91,7 @@ static const struct callers *with_all(struct unwinder *unwinder, struct process 
 
 	walked->list[0] = chained->list[0];
 	walked->count = 1;
-	walk_copy(unwinder->rules, process, copy, walked, unwinder->max_frames - sample->nr_kernel,
+	walk_copy(unwinder->rules, process, copy, walked, room_for(unwinder, sample),
 		  unwinder->sps);
 	agreed = agree(chained, walked);
 	if (unwinder->method == UNWIND_AUTO)
@@ -123,7 +129,7 @@ const struct callers *unwind(struct unwinder *unwinder, struct process *process,
 	if (copy && whole && callers->end == END_MISSING && callers->count > 1) {
 		callers->count--;
 		walk_copy(unwinder->rules, process, copy, callers,
-			  unwinder->max_frames - sample->nr_kernel, unwinder->sps);
+			  room_for(unwinder, sample), unwinder->sps);
 	}
 	if (unwinder->method == UNWIND_AUTO && (!whole || callers->end > END_UNSURE) &&
 	    !may_be_in_context_switch(sample))

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <time.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "kselftest_harness.h"
 #include "symbols/walk.h"
@@ -29,11 +30,11 @@ static struct stack_copy copy = { .words = words, .registers = registers };
 static struct callers callers;
 static unsigned int steps, agreed, in_libraries;
 static uintptr_t stack_top;
-static volatile bool stepping;
+static _Atomic bool stepping;
 
 static apart void take_copy(const greg_t *context)
 {
-	const volatile uint64_t *from = (void *)(context[REG_RSP] - RED_ZONE_BYTES);
+	const uint64_t *from = (void *)(context[REG_RSP] - RED_ZONE_BYTES);
 
 	for (size_t i = 0; i < ARRAY_SIZE(gregs); i++)
 		registers[i] = context[gregs[i]];
@@ -41,7 +42,7 @@ static apart void take_copy(const greg_t *context)
 	copy.parts->start = (uintptr_t)from;
 	copy.parts->bytes = stack_top - (uintptr_t)from;
 	for (size_t i = 0; i < copy.parts->bytes / sizeof(*from); i++)
-		words[i] = from[i];
+		words[i] = __atomic_load_n(&from[i], __ATOMIC_RELAXED);
 }
 
 static void walk(void)
@@ -63,9 +64,8 @@ static void at_each_step(int number, siginfo_t *info, void *context)
 	take_copy(state);
 	walk();
 	/* Theirs begins with this handler. */
-	while (same < callers.count && same < count &&
-	       callers.list[callers.count - 1 - same].address == (uintptr_t)theirs[count - 1 - same])
-		same++;
+	for (size_t i = 1; i <= callers.count && i <= count; i++)
+		same += callers.list[callers.count - i].address == (uintptr_t)theirs[count - i];
 	steps++;
 	agreed += same == callers.count && callers.end == END_FIRST_FRAME;
 	in_libraries += callers.list->mapping != callers.list[callers.count - 1].mapping;
@@ -95,9 +95,8 @@ static apart void work(void)
 static void set_up(void)
 {
 	static char aside[1 << 18];
-	extern void *__libc_stack_end;
 
-	stack_top = (uintptr_t)__libc_stack_end;
+	stack_top = (uintptr_t)environ;
 	self = process_get(&processes, getpid());
 	rules = rules_open();
 	backtrace(&(void *) { NULL }, 1);
@@ -139,7 +138,8 @@ TEST(a_copy_that_is_cut_anywhere_gives_the_inner_frames_and_says_so)
 	while (copy.parts->bytes > RED_ZONE_BYTES) {
 		copy.parts->bytes -= sizeof(*words);
 		walk();
-		ASSERT_EQ(callers.end, callers.count < whole.count ? END_TRUNCATED : END_FIRST_FRAME);
+		ASSERT_EQ(callers.end,
+			  callers.count < whole.count ? END_TRUNCATED : END_FIRST_FRAME);
 		ASSERT_EQ(callers.list[callers.count - 1].address,
 			  whole.list[callers.count - 1].address);
 	}
