@@ -61,7 +61,7 @@ struct cpu_counters {
 
 static void update(struct work_struct *work);
 
-/* It covers writes to these four. Pulses read a slot's generation, and the first flag, without it. */
+/* It covers writes to these four. Pulses read a generation, and the first flag, without it. */
 static DEFINE_MUTEX(lock);
 static struct slot slots[NMIWATCH_MAX_COUNTERS] __read_mostly;
 bool nw_counters_wanted __read_mostly;

@@ -5,7 +5,6 @@
  * A mirror is indexed by address, and belongs to no task. So it is never invalid, and the threads
  * that take turns on a CPU mostly find their own words still there.
  */
-#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -18,26 +17,8 @@
 #include "stack_copy.h"
 #include "user_page.h"
 
-#define NR_LIMITS	1024
 #define STACK_BYTES	(NMIWATCH_STACK_WORDS * sizeof(u64))
 #define GROUP_BYTES	(NMIWATCH_GROUP_WORDS * sizeof(u64))
-
-/* A struct nmiwatch_copy_limit that is read and written in one piece. */
-union limit {
-	struct nmiwatch_copy_limit fields;
-	u64 whole;
-};
-
-/**
- * struct nw_copies - one session's
- * @limits: by process id, modulo their number. The reader's calls write them.
- * @mirrors: for each CPU that is sampled; only its pulses use it. They hold the words as they
- *	were, and so the users' secrets.
- */
-struct nw_copies {
-	union limit limits[NR_LIMITS];
-	u64 *mirrors[];
-};
 
 struct nw_copies *nw_copies_alloc(const struct cpumask *cpus)
 {
@@ -67,22 +48,13 @@ void nw_copies_free(struct nw_copies *copies)
 
 int nw_limit_copy(struct nw_copies *copies, const struct nmiwatch_copy_limit *limit)
 {
-	union limit new = { .fields = *limit };
+	union nw_limit new = { .fields = *limit };
 
 	if (!limit->pid ||
 	    (limit->words > NMIWATCH_STACK_WORDS && limit->words != NMIWATCH_COPY_ALL))
 		return -EINVAL;
-	WRITE_ONCE(copies->limits[limit->pid % NR_LIMITS].whole, new.whole);
+	WRITE_ONCE(copies->limits[limit->pid % NW_NR_LIMITS].whole, new.whole);
 	return 0;
-}
-
-static unsigned int words_wanted(const struct nw_copies *copies, u32 pid)
-{
-	union limit limit = { .whole = READ_ONCE(copies->limits[pid % NR_LIMITS].whole) };
-
-	if (limit.fields.pid != pid || limit.fields.program != (u16)current->self_exec_id)
-		return NMIWATCH_COPY_ALL;
-	return limit.fields.words;
 }
 
 static inline size_t index_of(const struct nmiwatch_stack *part, unsigned long address)
@@ -245,8 +217,7 @@ static void tell_outer(struct nw_ring *ring, u64 *mirror, const struct nmiwatch_
 		tell_part(ring, mirror, &outer, STACK_BYTES - taken);
 }
 
-/* Not inlined, so that a sample that needs no copy does not set up its frame. */
-static noinline bool copy(struct nw_ring *ring, u64 *mirror, unsigned int words)
+bool nw_copy_words(struct nw_ring *ring, u64 *mirror, unsigned int words)
 {
 	const struct nw_user_stack *user = &ring->user;
 	bool rest = words != NMIWATCH_COPY_ALL && user->last_record;
@@ -267,16 +238,4 @@ static noinline bool copy(struct nw_ring *ring, u64 *mirror, unsigned int words)
 	if (on_sig_stack(sp))
 		tell_outer(ring, mirror, &part);
 	return true;
-}
-
-bool nw_copy_stack(struct nw_copies *copies, struct nw_ring *ring, struct pid_namespace *pid_ns)
-{
-	unsigned int words;
-	u32 pid;
-
-	if (!ring->user.nr_frames)
-		return true;
-	pid = pid_ns->level ? task_tgid_nr_ns(current, pid_ns) : current->tgid;
-	words = pid ? words_wanted(copies, pid) : 0;
-	return !words || copy(ring, copies->mirrors[smp_processor_id()], words);
 }

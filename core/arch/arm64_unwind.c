@@ -195,15 +195,17 @@ struct pt_regs *nw_arch_ipi_regs(void)
 static __always_inline void follow_user_frame(struct nw_user_frame *frame)
 {
 	const struct nw_user_frame __user *next = (void __user *)frame->fp;
+	/* A fault zeroes it. This is also the register in which a signature is stripped. */
+	register unsigned long caller asm("x30");
 
 	asm volatile("1:	ldtr	%1, [%2, #8]\n"
 		     "2:	ldtr	%0, [%2]\n"
 		     "3:\n"
-		     _ASM_EXTABLE_UACCESS_ERR_ZERO(1b, 3b, wzr, %w1)
-		     _ASM_EXTABLE_UACCESS_ERR_ZERO(2b, 3b, wzr, %w1)
-		     : "=r" (frame->fp), "=&r" (frame->caller)
+		     _ASM_EXTABLE_UACCESS_ERR_ZERO(1b, 3b, wzr, w30)
+		     _ASM_EXTABLE_UACCESS_ERR_ZERO(2b, 3b, wzr, w30)
+		     : "=r" (frame->fp), "=&r" (caller)
 		     : "r" (uaccess_mask_ptr(next)));
-	frame->caller = ptrauth_strip_user_insn_pac(frame->caller);
+	frame->caller = ptrauth_strip_user_insn_pac(caller);
 }
 
 void nw_arch_unwind_user(struct nw_user_stack *stack, struct pt_regs *regs, unsigned int max)

@@ -60,10 +60,12 @@ static u32 ruler[RULER_BYTES / sizeof(u32)] __aligned(sizeof(long)) __read_mostl
 
 void nw_orc_setup(void)
 {
+	union rule stray = { .address = 1 };
+
 	for (unsigned int i = 0; i < ARRAY_SIZE(ruler); i++)
 		ruler[i] = i * sizeof(u32);
 	/* Or a word of zero would find itself there. This address belongs in another entry. */
-	at_returns[0] = (union rule) { .address = 1 }.whole;
+	at_returns[0] = stray.whole;
 }
 
 static __always_inline u64 *entry_in(u64 *cache, unsigned long address)
@@ -160,9 +162,8 @@ static __always_inline u64 *follow_calls(struct place *at, u64 *to, const u64 *e
 	u64 whole = at->rule.whole;
 
 	for (; to < end; to++) {
-		union rule rule = { .whole = whole };
+		union rule rule = { .whole = whole }, next;
 		unsigned long sp, caller;
-		u64 next;
 
 		if (rule.kind == RULE_FROM_SP)
 			sp = at->sp + rule.offset;
@@ -173,13 +174,13 @@ static __always_inline u64 *follow_calls(struct place *at, u64 *to, const u64 *e
 		if (sp <= at->sp || sp > at->end)
 			break;
 		caller = word_at(sp - sizeof(long));
-		next = look_up(at_returns, caller).whole;
-		if ((union rule) { .whole = next }.address != caller)
+		next = look_up(at_returns, caller);
+		if (next.address != caller)
 			break;
 		if (rule.bp_words)
 			at->bp = word_at(sp - rule.bp_words * sizeof(long));
 		at->sp = sp;
-		whole = next;
+		whole = next.whole;
 		/* Or the compiler takes it apart at once, and runs out of registers. */
 		OPTIMIZER_HIDE_VAR(whole);
 		*to = nw_frame(NMIWATCH_FRAME_RETURN, caller);
@@ -221,7 +222,8 @@ unsigned int nw_orc_unwind(u64 *frames, unsigned int max, const struct pt_regs *
 unsigned int nw_orc_skip(struct unwind_state *state, u64 *frames, unsigned int max)
 {
 	struct place at = {
-		.rule = state->signal ? rule_at_interrupt(state->ip) : look_up(at_returns, state->ip),
+		.rule = state->signal ? rule_at_interrupt(state->ip) :
+					look_up(at_returns, state->ip),
 		.sp = state->sp,
 		.bp = state->bp,
 		.begin = (unsigned long)state->stack_info.begin,

@@ -264,7 +264,7 @@ void nw_arch_unwind_user(struct nw_user_stack *stack, struct pt_regs *live, unsi
 		regs = nw_x86_entering_regs(live);
 		stack->regs = regs;
 	}
-	/* Only such a read can tell a module whether the memory that is mapped is the task's own. */
+	/* Only such a read can tell a module whether the mapped memory is the task's own. */
 	if (likely(user_64bit_mode(regs))) {
 		readable = read_user_word(stack->frames, regs->sp);
 		if (likely(readable))

@@ -148,7 +148,7 @@ bool nw_deadman_has_fired(bool unclaimed)
 bool nw_deadman_was_due(void)
 {
 	return !smp_processor_id() && READ_ONCE(armed) &&
-	       (overran || READ_ONCE(nw_health(0)->overflow_ns) >= due_ns);
+	       (overran || this_cpu_read(nw_cpu_health.overflow_ns) >= due_ns);
 }
 
 bool nw_deadman_is_for_others(u64 now)

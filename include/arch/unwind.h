@@ -68,9 +68,10 @@ static __always_inline struct pt_regs *nw_begin_user_stack(struct nw_user_stack 
 	return regs;
 }
 
-static __always_inline bool nw_may_be_user_code(unsigned long address)
+/* @end is TASK_SIZE_MAX, which on x86 is no constant. */
+static __always_inline bool nw_may_be_user_code(unsigned long address, unsigned long end)
 {
-	return address - 1 < TASK_SIZE_MAX - 1;
+	return address - 1 < end - 1;
 }
 
 /* @link is the caller if the function has no frame. Returns how many frames there are. */
@@ -79,7 +80,7 @@ static __always_inline size_t nw_push_user_pc(struct nw_user_stack *stack, unsig
 {
 	stack->frames[0] = nw_frame(NMIWATCH_FRAME_PC, pc);
 	stack->frames[1] = nw_frame(NMIWATCH_FRAME_LINK, link);
-	return 1 + nw_may_be_user_code(link);
+	return 1 + nw_may_be_user_code(link, TASK_SIZE_MAX);
 }
 
 /* What a frame pointer points to, on both architectures. */
@@ -101,12 +102,12 @@ static __always_inline size_t nw_walk_user(struct nw_user_stack *stack, size_t c
 					   void (*follow)(struct nw_user_frame *frame))
 {
 	struct nw_user_frame frame = { .fp = fp };
-	unsigned long floor = sp;
+	unsigned long floor = sp, end = TASK_SIZE_MAX;
 
 	/* Records lie above the stack pointer, and ascend. */
 	while (fp >= floor && fp <= ceiling - sizeof(frame) && IS_ALIGNED(fp, sizeof(long))) {
 		follow(&frame);
-		if (!nw_may_be_user_code(frame.caller))
+		if (!nw_may_be_user_code(frame.caller, end))
 			break;
 		if (unlikely(count >= max)) {
 			count = max + 1;
