@@ -94,7 +94,7 @@ static __attribute__((noinline)) void work(uint64_t start_ns, uint64_t ms)
 	do {
 		for (int i = 0; i < CALLS_PER_ROUND && !stay_in_user && !varied; i++)
 			getppid();
-		/* Each round has the same calls. It starts with another, or perf would keep step. */
+		/* Each round starts with another of the same calls, or perf would keep step. */
 		for (int i = 0; i < CALLS_PER_ROUND && varied; i++) {
 			unsigned int call = (i + rounds * rounds / 7) % CALLS_PER_ROUND;
 
@@ -210,7 +210,8 @@ static __always_inline void under_nmiwatch(uint64_t ms, unsigned int hz)
 	uint64_t cpus = 1ULL << sched_getcpu(), first, last;
 	struct nmiwatch_setup setup = {
 		.version = NMIWATCH_ABI_VERSION, .hz = hz, .ring_bytes = RING_BYTES,
-		.flags = NMIWATCH_SETUP_STACKS, .cpus = (uintptr_t)&cpus, .cpus_bytes = sizeof(cpus),
+		.flags = NMIWATCH_SETUP_STACKS,
+		.cpus = (uintptr_t)&cpus, .cpus_bytes = sizeof(cpus),
 	};
 	int fd = open("/dev/nmiwatch", O_RDWR);
 	struct nmiwatch_sample *sample = alloca(NMIWATCH_MAX_SAMPLE_BYTES);
