@@ -102,11 +102,11 @@ unpack_stock_kernel() {
 	rm -rf unpacked/lib/modules unpacked/usr/lib/modules
 }
 
+# An option that one fragment sets to n is left out of all.
 config_fragments() {
-	local name
-	for name in $configs; do
-		grep ^CONFIG_ "$vm/configs/$name.config"
-	done
+	local name all
+	all=$(for name in $configs; do grep ^CONFIG_ "$vm/configs/$name.config"; done)
+	grep -vFf <(sed -n 's/=n$/=/p' <<<"$all") <<<"$all"
 }
 
 # configure_kernel DIR: as wanted.config says, but for options that this kernel has dropped.
