@@ -15,7 +15,8 @@ test_a_bad_length_or_file_is_refused_before_anything_runs() {
 	has 'from 200us' out
 	exits 2 nmiwatch latency -o p.txt -- touch ran
 	has 'cannot tell the format' out
-	[ ! -e ran ] && [ ! -d /sys/module/nmiwatch ] || fail 'it has begun'
+	[ ! -e ran ] || fail 'the command has run'
+	[ ! -d /sys/module/nmiwatch ] || fail 'the module was loaded'
 }
 
 test_the_table_and_the_files_have_the_sections_and_a_second_hunt_is_refused() {
@@ -57,6 +58,17 @@ test_a_cpu_that_comes_back_online_is_watched_and_its_absence_is_no_section() {
 	is_listed irqs-off inject_saved ' cpus=,2, '
 	is_listed nosched inject_unpreemptible
 	lacks ' worst_us=[0-9]{7}' rows
+}
+
+test_time_in_a_guest_is_no_section() {
+	need_injector
+	if ! is_x86 || ! modprobe kvm_amd; then
+		skip 'needs x86 with kvm_amd'
+	fi
+	echo 'rmmod kvm_amd' >>undo
+	hunt "taskset -c 1 $here/busy guest 1000; $(on 1 1 800000 brief_saved)" --min 100ms -C 1
+	is_listed irqs-off inject_saved
+	lacks 'vcpu_(run|enter)' rows
 }
 
 test_record_leads_with_the_function_that_masked() {

@@ -66,3 +66,12 @@ is_exact() {
 	between "$(field "$1" "$2" total_us)" $((total - count * doubt)) $((total + count * doubt)) \
 		"the total of $2 (by rights $total)"
 }
+
+# is_found_by_its_end FUNCTION MIN_US: without NMIs, other interrupts leave a few with no name.
+is_found_by_its_end() {
+	has_true_length irqs-off "$1"
+	at_most "$doubt" $(($2 / 4)) "the uncertainty of $1"
+	named=$(field irqs-off "$1" count) nameless=$(field irqs-off null count)
+	between "$named" $((count * 2 / 3)) "$count" "the count of $1"
+	at_least $((named + ${nameless:-0})) "$count" 'the count with the nameless'
+}
