@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Two interrupts that a CPU sends itself, to learn when it takes any: the irq probe, and a timer. */
+/* The irq probe and a timer: a CPU sends them to itself, to learn when it takes interrupts. */
 #ifndef NW_PROBES_H
 #define NW_PROBES_H
 

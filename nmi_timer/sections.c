@@ -259,7 +259,8 @@ static bool follow_interrupts(struct nw_sections *sections, const struct nw_samp
 	if (!masked->seen_ns)
 		return true;
 	if (sections->crossed_ns) {
-		u64 doubt_ns = min(sections->crossed_ns - masked->seen_ns, longest_gap_ns(sections));
+		u64 doubt_ns = min(sections->crossed_ns - masked->seen_ns,
+				   longest_gap_ns(sections));
 
 		if (masked->told_ns)
 			nw_tell_end(&sections->writer, masked, interrupted(sections, sample),
@@ -339,7 +340,8 @@ static void check_scheduling(struct nw_sections *sections, struct pt_regs *regs,
 	bool at_work = is_kernel_at_work(regs), switched = nw_has_switched(&sections->task);
 	struct nw_section *nosched = &sections->nosched;
 
-	if (!at_work || switched || !need_resched() || sections->requests != nw_resched_requests()) {
+	if (!at_work || switched || !need_resched() ||
+	    sections->requests != nw_resched_requests()) {
 		if (nosched->told_ns)
 			nw_tell_end(&sections->writer, nosched, NULL, nosched->seen_ns,
 				    max(by_ns, nosched->seen_ns), 0);
@@ -359,6 +361,12 @@ static void check_scheduling(struct nw_sections *sections, struct pt_regs *regs,
 		nosched->told_ns = now;
 	}
 	nosched->seen_ns = now;
+}
+
+/* A handler leaves no mark in @regs, but where NMIs come they have seen it. */
+static bool waited_for_code(struct pt_regs *regs, bool held)
+{
+	return has_unmasked(regs) || (held && nw_takes_nmis(smp_processor_id()));
 }
 
 /* The timer came @late_ns after it was due, through no fault of the code that it has found. */
@@ -409,7 +417,7 @@ u64 nw_sections_probed(struct nw_sections *sections, struct pt_regs *regs, bool 
 	held = now < sections->timer.freed_ns + sections->writer.timer_ns &&
 	       sections->timer.freed_ns > sections->timer.ran_ns;
 	if (now >= due_ns && (now - due_ns <= sections->timer.late_ns ||
-			      !(has_unmasked(regs) || (held && nw_takes_nmis(smp_processor_id())))))
+			      !waited_for_code(regs, held)))
 		check_timer(sections, now - due_ns, now);
 	check_scheduling(sections, regs, held ? sections->timer.held_ns : now, now);
 	sections->timer.rivals = count_rivals();

@@ -229,8 +229,8 @@ static void repeat(const struct fault *fault, void (*step)(struct run *run), con
 	irq_work_sync(&run->work);
 	hrtimer_cancel(&run->hrtimer);
 	timer_delete_sync(&run->timer);
-	pr_info("%ps had %u sections, of %llu us at worst and %llu us in all\n", culprit, run->count,
-		run->worst_ns / NSEC_PER_USEC, run->total_ns / NSEC_PER_USEC);
+	pr_info("%ps had %u sections, of %llu us at worst and %llu us in all\n", culprit,
+		run->count, run->worst_ns / NSEC_PER_USEC, run->total_ns / NSEC_PER_USEC);
 	kfree(run);
 }
 

@@ -142,7 +142,8 @@ void hunt_advance(struct hunt *hunt, uint64_t now)
 		for (done = 0; trail && done < trail->nr_ended; done++) {
 			struct section *section = trail->ended[done];
 
-			if (measure_needs_buddy(section) && now < section->end.to_ns + BUDDY_WAIT_NS)
+			if (measure_needs_buddy(section) &&
+			    now < section->end.to_ns + BUDDY_WAIT_NS)
 				break;
 			judge(hunt, trail, section);
 			section_clear(section);

@@ -64,6 +64,7 @@ struct shared {
 
 static struct shared find_shared(const struct delays *delays, struct interval gap)
 {
+	struct interval open = { delays->masked_since_ns, UINT64_MAX };
 	struct shared shared = {};
 
 	for (size_t i = delay_after(delays, gap.from_ns);
@@ -75,8 +76,7 @@ static struct shared find_shared(const struct delays *delays, struct interval ga
 			shared.paused_ns += overlap_ns(delay->when, gap);
 	}
 	if (delays->masked_since_ns)
-		shared.all_ns += overlap_ns((struct interval) { delays->masked_since_ns, UINT64_MAX },
-					    gap);
+		shared.all_ns += overlap_ns(open, gap);
 	return shared;
 }
 

@@ -52,9 +52,10 @@ void ranking_add_delay(struct ranking *ranking, uint64_t ns)
 
 static int compare_entries(const void *left, const void *right)
 {
-	const struct entry *a = *(struct entry *const *)left, *b = *(struct entry *const *)right;
+	uint64_t a = (*(struct entry *const *)left)->worst.length_ns;
+	uint64_t b = (*(struct entry *const *)right)->worst.length_ns;
 
-	return (a->worst.length_ns < b->worst.length_ns) - (a->worst.length_ns > b->worst.length_ns);
+	return (a < b) - (a > b);
 }
 
 void ranking_sort(struct ranking *ranking)

@@ -39,8 +39,8 @@ struct entry {
  */
 struct ranking {
 	struct entry **entries;
-	size_t count;
-	uint64_t delays, delayed_ns, longest_delay_ns;
+	size_t count, delays;
+	uint64_t delayed_ns, longest_delay_ns;
 };
 
 void ranking_add(struct ranking *ranking, const struct section *section, const struct blame *blame,

@@ -70,17 +70,18 @@ static void note_losses(struct findings *findings, const struct hunt *hunt,
 			const struct profile *profile)
 {
 	uint64_t slowest_ns = MAX(NSEC_PER_SEC / profile->hz, hunt->timer_ns * 5 / 3);
+	uint64_t found_ns = slowest_ns * PULSES_PER_MIN * 3 / 2;
 	const struct ranking *ranking = &hunt->ranking;
 
 	if (slowest_ns > hunt->min_ns / 2)
 		add_note(findings, xasprintf("this machine cannot bear the rate, which was lowered. Sections under %s may have been missed, and lengths are less certain. Raise --min.",
-					     length_text(slowest_ns * PULSES_PER_MIN * 3 / 2).text));
+					     length_text(found_ns).text));
 	if (profile->lost)
 		add_note(findings, xasprintf("%" PRIu64 " records were lost, because this command was kept from reading them in time. Sections may be missing or cut short.",
 					     profile->lost));
 	if (ranking->delays)
-		add_note(findings, xasprintf("%" PRIu64 " delays, of %s in all and %s at most, are charged to no function. They were a hypervisor's or firmware's, or no NMI saw the code.",
-					     ranking->delays, length_text(ranking->delayed_ns).text,
+		add_note(findings, xasprintf("%s of delays are charged to no function (count %zu, longest %s). They were a hypervisor's or firmware's, or no NMI saw the code.",
+					     length_text(ranking->delayed_ns).text, ranking->delays,
 					     length_text(ranking->longest_delay_ns).text));
 }
 

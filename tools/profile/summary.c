@@ -15,8 +15,10 @@ static double masked_percent(const struct profile *profile)
 
 	for (size_t i = 0; i < profile->nr_stacks; i++)
 		masked += profile->stacks[i]->masked ? profile->stacks[i]->count : 0;
-	return 100.0 * (double)masked / (double)(profile->samples ?: 1) *
-	       (double)profile->weight_ns / (double)(profile->weight_ns + profile->unmasked_ns ?: 1);
+	if (!masked)
+		return 0;
+	return 100.0 * (double)masked / (double)profile->samples * (double)profile->weight_ns /
+	       (double)(profile->weight_ns + profile->unmasked_ns);
 }
 
 static char *event_summary(const struct profile *profile, const char *left_out)

@@ -62,14 +62,15 @@ void section_add_record(struct section *section, const struct nmiwatch_section *
 	struct interval since = { section->end.to_ns ?: record->after_ns, record->time_ns };
 	struct nmiwatch_sample like = {
 		.context = record->context,
-		.flags = (record->kind == NMIWATCH_SECTION_IRQS_OFF ? NMIWATCH_SAMPLE_MASKED : 0) |
-			 (record->flags & NMIWATCH_SECTION_TRUNCATED ? NMIWATCH_SAMPLE_TRUNCATED : 0),
+		.flags = record->kind == NMIWATCH_SECTION_IRQS_OFF ? NMIWATCH_SAMPLE_MASKED : 0,
 		.nr_kernel = record->nr_frames,
 		.pid = record->task.pid,
 		.tid = record->task.tid,
 		.time_ns = record->time_ns,
 	};
 
+	if (record->flags & NMIWATCH_SECTION_TRUNCATED)
+		like.flags |= NMIWATCH_SAMPLE_TRUNCATED;
 	memcpy(like.comm, record->task.comm, sizeof(like.comm) - 1);
 	if (record->kind == NMIWATCH_SECTION_IRQS_OFF && interval_ns(unseen) > gap_ns) {
 		section->gaps = grow(section->gaps, section->nr_gaps, sizeof(unseen));
