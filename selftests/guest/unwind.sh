@@ -151,7 +151,8 @@ test_an_events_stacks_are_unwound_when_that_is_asked_for() {
 	# The kernel's frames alone are more than that.
 	set_knob max_stack 1
 	exits 0 nmiwatch record -e cpu-clock --unwind eh_frame -o p.folded -- "$here/frames" 200 faults
-	found '^frames;\[truncated\];(toucher|madvise);.*_\[k\];.*_\[k\]'
+	found ';(toucher|madvise);.*_\[k\];.*_\[k\]'
+	lacks ';main;faults;(toucher|madvise)' p.folded
 }
 
 run_tests
