@@ -375,7 +375,7 @@ void profile_finish(struct profile *profile)
 
 	if (profile->nr_replaced)
 		merge(profile);
-	if (!profile->weight_ns)
+	if (!profile->weight_ns || !profile->stacks)
 		return;
 	qsort(profile->stacks, profile->nr_stacks, sizeof(void *), compare_names);
 	/* Rounding the running total leaves each caller's count within one of its due. */
