@@ -32,7 +32,7 @@ static uint64_t parse_min(const char *text)
 	char *unit;
 	double ns = strtod(text, &unit);
 
-	if (unit == text || (strcmp(unit, "us") && strcmp(unit, "ms") && strcmp(unit, "s")))
+	if (unit == text || !(!strcmp(unit, "us") || !strcmp(unit, "ms") || !strcmp(unit, "s")))
 		die("--min takes a length in us, ms or s, such as 200us or 1ms, not '%s'", text);
 	ns *= *unit == 'u' ? 1e3 : *unit == 'm' ? 1e6 : 1e9;
 	if (!(ns + 0.5 >= LEAST_MIN_NS && ns <= MOST_MIN_NS))

@@ -42,13 +42,19 @@ static uint64_t uncertainty_ns(const struct findings *findings, const struct ent
 	return MAX(entry->most_ns - entry->worst.length_ns, findings->min_ns / 4);
 }
 
+static bool has_module(const struct function *function)
+{
+	return function && strcmp(function->image, "vmlinux") != 0 &&
+	       strcmp(function->image, "-") != 0;
+}
+
 static void put_function(FILE *to, const struct function *function)
 {
 	char *name = escape(function ? function->name : "[unknown]", "");
 	char *image = escape(function ? function->image : "-", "");
 
 	fputs(name, to);
-	if (strcmp(image, "vmlinux") && strcmp(image, "-"))
+	if (has_module(function))
 		fprintf(to, " [%s]", image);
 	free(name);
 	free(image);
@@ -125,7 +131,7 @@ static void put_frames(json_object *array, const struct function *const *frames,
 		json_object *frame = json_object_new_object();
 
 		put_escaped(frame, "function", frames[i]->name);
-		if (strcmp(frames[i]->image, "vmlinux") && strcmp(frames[i]->image, "-"))
+		if (has_module(frames[i]))
 			put_escaped(frame, "module", frames[i]->image);
 		json_object_array_add(array, frame);
 	}

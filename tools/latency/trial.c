@@ -48,7 +48,7 @@ static void note_sources(struct trial *trial, const struct cpulist *cpus)
 	struct cpu_status *rows = status_read(&count);
 
 	for (size_t i = 0; i < count; i++) {
-		if (!cpulist_has(cpus, rows[i].cpu) || strcmp(rows[i].source, "timer"))
+		if (!cpulist_has(cpus, rows[i].cpu) || strcmp(rows[i].source, "timer") != 0)
 			continue;
 		cpulist_add(&trial->needed, rows[(i ?: count) - 1].cpu);
 		if (!BUDDIES_SEND_NMIS || count == 1)

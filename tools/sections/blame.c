@@ -175,7 +175,7 @@ static size_t callback_in(const struct view *view)
 /* Returns whether one callback has had most of the time. If not, the picks stay as they were. */
 static bool pick_callback(struct views *views)
 {
-	size_t before[MAX_LOOKS];
+	size_t before[MAX_LOOKS] = {};
 
 	for (size_t i = 0; i < views->count; i++) {
 		before[i] = views->list[i].pick;
@@ -258,7 +258,7 @@ static bool pick_masker(struct views *views, const struct view *end)
 /* Goes inwards for as long as one function has @percent of what the outermost has. */
 static void pick_common(struct views *views, unsigned int percent)
 {
-	size_t kept[MAX_LOOKS];
+	size_t kept[MAX_LOOKS] = {};
 	uint64_t all_ns = 0;
 
 	for (size_t i = 0; i < views->count; i++) {
@@ -312,7 +312,7 @@ static void show(struct blame *blame, const struct view *view)
 /* Of the looks that have picked the function, one that is where most of their time went. */
 static void show_typical(struct blame *blame, struct views *views)
 {
-	size_t picks[MAX_LOOKS];
+	size_t picks[MAX_LOOKS] = {};
 
 	for (size_t i = 0; i < views->count; i++) {
 		picks[i] = views->list[i].pick;
