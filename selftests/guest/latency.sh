@@ -44,7 +44,7 @@ test_a_section_that_is_open_at_the_end_is_listed_or_said_to_be_unseen() {
 	if has_nmi; then
 		is_listed irqs-off inject_spin ' open=true .* cpus=,1, '
 	else
-		has 'cpu 1 still takes no interrupts' notes
+		has 'cpu 1(-2)? does not answer' notes
 		has 'no regular NMI reaches cpu 1-2' json
 	fi
 }
@@ -55,7 +55,7 @@ test_a_cpu_that_comes_back_online_is_watched_and_its_absence_is_no_section() {
 	echo "echo 1 >$online" >>"$scratch/undo"
 	hunt "echo 0 >$online; sleep 2; echo 1 >$online; sleep 0.5
 		$(on 2 1 400000 brief_saved brief_unpreemptible)" --min 10ms -C 2
-	is_listed irqs-off inject_saved ' cpus=,2, '
+	is_listed irqs-off '(inject_saved|null)' ' cpus=,2, stack=,inject_saved,'
 	is_listed nosched inject_unpreemptible
 	lacks ' worst_us=[0-9]{7}' rows
 }

@@ -5,9 +5,12 @@
 
 #include "hunt.h"
 #include "lib/alloc.h"
+#include "lib/clock.h"
 
 /* By then a buddy that had interrupts off has turned them on, or has been seen by an NMI. */
 #define BUDDY_WAIT_NS	NMIWATCH_DEADMAN_NS
+
+#define RECENT_NS	(250 * NSEC_PER_MSEC)
 
 /**
  * struct trail - one CPU's sections
@@ -156,15 +159,24 @@ void hunt_advance(struct hunt *hunt, uint64_t now)
 	}
 }
 
-struct cpulist hunt_finish(struct hunt *hunt)
+static bool is_in_section(const struct trail *trail, uint64_t now)
 {
-	struct cpulist masked = {};
+	const struct section *nosched = &trail->open[NMIWATCH_SECTION_NOSCHED];
+
+	/* If the timer's looks at that have ceased, interrupts may be off. */
+	return trail->open[NMIWATCH_SECTION_IRQS_OFF].nr_looks ||
+	       (nosched->nr_looks && now < nosched->end.to_ns + RECENT_NS);
+}
+
+struct cpulist hunt_finish(struct hunt *hunt, uint64_t end_ns)
+{
+	struct cpulist seen = {};
 
 	for (unsigned int cpu = 0; cpu < MAX_CPUS; cpu++) {
 		struct trail *trail = hunt->cpus[cpu];
 
-		if (trail && trail->open[NMIWATCH_SECTION_IRQS_OFF].nr_looks)
-			cpulist_add(&masked, cpu);
+		if (trail && is_in_section(trail, end_ns))
+			cpulist_add(&seen, cpu);
 		for (int kind = 0; trail && kind < NMIWATCH_SECTION_NONE; kind++) {
 			if (trail->open[kind].nr_looks)
 				put_aside(hunt, trail, &trail->open[kind]);
@@ -179,5 +191,5 @@ struct cpulist hunt_finish(struct hunt *hunt)
 		free(hunt->cpus[cpu]);
 	}
 	ranking_sort(&hunt->ranking);
-	return masked;
+	return seen;
 }

@@ -32,7 +32,10 @@ section_record_fn hunt_add_record;
 /* After a poll that began at @now. */
 void hunt_advance(struct hunt *hunt, uint64_t now);
 
-/* After the last poll. Leaves only the ranking to be freed, and returns the CPUs in a section. */
-struct cpulist hunt_finish(struct hunt *hunt);
+/*
+ * After the last poll, of a session that stopped at @end_ns. Leaves only the ranking to be freed.
+ * Returns the CPUs that were seen to be in a section then.
+ */
+struct cpulist hunt_finish(struct hunt *hunt, uint64_t end_ns);
 
 #endif

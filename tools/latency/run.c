@@ -61,7 +61,7 @@ static void note_stuck(struct findings *findings, const struct cpulist *listed,
 		stuck.bits[i] &= listed->bits[i] & ~seen->bits[i];
 	cpus = cpus_text(&stuck);
 	if (cpus)
-		add_note(findings, xasprintf("cpu %s still takes no interrupts, and no NMI has seen it, so that section is not listed. Try nmiwatch why.",
+		add_note(findings, xasprintf("cpu %s does not answer, and may be in a section with interrupts off that no NMI has seen. Try nmiwatch why.",
 					     cpus));
 	free(cpus);
 }
@@ -138,7 +138,7 @@ int latency_run(const struct latency_request *request)
 	struct findings findings = { &hunt->ranking, request->min_ns, .hz = options.hz };
 	struct recorder *recorder;
 	struct profile *profile;
-	struct cpulist masked;
+	struct cpulist seen;
 	struct trial trial;
 	int status;
 
@@ -154,11 +154,11 @@ int latency_run(const struct latency_request *request)
 	profile = recording_profile(hunt->recording);
 
 	status = watch(request, hunt, recorder);
-	masked = hunt_finish(hunt);
+	seen = hunt_finish(hunt, monotonic_ns());
 	findings.duration_ns = profile->duration_ns;
 	findings.cost_percent = trial.cost_percent;
 	note_unseen(&findings, &trial.unseen);
-	note_stuck(&findings, &request->cpus, &masked);
+	note_stuck(&findings, &request->cpus, &seen);
 	note_losses(&findings, hunt, profile);
 
 	/* The files come first, in case whoever reads the table has gone. */
