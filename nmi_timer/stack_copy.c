@@ -227,7 +227,7 @@ bool nw_copy_words(struct nw_ring *ring, u64 *mirror, unsigned int words)
 		.start = rest ? user->last_record : start_for(sp),
 	};
 
-	if (!nw_arch_may_copy_stack(user->regs))
+	if (!nw_arch_is_64_bit(user->regs) || !nw_arch_own_memory_is_mapped())
 		return true;
 	part.first = part.start / sizeof(u64) % NMIWATCH_STACK_WORDS;
 	if (rest)

@@ -2,11 +2,6 @@
 /* arm64: what it takes to copy a user's stack. */
 #include "arch/user.h"
 
-bool nw_arch_may_copy_stack(struct pt_regs *regs)
-{
-	return !compat_user_mode(regs) && nw_arch_own_memory_is_mapped();
-}
-
 unsigned int nw_arch_dwarf_registers(u64 *to, const struct pt_regs *regs)
 {
 	memcpy(to, regs->regs, sizeof(regs->regs));

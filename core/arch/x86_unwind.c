@@ -246,16 +246,22 @@ fault:
 	frame->caller = 0;
 }
 
-static bool read_user_word(u64 *to, unsigned long address)
+/* Zero if it is not in memory. */
+static __always_inline unsigned long top_of_stack(unsigned long sp)
 {
-	return !copy_from_user_nmi(to, (void __user *)address, sizeof(*to));
+	unsigned long word;
+
+	unsafe_get_user(word, (unsigned long __user *)(sp & __VIRTUAL_MASK), fault);
+	return word;
+
+fault:
+	return 0;
 }
 
 void nw_arch_unwind_user(struct nw_user_stack *stack, struct pt_regs *live, unsigned int max)
 {
 	struct pt_regs *regs = nw_begin_user_stack(stack, live);
-	unsigned long link = 0, ceiling;
-	bool readable = false;
+	unsigned long ceiling = TASK_SIZE_MAX;
 	size_t count;
 
 	if (!regs)
@@ -264,21 +270,17 @@ void nw_arch_unwind_user(struct nw_user_stack *stack, struct pt_regs *live, unsi
 		regs = nw_x86_entering_regs(live);
 		stack->regs = regs;
 	}
-	/* Only such a read can tell a module whether the mapped memory is the task's own. */
-	if (likely(user_64bit_mode(regs))) {
-		readable = read_user_word(stack->frames, regs->sp);
-		if (likely(readable))
-			link = stack->frames[0];
-		else
-			readable = read_user_word(stack->frames, regs->bp);
-	}
-	count = nw_push_user_pc(stack, regs->ip, link);
-	ceiling = TASK_SIZE_MAX;
 	pagefault_disable();
-	if (readable && user_access_begin((void __user *)regs->sp, ceiling - regs->sp)) {
+	/* Other memory is only ever mapped with interrupts off. */
+	if (likely(user_64bit_mode(regs) && regs->sp <= ceiling - sizeof(long) &&
+		   (live->flags & X86_EFLAGS_IF || nw_arch_own_memory_is_mapped())) &&
+	    user_access_begin((void __user *)regs->sp, ceiling - regs->sp)) {
+		count = nw_push_user_pc(stack, regs->ip, top_of_stack(regs->sp));
 		count = nw_walk_user(stack, count, max, regs->bp, regs->sp, ceiling,
 				     follow_user_frame);
 		user_access_end();
+	} else {
+		count = nw_push_user_pc(stack, regs->ip, 0);
 	}
 	pagefault_enable();
 	nw_end_user_stack(stack, count, max);

@@ -1,28 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* x86-64: a task's user registers, and what else it takes to copy its stack. */
 #include <linux/sched/task_stack.h>
-#include <linux/uaccess.h>
 
 #include "arch/user.h"
 
 /* Only a pulse uses it. */
 static DEFINE_PER_CPU(struct pt_regs, entering_regs);
-
-static bool can_read(unsigned long address)
-{
-	char byte;
-
-	return !copy_from_user_nmi(&byte, (void __user *)address, 1);
-}
-
-/*
- * Only such a read can tell a module whether the memory that is mapped is the task's own.
- * Either page can be the one that the task is faulting in.
- */
-bool nw_arch_may_copy_stack(struct pt_regs *regs)
-{
-	return user_64bit_mode(regs) && (can_read(regs->sp) || can_read(regs->ip));
-}
 
 unsigned int nw_arch_dwarf_registers(u64 *to, const struct pt_regs *regs)
 {

@@ -10,9 +10,6 @@
 /* Code may keep this much below its stack pointer. On arm64, Go's frame records begin there. */
 #define NW_RED_ZONE_BYTES (IS_ENABLED(CONFIG_X86_64) ? 128 : 8)
 
-/* Whether the user-mode @regs are 64-bit code's, and its memory can be read now. */
-bool nw_arch_may_copy_stack(struct pt_regs *regs);
-
 /* Puts them in DWARF's order. Returns how many that is: 32 at most. */
 unsigned int nw_arch_dwarf_registers(u64 *to, const struct pt_regs *regs);
 
@@ -20,6 +17,11 @@ unsigned int nw_arch_dwarf_registers(u64 *to, const struct pt_regs *regs);
 unsigned long nw_arch_thread_pointer(void);
 
 #ifdef CONFIG_ARM64
+static inline bool nw_arch_is_64_bit(struct pt_regs *regs)
+{
+	return !compat_user_mode(regs);
+}
+
 /* In a context switch, the next task's memory is mapped while this one is still current. */
 static inline bool nw_arch_own_memory_is_mapped(void)
 {
@@ -33,6 +35,17 @@ static inline bool nw_arch_own_memory_is_mapped(void)
 	return system_uses_ttbr0_pan() || table == phys_to_ttbr(own);
 }
 #else
+static inline bool nw_arch_is_64_bit(struct pt_regs *regs)
+{
+	return user_64bit_mode(regs);
+}
+
+/* The kernel's own test is not exported. It also maps other memory to patch its text. */
+static inline bool nw_arch_own_memory_is_mapped(void)
+{
+	return current->mm && read_cr3_pa() == __pa(current->mm->pgd);
+}
+
 /*
  * The user's registers, for a pulse whose @live ones are in the kernel, but not on the task's stack
  * below its saved ones. They last until the pulse ends.
