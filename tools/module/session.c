@@ -264,7 +264,8 @@ static bool reach_sample(struct session *session, struct ring *ring, uint64_t un
 			return true;
 		}
 		if ((record->type == NMIWATCH_RECORD_WORDS ||
-		     record->type == NMIWATCH_RECORD_STACK) && !mirror_update(&ring->mirror, record))
+		     record->type == NMIWATCH_RECORD_STACK) &&
+		    !mirror_update(&ring->mirror, record))
 			die("a ring holds a damaged copy of a stack");
 		if (record->type == NMIWATCH_RECORD_SECTION && session->consume_section)
 			session->consume_section(session->section_arg, ring->cpu,

@@ -22,7 +22,7 @@ struct registers {
 };
 
 /* A frame that would be larger is no frame. */
-#define MAX_FRAME_BYTES (1ULL << 28)
+#define MAX_FRAME_BYTES (256ULL << 20)
 
 static inline bool is_cut_off(const struct nmiwatch_stack *part, uint64_t address)
 {

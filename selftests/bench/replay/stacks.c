@@ -99,7 +99,7 @@ static void search(const char *text)
 static void work(void)
 {
 	static char name[MAX_NAME_BYTES];
-	static Bytef packed[1 << 16];
+	static unsigned char packed[1 << 16];
 	struct json_object *tree = make_tree(8);
 	const char *text = json_object_to_json_string(tree);
 
