@@ -96,7 +96,7 @@ test_a_stopped_reader_counts_what_it_loses_and_says_so() {
 	need_consent
 	load nmi_watchdog=0
 	taskset -c 1 "$BUSY" deep 60000 &
-	nmiwatch record -F 128 -C 1 -o p.folded -o p.data >out 2>&1 &
+	nmiwatch record --unwind fp -F 128 -C 1 -o p.folded -o p.data >out 2>&1 &
 	wait_for grep -q 'recording until' out
 	kill -STOP $!
 	pulses_grow_by 300

@@ -62,6 +62,28 @@ test_a_stack_deeper_than_a_limit_is_marked() {
 	found '^frames;\[truncated\];main;plain;spin '
 }
 
+# Two deep stacks by turns soon fill a ring.
+test_stacks_are_true_after_a_full_ring_has_lost_some() {
+	need_consent
+	load nmi_watchdog=0
+	nmiwatch record -F 500 -C 1 -o p.folded >out 2>&1 &
+	reader=$!
+	wait_for grep -q 'recording until' out
+	kill -STOP $reader
+	# shellcheck disable=SC2046
+	taskset -c 1 "$here/frames" 4 $(yes too_tall hole | head -n 15000) &
+	pulses_grow_by 1000
+	kill $!
+	kill -CONT $reader
+	BUSY_READER=$reader taskset -c 1 "$BUSY" calls 0
+	taskset -c 1 "$here/frames" 100 tall
+	kill $reader
+	wait $reader
+	has 'samples were lost' out
+	found ";$MAIN;tall(;level){151};spin "
+	only_under spin "($MAIN;hole|$MAIN;tall(;level){151}|\[truncated\](;level)+);spin"
+}
+
 test_fp_copies_nothing_and_a_bad_method_is_refused() {
 	profile frames 100 realigned --unwind fp
 	found ';spin '
@@ -81,7 +103,7 @@ count_copies() {
 }
 
 copies() {
-	awk '{ print $2 + $3 }' $tracing/kprobe_profile
+	awk '{ print $2 + $3 }' "$tracing/kprobe_profile"
 }
 
 copies_have_stopped() {

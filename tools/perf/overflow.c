@@ -226,6 +226,7 @@ struct nmiwatch_sample *overflow_parse(const uint64_t *record, struct event_coun
 	sample->tid = overflow->tid;
 	add_frames(sample, overflow, &extras);
 	if (copy)
-		*copy = extras.is_64_bit && extras.stack ? copy_of(&extras) : NULL;
+		*copy = extras.registers && extras.is_64_bit && extras.stack ?
+			copy_of(&extras) : NULL;
 	return sample;
 }

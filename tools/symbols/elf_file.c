@@ -76,13 +76,12 @@ static bool measure(struct elf_file *file, size_t *bytes)
 		*bytes += BYTES_PER_HEADER;
 		if (name && header.sh_type != SHT_NOBITS)
 			note_section(file, section, name);
-		if (name && !strncmp(name, ".eh_frame", strlen(".eh_frame"))) {
-			add_size(bytes, header.sh_size);
-		} else if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM) {
+		if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM) {
 			/* As much again goes to the sorted copy. */
 			add_size(bytes, header.sh_size);
 			add_size(bytes, header.sh_size);
-		} else if (header.sh_type == SHT_STRTAB) {
+		} else if (header.sh_type == SHT_STRTAB ||
+			   (name && !strncmp(name, ".eh_frame", strlen(".eh_frame")))) {
 			add_size(bytes, header.sh_size);
 		}
 		if (header.sh_type == SHT_NOTE)
