@@ -31,6 +31,9 @@
 /* The timer's period is doubled once this many more of its interrupts were slow than were not. */
 #define MAX_OVERLOAD	200
 
+/* The first words of pt_regs: up to the stack pointer on x86, and the pc on arm64. */
+#define NR_REGISTERS	(IS_ENABLED(CONFIG_X86_64) ? 20 : 33)
+
 /* The usual lateness is a moving mean of about so many. */
 #define LATE_MEAN_OF	16
 
@@ -63,6 +66,7 @@ struct nw_sections {
 		u64 ran_ns;
 		u64 late_ns;		/* as is usual when nothing keeps it waiting */
 		unsigned int overload;
+		unsigned long registers;	/* their sum, when it was last late */
 		struct rivals rivals;	/* as of when it was last known not to be waiting */
 		u64 held_ns;		/* since it ran, it has been kept waiting from then */
 		u64 freed_ns;		/* until then */
@@ -369,6 +373,33 @@ static bool waited_for_code(struct pt_regs *regs, bool held)
 	return has_unmasked(regs) || (held && nw_takes_nmis(smp_processor_id()));
 }
 
+static void count_overload(struct nw_sections *sections, u64 now)
+{
+	if (++sections->timer.overload < MAX_OVERLOAD)
+		return;
+	sections->timer.overload = 0;
+	sections->writer.timer_ns *= 2;
+	nw_tell_timer(&sections->writer, now);
+}
+
+/*
+ * If an interrupt takes longer than the timer's period, the next is waiting as it ends. That looks
+ * like any other lateness, but the interrupted code has not run one instruction.
+ */
+static bool has_starved(struct nw_sections *sections, const struct pt_regs *regs, s64 late_ns)
+{
+	const unsigned long *words = (const void *)regs;
+	unsigned long sum = 0, last = sections->timer.registers;
+
+	if (regs && late_ns >= (s64)sections->writer.timer_ns / 4 &&
+	    (!is_idle_task(current) || need_resched())) {
+		for (int i = 0; i < NR_REGISTERS; i++)
+			sum += READ_ONCE_NOCHECK(words[i]);
+	}
+	sections->timer.registers = sum;
+	return sum && sum == last;
+}
+
 /* The timer came @late_ns after it was due, through no fault of the code that it has found. */
 static void check_timer(struct nw_sections *sections, u64 late_ns, u64 now)
 {
@@ -379,13 +410,10 @@ static void check_timer(struct nw_sections *sections, u64 late_ns, u64 now)
 	/* Waking up can be slow, and starves nobody. */
 	if (is_idle_task(current))
 		return;
-	if (late_ns <= period_ns * 3 / 4 + hrtimer_resolution) {
+	if (late_ns <= period_ns * 3 / 4 + hrtimer_resolution)
 		sections->timer.overload -= !!sections->timer.overload;
-	} else if (++sections->timer.overload >= MAX_OVERLOAD) {
-		sections->timer.overload = 0;
-		sections->writer.timer_ns *= 2;
-		nw_tell_timer(&sections->writer, now);
-	}
+	else
+		count_overload(sections, now);
 }
 
 /* Both ends of a stretch without scheduling are in doubt, and only the second can be narrowed. */
@@ -416,8 +444,10 @@ u64 nw_sections_probed(struct nw_sections *sections, struct pt_regs *regs, bool 
 
 	held = now < sections->timer.freed_ns + sections->writer.timer_ns &&
 	       sections->timer.freed_ns > sections->timer.ran_ns;
-	if (now >= due_ns && (now - due_ns <= sections->timer.late_ns ||
-			      !waited_for_code(regs, held)))
+	if (has_starved(sections, regs, now - due_ns))
+		count_overload(sections, now);
+	else if (now >= due_ns && (now - due_ns <= sections->timer.late_ns ||
+				   !waited_for_code(regs, held)))
 		check_timer(sections, now - due_ns, now);
 	check_scheduling(sections, regs, held ? sections->timer.held_ns : now, now);
 	sections->timer.rivals = count_rivals();

@@ -97,7 +97,9 @@ static uint64_t stolen_in(struct measure *measure, const struct section *section
 		return ns;
 	if (!(flags & NMIWATCH_SECTION_VIRTUAL) || flags & NMIWATCH_SECTION_CYCLES) {
 		measure->is_real = true;
-		measure->unconfirmed = flags & NMIWATCH_SECTION_VIRTUAL;
+		/* On hardware it is firmware, such as in an SMI, that can keep NMIs out. */
+		measure->unconfirmed = flags & NMIWATCH_SECTION_VIRTUAL ||
+				       (flags & NMIWATCH_SECTION_CYCLES && !may_halt);
 		return 0;
 	}
 
