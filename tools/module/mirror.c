@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Keeps the reader's mirror of a ring's stacks in step with the module's. */
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
 
-#include "lib/alloc.h"
+#include "lib/message.h"
 #include "mirror.h"
 
 /* Returns the code after those of the @word, or NULL if they do not end by @end. */
@@ -58,9 +62,24 @@ static bool take_stack(struct mirror *mirror, const struct nmiwatch_stack *recor
 	return true;
 }
 
+static size_t mirror_bytes(void)
+{
+	return roundup(NMIWATCH_MIRROR_WORDS * sizeof(uint64_t), sysconf(_SC_PAGESIZE));
+}
+
+/* Our children parse users' files, and what they make of those goes into a profile. */
+static uint64_t *new_words(void)
+{
+	void *words = aligned_alloc(sysconf(_SC_PAGESIZE), mirror_bytes());
+
+	if (!words || madvise(words, mirror_bytes(), MADV_WIPEONFORK))
+		die("cannot make room for copies of stacks: %m");
+	return memset(words, 0, mirror_bytes());
+}
+
 bool mirror_update(struct mirror *mirror, const struct nmiwatch_record *record)
 {
-	mirror->words = mirror->words ?: xcalloc(NMIWATCH_MIRROR_WORDS, sizeof(*mirror->words));
+	mirror->words = mirror->words ?: new_words();
 	if (record->type == NMIWATCH_RECORD_WORDS)
 		return take_words(mirror, (const void *)record);
 	return take_stack(mirror, (const void *)record);
@@ -68,5 +87,9 @@ bool mirror_update(struct mirror *mirror, const struct nmiwatch_record *record)
 
 void mirror_free(struct mirror *mirror)
 {
+	if (!mirror->words)
+		return;
+	explicit_bzero(mirror->words, mirror_bytes());
+	madvise(mirror->words, mirror_bytes(), MADV_KEEPONFORK);
 	free(mirror->words);
 }

@@ -6,6 +6,7 @@
  * or on x86 the top of the user stack, is asked for too, and goes where the module puts it.
  */
 #include <asm/perf_regs.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -147,6 +148,14 @@ static struct stack_copy *copy_of(const struct extras *extras)
 	held->copy.words = memcpy(held->words, extras->stack, bytes);
 	held->copy.registers = held->registers;
 	return &held->copy;
+}
+
+/* A child that parses a user's file inherits the heap, and can be made to read stray bytes. */
+void overflow_free_copy(struct stack_copy *copy)
+{
+	if (copy)
+		explicit_bzero(copy, sizeof(struct held_copy) + copy->parts->bytes);
+	free(copy);
 }
 
 /* @side is the sample's nr_kernel or nr_user. */

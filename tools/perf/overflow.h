@@ -20,5 +20,6 @@ void overflow_set_attr(struct perf_event_attr *attr, bool copies);
  */
 struct nmiwatch_sample *overflow_parse(const uint64_t *record, struct event_count *reading,
 				       struct stack_copy **copy);
+void overflow_free_copy(struct stack_copy *copy);
 
 #endif

@@ -259,7 +259,7 @@ static void gather(struct event_sampler *sampler, struct ring *ring, uint64_t un
 			continue;
 		sample = overflow_parse(record.words, &reading, sampler->copies ? &copy : NULL);
 		if (sample->time_ns > until_ns) {
-			free(copy);
+			overflow_free_copy(copy);
 			free(sample);
 			break;
 		}
@@ -296,7 +296,7 @@ void event_sampler_drain(struct event_sampler *sampler, uint64_t until_ns, event
 		const struct pending *next = &sampler->pending[i];
 
 		consume(arg, next->ring->event, next->ring->cpu, next->sample, next->copy);
-		free(next->copy);
+		overflow_free_copy(next->copy);
 		free(next->sample);
 	}
 }

@@ -329,8 +329,12 @@ static struct debug_info *tend_queue(uint64_t now)
 		bool rested = now >= info->rested_ns;
 
 		rest = TAILQ_NEXT(info, link);
-		if (info->hurried_ns && now > info->hurried_ns + PATIENCE_NS)
-			give_up_on(info, "has not been read in time");
+		/* That is the fault of those before it, so its later questions are still asked. */
+		if (info->hurried_ns && now > info->hurried_ns + PATIENCE_NS) {
+			note("the debug information of %s has not been read in time, so some functions that were inlined there count as their callers",
+			     info->name);
+			drop_questions(info);
+		}
 		if (info->useless || info->input.fd < 0)
 			drop_questions(info);
 		if (!info->questions.count) {

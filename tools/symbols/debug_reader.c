@@ -82,7 +82,7 @@ static void confine(const struct debug_input *input, int out, size_t bytes)
 	sigfillset(&signals);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	/* We have a copy of the parent's memory, with users' stacks in it. */
+	/* A bad file is no reason for a core dump. */
 	prctl(PR_SET_DUMPABLE, 0);
 	for (int fd = 0; fd < highest; fd++) {
 		if (fd != out && fd != input->fd && fd != input->shared_fd)

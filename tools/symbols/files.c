@@ -3,10 +3,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -69,6 +71,16 @@ int file_locate(pid_t pid, const char *path)
 	return handle;
 }
 
+/* Reading one of those can make the kernel do something. */
+static bool may_be_kernels(int handle)
+{
+	struct statfs info;
+
+	return fstatfs(handle, &info) || info.f_type == SYSFS_MAGIC ||
+	       info.f_type == PROC_SUPER_MAGIC || info.f_type == DEBUGFS_MAGIC ||
+	       info.f_type == TRACEFS_MAGIC;
+}
+
 int file_open(int handle)
 {
 	struct stat info;
@@ -78,8 +90,9 @@ int file_open(int handle)
 	if (handle < 0)
 		return -1;
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", handle);
-	/* procfs calls its files regular, but empty. O_NONBLOCK is for leases. */
-	if (!fstat(handle, &info) && S_ISREG(info.st_mode) && info.st_size)
+	/* Most of the kernel's other files are regular too, but empty. O_NONBLOCK is for leases. */
+	if (!fstat(handle, &info) && S_ISREG(info.st_mode) && info.st_size &&
+	    !may_be_kernels(handle))
 		fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	close(handle);
 	return fd;

@@ -156,6 +156,7 @@ TEST(only_a_regular_file_with_content_is_opened)
 	EXPECT_EQ(file_open(open(path, O_PATH)), -1);
 	EXPECT_EQ(file_open(file_locate(getpid(), "/dev/zero")), -1);
 	EXPECT_EQ(file_open(file_locate(getpid(), "/proc/version")), -1);
+	EXPECT_EQ(file_open(file_locate(getpid(), "/sys/devices/system/cpu/online")), -1);
 	/* Such a link would lead out of a container. */
 	EXPECT_EQ(file_locate(getpid(), "/proc/self/root/bin/sh"), -1);
 	EXPECT_GE(file_open(file_locate(getpid(), "/../bin/sh")), 0);
