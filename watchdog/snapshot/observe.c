@@ -225,7 +225,8 @@ static const struct nw_incident *find_incidents(const struct nw_check *check,
 	incidents[FOR_LOOP] = nw_has_reached(loop, NW_CONFIRMED) && loop->loop == NW_LOOP_READER &&
 			      loop->tid == check->sample->tid && !hardirq ? loop : NULL;
 	incidents[FOR_NOSCHED] = nw_has_reached(check->nosched, NW_CONFIRMED) && !check->switched &&
-				 !hardirq && !stalled ? check->nosched : NULL;
+				 check->nosched->length.ns >= LEAST_GAP_NS && !hardirq && !stalled ?
+				 check->nosched : NULL;
 	return incidents[FOR_STALL] ?: incidents[FOR_HOG] ?: incidents[FOR_LOOP] ?:
 	       incidents[FOR_NOSCHED];
 }
