@@ -156,6 +156,9 @@ static noinline int claim_nmi(struct mailbox *box, struct pt_regs *regs)
 	box->latched = false;
 	if (box->claimed_ns && others.later)
 		grant(box, others.later, box->claimed_ns);
+	/* A counter's NMI can take another sender's flag too, and leave that one's NMI over. */
+	if (others.shared)
+		grant(box, others.shared, others.shared_ns);
 	fired = ops->timer_has_fired(!posted && !others.earlier);
 	ours = posted + fired;
 	spare = ours + others.earlier - merged - NW_SEES_CLAIMS;

@@ -48,7 +48,8 @@ static struct {
 } amd;
 
 static struct tracepoint *tracepoint;
-static bool is_amd __read_mostly;
+bool nw_claims_on_amd __read_mostly;
+DEFINE_PER_CPU(unsigned int, nw_overflowed_in);
 
 /* An NMI can have gone by before our handler was there. */
 static struct tally *own_tally(void)
@@ -58,27 +59,27 @@ static struct tally *own_tally(void)
 
 	if (tally->made_in != number) {
 		tally->made_in = number;
-		tally->claims = (struct nw_claims) { .later = tally->claims.later };
+		tally->claims.earlier = 0;
+		tally->claims.baseless = 0;
 	}
 	return tally;
 }
 
-void nw_note_overflow(void)
+void nw_note_amd_overflow(void)
 {
-	own_tally()->claims.overflowed = true;
-	if (is_amd && !smp_processor_id())
+	if (!smp_processor_id())
 		amd.overflowed = true;
 }
 
 void nw_note_counter_read(bool reading)
 {
-	if (is_amd && !smp_processor_id())
+	if (nw_claims_on_amd && !smp_processor_id())
 		WRITE_ONCE(amd.reading, reading);
 }
 
 void nw_note_counter_stop(void)
 {
-	if (is_amd && !smp_processor_id())
+	if (nw_claims_on_amd && !smp_processor_id())
 		amd.founded_until_ns = max(amd.founded_until_ns, nw_now() + LATE_NS);
 }
 
@@ -119,7 +120,11 @@ static void after_handler(void *ours, void *handler, s64 ns, int handled)
 	if (handled <= 0 || handler == ours)
 		return;
 	tally = own_tally();
-	if (is_amd && !smp_processor_id() && is_baseless(handler, ns, handled))
+	if (tally->claims.earlier && nw_claimed_for_overflow()) {
+		tally->claims.shared = handled;
+		tally->claims.shared_ns = nw_now();
+	}
+	if (nw_claims_on_amd && !smp_processor_id() && is_baseless(handler, ns, handled))
 		tally->claims.baseless += handled;
 	else if (tally->taken_in == tally->made_in)
 		tally->claims.later += handled;
@@ -132,15 +137,11 @@ struct nw_claims nw_take_claims(void)
 	struct tally *tally = own_tally();
 	struct nw_claims claims = tally->claims;
 
+	claims.overflowed = nw_claimed_for_overflow();
 	tally->claims.later = 0;
+	tally->claims.shared = 0;
 	tally->taken_in = tally->made_in;
 	return claims;
-}
-
-bool nw_claimed_for_overflow(void)
-{
-	return this_cpu_read(tallies.made_in) == this_cpu_read(nw_irq_stat_nmi) &&
-	       this_cpu_read(tallies.claims.overflowed);
 }
 
 static void find(struct tracepoint *each, void *unused)
@@ -153,7 +154,7 @@ static void *our_handler;
 
 int nw_claims_setup(void *ours, bool on_amd)
 {
-	is_amd = on_amd;
+	nw_claims_on_amd = on_amd;
 	our_handler = ours;
 	for_each_kernel_tracepoint(find, NULL);
 	return tracepoint ? tracepoint_probe_register(tracepoint, after_handler, ours) : -ENOENT;

@@ -3,13 +3,16 @@
 #ifndef NW_COMPAT_NMI_CLAIMS_H
 #define NW_COMPAT_NMI_CLAIMS_H
 
-#include <linux/types.h>
+#include <linux/hardirq.h>
+#include <linux/percpu.h>
 
 struct nw_claims {
 	int earlier;	/* on this NMI, by the handlers that come before ours */
 	int baseless;	/* besides: by AMD's driver, only because our counter overflowed lately */
 	int later;	/* on the last NMI, by those that come after ours */
 	bool overflowed;	/* one of the earlier ones is for our counter */
+	int shared;	/* on an NMI of our counter since the last call, by another handler */
+	u64 shared_ns;	/* when that was */
 };
 
 #if defined(CONFIG_X86_64) && defined(CONFIG_TRACEPOINTS)
@@ -19,11 +22,27 @@ struct nw_claims {
 int nw_claims_setup(void *ours, bool on_amd);
 void nw_claims_shutdown(void);
 struct nw_claims nw_take_claims(void);
-/* Whether they would say that this NMI had an overflow of our counter. */
-bool nw_claimed_for_overflow(void);
 
-/* Our counter has overflowed; or it is being stopped, and an NMI may still be on its way. */
-void nw_note_overflow(void);
+/* Only for the next two. The second is the number of the NMI that had our last overflow. */
+extern bool nw_claims_on_amd;
+DECLARE_PER_CPU(unsigned int, nw_overflowed_in);
+void nw_note_amd_overflow(void);
+
+/* Our counter has overflowed. */
+static inline void nw_note_overflow(void)
+{
+	this_cpu_write(nw_overflowed_in, this_cpu_read(nw_irq_stat_nmi));
+	if (nw_claims_on_amd)
+		nw_note_amd_overflow();
+}
+
+/* Whether it has in this NMI. */
+static inline bool nw_claimed_for_overflow(void)
+{
+	return this_cpu_read(nw_overflowed_in) == this_cpu_read(nw_irq_stat_nmi);
+}
+
+/* It is being stopped, and an NMI may still be on its way. */
 void nw_note_counter_stop(void);
 /* Halfway through a reading, the driver takes an overflow without calling its handler. */
 void nw_note_counter_read(bool reading);

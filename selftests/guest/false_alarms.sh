@@ -244,6 +244,10 @@ test_there_is_no_unknown_nmi_if_one_took_several_senders_flags() {
 	echo 1 >/sys/kernel/tracing/events/nmiwatch/sample/enable
 	pulses_grow_by 10
 	inject 1 strays 0 3
+	# The same for a counter's NMI, where there is one.
+	set_knob source auto
+	pulses_grow_by 300
+	inject 1 strays 0 3
 	read_log
 	lacks 'unknown reason' log
 }
