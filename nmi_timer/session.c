@@ -22,7 +22,7 @@
  * Measuring a sample's cost reads the clock. So while there is no overload, only two samples in
  * a row of this many are measured. It takes two, because the gap is timed from the last that was.
  */
-#define SPOT_CHECK	64
+#define SPOT_CHECK	128
 
 /* With periods this long, lateness is the workload's doing or a hypervisor's. */
 #define AMPLE_NS	(500 * NSEC_PER_USEC)

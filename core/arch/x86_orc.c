@@ -13,7 +13,7 @@
  */
 #include <linux/sched/task.h>
 
-#include "sample.h"
+#include "arch/unwind.h"
 #include "x86_orc.h"
 
 #define CACHE_BITS	12

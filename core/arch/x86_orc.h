@@ -8,9 +8,6 @@
 #ifdef CONFIG_UNWINDER_ORC
 void nw_orc_setup(void);
 
-/* The whole stack of kernel-mode @regs, if all of it is known and fits. Otherwise returns zero. */
-unsigned int nw_orc_unwind(u64 *frames, unsigned int max, const struct pt_regs *regs);
-
 /*
  * Move @state on through the callers that are known, or to the end of the stack.
  * Returns how many it has put in @frames, which is @max at most.
@@ -22,11 +19,6 @@ void nw_orc_learn(unsigned long address);
 #else
 static inline void nw_orc_setup(void) { }
 static inline void nw_orc_learn(unsigned long address) { }
-
-static inline unsigned int nw_orc_unwind(u64 *frames, unsigned int max, const struct pt_regs *regs)
-{
-	return 0;
-}
 
 static inline unsigned int nw_orc_skip(struct unwind_state *state, u64 *frames, unsigned int max)
 {

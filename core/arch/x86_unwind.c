@@ -186,15 +186,12 @@ static noinline unsigned int unwind_any(u64 *frames, unsigned int max, struct pt
 	return count;
 }
 
-unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
-			    unsigned long *outer)
+unsigned int nw_x86_unwind_again(u64 *frames, unsigned int count, unsigned int max,
+				 struct pt_regs *regs, unsigned long *outer)
 {
-	unsigned int count = nw_orc_unwind(frames, max, regs);
-
-	*outer = 0;
 	if (!count)
 		return unwind_any(frames, max, regs, outer);
-	if (count == 1 || (count == 2 && regs->ax - regs->sp <= sizeof(long)))
+	if (count == 1 || regs->ax - regs->sp <= sizeof(long))
 		return mend(frames, count, max, regs, outer);
 	return count;
 }

@@ -16,8 +16,30 @@ void nw_arch_unwind_setup(void);
  * @outer gets the address of the next saved registers on the stack, or zero.
  * Returns how many frames there were: more than @max if some did not fit.
  */
+#ifdef CONFIG_X86_64
+/* The whole stack, if ORC's rules for all of it are cached and it fits. Otherwise returns zero. */
+#ifdef CONFIG_UNWINDER_ORC
+unsigned int nw_orc_unwind(u64 *frames, unsigned int max, const struct pt_regs *regs);
+#else
+#define nw_orc_unwind(...) 0
+#endif
+
+/* After that has given @count frames, which is too few to be believed. */
+unsigned int nw_x86_unwind_again(u64 *frames, unsigned int count, unsigned int max,
+				 struct pt_regs *regs, unsigned long *outer);
+
+static inline unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
+					  unsigned long *outer)
+{
+	unsigned int count = nw_orc_unwind(frames, max, regs);
+
+	*outer = 0;
+	return count > 2 ? count : nw_x86_unwind_again(frames, count, max, regs, outer);
+}
+#else
 unsigned int nw_arch_unwind(u64 *frames, unsigned int max, struct pt_regs *regs,
 			    unsigned long *outer);
+#endif
 
 /*
  * The same for a task that is on no CPU, from its last context switch. The caller keeps its stack
