@@ -72,18 +72,26 @@ static bool is_often_held_up(u64 now)
 	return hweight64(own->held_up) >= MIN_HELD_UP;
 }
 
+static void add_to_list(unsigned int cpu, u64 now)
+{
+	WRITE_ONCE(per_cpu(targets, cpu).wanted_until_ns, now + STAY_NS);
+	if (!cpumask_test_cpu(cpu, &listed))
+		cpumask_set_cpu(cpu, &listed);
+}
+
 u64 nw_relay_visit(unsigned int cpu, u64 now)
 {
-	struct target *target = per_cpu_ptr(&targets, cpu);
-
 	if (!period_of(cpu) || !nw_has_deadman())
 		return 0;
 	if (is_often_held_up(now)) {
-		WRITE_ONCE(target->wanted_until_ns, now + STAY_NS);
-		if (!cpumask_test_cpu(cpu, &listed))
-			cpumask_set_cpu(cpu, &listed);
+		add_to_list(cpu, now);
+		/*
+		 * Or its buddy's NMIs would keep merging with the timer's. Each time that leaves a
+		 * credit for a stray, and the next NMI from outside would be taken for that.
+		 */
+		add_to_list(0, now);
 	}
-	return READ_ONCE(target->served_until_ns);
+	return READ_ONCE(per_cpu(targets, cpu).served_until_ns);
 }
 
 u64 nw_relay_period_ns(u64 now)
