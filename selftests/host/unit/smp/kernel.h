@@ -42,6 +42,7 @@ extern bool in_printer;
 #define in_task()			true
 #define ktime_get_mono_fast_ns()	clock_ns
 
+#define OPTIMIZER_HIDE_VAR(var)
 #define READ_ONCE(x)			__atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, value)		__atomic_store_n(&(x), value, __ATOMIC_RELAXED)
 #define data_race(access)		(access)
