@@ -245,6 +245,7 @@ unsigned int nw_find_complaints(struct nw_complaint *found, unsigned int max, u6
 void take_nmi(void)
 {
 	nw_set_overflow_time(clock_ns);
+	nw_stand_as_counting();
 	nw_histories[this_cpu].last_ns = clock_ns;
 }
 
