@@ -29,8 +29,9 @@ nmiwatch-y := $(addprefix core/, main.o client.o clock.o health.o history.o hotp
 		$(addprefix sources/, cycles.o idle.o speed.o) \
 		$(if $(CONFIG_ARM_PMU), compat/pmu_irq.o) \
 		$(if $(and $(CONFIG_X86_64),$(CONFIG_KPROBES)), compat/perf_limit.o)))
-nmiwatch-$(CONFIG_ARM64) += $(addprefix core/arch/arm64_, dump.o inspect.o unwind.o user.o)
-nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o parse.o unwind.o \
+nmiwatch-$(CONFIG_ARM64) += $(addprefix core/arch/arm64_, dump.o inspect.o unmask.o unwind.o user.o)
+nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o \
+		parse.o parse.o unmask.o unwind.o \
 	user.o) $(if $(CONFIG_UNWINDER_ORC), core/arch/x86_orc.o) \
 	$(if $(CONFIG_TRACEPOINTS), core/compat/nmi_claims.o)
 
@@ -67,7 +68,6 @@ nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix core/compat/, boot.o call_qu
 nmiwatch-$(CONFIG_NMIWATCH_SAMPLER) += $(addprefix nmi_timer/, \
 	device.o modules.o probes.o ring.o section_record.o sections.o session.o stack_copy.o \
 	user_page.o $(if $(CONFIG_EVENT_TRACING),tracer.o))
-nmiwatch-$(CONFIG_NMIWATCH_SAMPLER) += core/arch/$(if $(CONFIG_ARM64),arm64,x86)_unmask.o
 
 # One small file goes first, so that a kernel which compat.h refuses gets that error alone.
 $(obj)/core/compat/log.o: ccflags-y += -Wfatal-errors

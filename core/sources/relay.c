@@ -18,6 +18,7 @@
 #include <asm/irq_regs.h>
 
 #include "arch/nmi.h"
+#include "arch/unmask.h"
 #include "health.h"
 #include "rate.h"
 #include "relay.h"
@@ -58,7 +59,7 @@ static u64 period_of(unsigned int cpu)
 	       period_ns >= MIN_PERIOD_NS ? period_ns : 0;
 }
 
-/* A heartbeat that finds user space or idle was late for another reason. */
+/* A heartbeat that does not find code which has just unmasked was late for another reason. */
 static bool is_often_held_up(u64 now)
 {
 	u64 late_ns = now - min(now, nw_deadline_ns(smp_processor_id()));
@@ -68,7 +69,9 @@ static bool is_often_held_up(u64 now)
 			 (!is_idle_task(current) || softirq_count());
 
 	own->least_ns = min_not_zero(late_ns, own->least_ns + own->least_ns / 256);
-	own->held_up = own->held_up << 1 | (in_kernel && late_ns > 2 * own->least_ns + JITTER_NS);
+	own->held_up <<= 1;
+	if (in_kernel && late_ns > 2 * own->least_ns + JITTER_NS)
+		own->held_up |= nw_has_just_unmasked(regs);
 	return hweight64(own->held_up) >= MIN_HELD_UP;
 }
 
