@@ -30,9 +30,8 @@ nmiwatch-y := $(addprefix core/, main.o client.o clock.o health.o history.o hotp
 		$(if $(CONFIG_ARM_PMU), compat/pmu_irq.o) \
 		$(if $(and $(CONFIG_X86_64),$(CONFIG_KPROBES)), compat/perf_limit.o)))
 nmiwatch-$(CONFIG_ARM64) += $(addprefix core/arch/arm64_, dump.o inspect.o unmask.o unwind.o user.o)
-nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o \
-		parse.o parse.o unmask.o unwind.o \
-	user.o) $(if $(CONFIG_UNWINDER_ORC), core/arch/x86_orc.o) \
+nmiwatch-$(CONFIG_X86_64) += $(addprefix core/arch/x86_, dump.o inspect.o nmi.o parse.o unmask.o \
+	unwind.o user.o) $(if $(CONFIG_UNWINDER_ORC), core/arch/x86_orc.o) \
 	$(if $(CONFIG_TRACEPOINTS), core/compat/nmi_claims.o)
 
 nmiwatch-$(CONFIG_NMIWATCH_WATCHDOG) += $(addprefix watchdog/, watchdog.o outside.o selftest.o \
