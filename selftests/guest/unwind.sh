@@ -32,7 +32,7 @@ stacks_are_whole() {
 		hole tall' --unwind "$2"
 	found ";$MAIN;plain;spin "
 	found ";$MAIN;callback(;qsort(_r)?|;$LIBC)+;compare "
-	found ";$MAIN;vdso;clock_gettime;[^;]*(clock_gettime|vdso)[^;]* "
+	found ";$MAIN;vdso;clock_gettime;[^;]*(clock_gettime|vdso)[^;]*[; ]"
 	found "^$1(;$LIBC){2};in_thread;spin "
 	found ";$MAIN;signalled;interrupted;$LIBC;handler;spin "
 	found ";$MAIN;signalled_aside;interrupted;$LIBC;handler;spin "
