@@ -67,14 +67,6 @@ static inline const struct site *site_of(const struct function *function)
 	return (const struct site *)(function + 1);
 }
 
-/* The function that has the frame, and was not inlined. */
-static inline const struct function *real_function(const struct site *site)
-{
-	while (site->host)
-		site = site->host;
-	return site->function;
-}
-
 /**
  * struct stack - all samples with one task name, state and chain of sites
  * @comm: the task's name; raw text, and may be empty
