@@ -75,6 +75,7 @@ static noinline void check_cpu(const struct nw_pulse *pulse)
 	nw_check_stack();
 	if (check->lingers)
 		nw_observe(check);
+	nw_silence_check(check);
 	nw_storm_check(check);
 	nw_hog_check(check);
 	nw_nosched_check(check);

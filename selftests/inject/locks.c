@@ -186,6 +186,17 @@ static noinline void inject_wait(const struct fault *fault)
 	raw_spin_unlock_irqrestore(lock, flags);
 }
 
+/* Keeps interrupts off for ARG ms after its wait for the first lock. */
+static noinline void inject_wait_then_spin(const struct fault *fault)
+{
+	struct fault part;
+
+	raw_spin_lock_irq(&inject_locks[0]);
+	part = fault_within(fault, fault->arg);
+	burn_until_over(&part);
+	raw_spin_unlock_irq(&inject_locks[0]);
+}
+
 static noinline void inject_wait_open(const struct fault *fault)
 {
 	raw_spinlock_t *lock = lock_of(fault);
@@ -347,6 +358,7 @@ const struct bug lock_bugs[] = {
 #endif
 	{ "hog", inject_hog },
 	{ "wait", inject_wait },
+	{ "wait_then_spin", inject_wait_then_spin },
 	{ "wait_open", inject_wait_open },
 	{ "die", inject_die },
 	{ "ab", inject_ab },

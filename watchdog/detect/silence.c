@@ -11,7 +11,6 @@
 
 #include "actions.h"
 #include "arch/inspect.h"
-#include "check.h"
 #include "compat/task.h"
 #include "excuse.h"
 #include "health.h"
@@ -36,8 +35,21 @@
 #define REST_PER_READ		16
 #define MAX_REST_NS		(100 * NSEC_PER_MSEC)
 
+/* A time without pulses that the CPU has found out about by itself. */
+struct absence {
+	bool untold;		/* set by the CPU, which then leaves the rest alone */
+	u64 missed_ns;
+	u64 back_ns;
+	u32 tid;
+	char comm[NW_COMM_LEN];
+};
+
 struct silence {
-	u64 promised_ns;	/* the CPU's own copy of its deadline, under no lock */
+	/* These three are the CPU's own, under no lock. */
+	u64 promised_ns;	/* its deadline */
+	u64 longest_gap_ns;	/* between two pulses, since its last heartbeat */
+	struct absence absence;
+
 	u64 deadline_ns;	/* the heartbeat that was missed; zero if none is */
 	u64 heard_ns;		/* the CPU's last pulse, when we last looked */
 	unsigned int answers;	/* how many pulses in a row found it taking interrupts */
@@ -112,8 +124,30 @@ static bool is_over(const struct silence *silence, unsigned int cpu)
 	return missed_ns && missed_ns != nw_deadline_ns(cpu);
 }
 
+static void tell_absence(struct silence *silence, const struct nw_incident *incident)
+{
+	const struct absence *absence = &silence->absence;
+	u64 missed_ns = absence->missed_ns, late_ns = absence->back_ns - missed_ns;
+
+	if (!silence->deadline_ns)
+		begin(silence, incident, missed_ns, missed_ns, absence->back_ns);
+	if (nw_has_reached(incident, NW_CONFIRMED))
+		return;
+	nw_incident_confirm(incident);
+	nw_incident_advance(incident, nw_limits(incident->cpu).period_ns, absence->back_ns, false);
+	nw_incident_backdate(incident, late_ns - min(late_ns, incident->length.ns));
+	nw_incident_set_task(incident, absence->tid, absence->comm);
+	nw_incident_warn(incident, false);
+}
+
 static void end_if_over(struct silence *silence, unsigned int cpu)
 {
+	/* Pairs with the release in own_up(). */
+	if (smp_load_acquire(&silence->absence.untold)) {
+		tell_absence(silence, nw_incident(cpu, NW_KIND_SILENCE));
+		/* Pairs with the acquire there. */
+		smp_store_release(&silence->absence.untold, false);
+	}
 	if (!is_over(silence, cpu))
 		return;
 	end(silence, nw_incident(cpu, NW_KIND_SILENCE));
@@ -225,7 +259,8 @@ static void settle(unsigned int cpu)
 	 * silence and its lock free, or the buddy that has freed it sees the move.
 	 */
 	smp_mb();
-	if (!is_over(silence, cpu) || !nw_silence_trylock(cpu))
+	if (!(is_over(silence, cpu) || READ_ONCE(silence->absence.untold)) ||
+	    !nw_silence_trylock(cpu))
 		return;
 	end_if_over(silence, cpu);
 	nw_silence_unlock(cpu);
@@ -233,27 +268,31 @@ static void settle(unsigned int cpu)
 
 static void own_up(struct silence *silence, unsigned int cpu, u64 missed_ns, u64 now)
 {
-	const struct nw_incident *incident = nw_incident(cpu, NW_KIND_SILENCE);
 	const struct nw_incident *stall = nw_incident(cpu, NW_KIND_STALL);
+	u64 gap_ns = max_t(s64, silence->longest_gap_ns, now - nw_last_pulse_ns(cpu));
+	struct absence *absence = &silence->absence;
 	u64 late_ns = now - missed_ns;
 
 	if (!nw_limits(cpu).thresh_ns || nw_has_backstop(cpu) || nw_system_in_transition())
 		return;
 	/* Only its timer was dead, or its own NMIs have seen it. */
-	if (READ_ONCE(silence->answers) > 1 ||
-	    (stall->length.last_ns > missed_ns && stall->length.ns >= late_ns / 2) ||
-	    !nw_silence_trylock(cpu))
+	if (gap_ns < late_ns / 2 ||
+	    (stall->length.last_ns > missed_ns && stall->length.ns >= late_ns / 2))
 		return;
-	if (!silence->deadline_ns)
-		begin(silence, incident, missed_ns, missed_ns, now);
-	if (!nw_has_reached(incident, NW_CONFIRMED)) {
-		nw_incident_confirm(incident);
-		nw_incident_advance(incident, nw_limits(cpu).period_ns, now, false);
-		nw_incident_backdate(incident, late_ns - min(late_ns, incident->length.ns));
-		nw_incident_set_task(incident, current->pid, current->comm);
-		nw_incident_warn(incident, false);
-	}
-	nw_silence_unlock(cpu);
+	/* Pairs with the release in end_if_over(). */
+	if (smp_load_acquire(&absence->untold))
+		return;
+	*absence = (struct absence) { .missed_ns = missed_ns, .back_ns = now, .tid = current->pid };
+	memcpy(absence->comm, current->comm, NW_COMM_LEN - 1);
+	/* Pairs with the acquire there. */
+	smp_store_release(&absence->untold, true);
+}
+
+void nw_silence_check(const struct nw_check *check)
+{
+	struct silence *silence = this_cpu_ptr(silences);
+
+	silence->longest_gap_ns = max(silence->longest_gap_ns, check->gap_ns);
 }
 
 void nw_silence_beat(void)
@@ -270,6 +309,7 @@ void nw_silence_beat(void)
 		if (now >= missed_ns + NW_EARLY_NS)
 			own_up(silence, cpu, missed_ns, now);
 	}
+	silence->longest_gap_ns = 0;
 	settle(cpu);
 }
 

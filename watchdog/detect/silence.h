@@ -3,6 +3,7 @@
 #ifndef NW_SILENCE_H
 #define NW_SILENCE_H
 
+#include "check.h"
 #include "lockup_clock.h"
 #include "watchdog/incident/incident.h"
 
@@ -11,6 +12,9 @@
  * silence stays locked for good, so that it cannot end before the caller has reported it.
  */
 u64 nw_silence_look(unsigned int cpu, u64 now, bool *panic);
+
+/* In each of this CPU's checks. */
+void nw_silence_check(const struct nw_check *check);
 
 /* In this CPU's own heartbeat: end its silence, also one that no buddy was left to find. */
 void nw_silence_beat(void);
