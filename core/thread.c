@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each CPU's thread. */
 #include <linux/delay.h>
+#include <linux/irq_work.h>
 #include <linux/kthread.h>
 #include <linux/sched/rt.h>
 #include <linux/workqueue.h>
@@ -21,6 +22,7 @@ struct thread {
 	unsigned int cpu;
 	void (*tend)(unsigned int cpu);
 	struct work_struct loan;
+	struct irq_work wake;
 
 	unsigned long bits;	/* its CPU sets TODO_*, and the thread does the rest */
 	u64 queued_ns;		/* by its CPU: when TODO_COUNTER was set */
@@ -108,6 +110,19 @@ void nw_queue_work(void)
 		wake_up_process(own->task);
 }
 
+static void wake(struct irq_work *work)
+{
+	wake_up_process(container_of(work, struct thread, wake)->task);
+}
+
+void nw_wake_thread(void)
+{
+	struct thread *own = this_cpu_ptr(&threads);
+
+	if (nw_is_online(smp_processor_id()) && own->task->prio < current->prio)
+		irq_work_queue(&own->wake);
+}
+
 void nw_queue_counter_work(void)
 {
 	struct thread *own = this_cpu_ptr(&threads);
@@ -140,6 +155,7 @@ int nw_thread_start(unsigned int cpu, void (*tend)(unsigned int cpu))
 		return PTR_ERR(task);
 	*thread = (struct thread) { .task = task, .cpu = cpu, .tend = tend };
 	INIT_WORK(&thread->loan, lend_cpu);
+	thread->wake = IRQ_WORK_INIT_HARD(wake);
 	/* A busy machine is when reports matter most. */
 	sched_set_fifo(task);
 	wake_up_process(task);
@@ -150,6 +166,7 @@ void nw_thread_stop(unsigned int cpu)
 {
 	struct thread *thread = per_cpu_ptr(&threads, cpu);
 
+	irq_work_sync(&thread->wake);
 	cancel_work_sync(&thread->loan);
 	set_cpus_allowed_ptr(thread->task, cpumask_of(raw_smp_processor_id()));
 	kthread_stop(thread->task);

@@ -12,9 +12,11 @@
 void nw_ask_to_reschedule(void);
 
 /*
- * How many of those calls have found no request standing. A request is unanswered for as long as
- * need_resched() holds and this stays the same: the flag alone may be somebody's next request.
- * Any context.
+ * How many of those calls have found no request standing. If this changes, or need_resched() no
+ * longer holds, the last request has been answered. Any context.
+ *
+ * The kernel's own next request looks like ours still standing. Only a context switch leaves a mark
+ * for good, so whoever finds a request standing for long calls nw_wake_thread().
  */
 unsigned int nw_resched_requests(void);
 

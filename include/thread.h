@@ -20,6 +20,12 @@ void nw_queue_counter_work(void);
 /* In the heartbeat: see to it that this comes to pass. */
 void nw_check_thread(u64 now);
 
+/*
+ * In an interrupt or an NMI. Have it wait for this CPU with nothing to do, so that the next pass
+ * through the scheduler is a context switch. A task of its priority or higher is left alone.
+ */
+void nw_wake_thread(void);
+
 /* Any context. Whether this CPU's task is its thread; or else one of real-time priority. */
 bool nw_in_thread(void);
 bool nw_in_real_time_task(void);

@@ -27,6 +27,7 @@
 #include "section_record.h"
 #include "sections.h"
 #include "system.h"
+#include "thread.h"
 
 /* The timer's period is doubled once this many more of its interrupts were slow than were not. */
 #define MAX_OVERLOAD	200
@@ -360,6 +361,8 @@ static void check_scheduling(struct nw_sections *sections, struct pt_regs *regs,
 		sections->requests = nw_resched_requests();
 	} else if (now >= nosched->told_ns + sections->writer.timer_ns * 3 / 4 &&
 		   nw_look_is_due(&sections->writer, nosched, now)) {
+		if (!nosched->told_ns)
+			nw_wake_thread();
 		nw_take_sample(&sections->scratch, regs);
 		nw_tell_look(&sections->writer, nosched, &sections->scratch, now);
 		nosched->told_ns = now;

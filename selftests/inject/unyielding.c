@@ -23,16 +23,31 @@ static noinline __noclone void inject_dawdle(const struct fault *fault)
 }
 
 /* Gives way after each ARG ms, or never. */
-static void inject_atomic(const struct fault *fault)
+static __always_inline void dawdle_in_parts(const struct fault *fault, bool asked)
 {
 	while (!fault_is_over(fault)) {
 		struct fault part = fault_within(fault, fault->arg);
 
 		preempt_disable();
+		if (asked) {
+			set_tsk_need_resched(current);
+			set_preempt_need_resched();
+		}
 		inject_dawdle(&part);
 		preempt_enable();
 		cond_resched();
 	}
+}
+
+static void inject_atomic(const struct fault *fault)
+{
+	dawdle_in_parts(fault, false);
+}
+
+/* Each part begins with a request to reschedule, such as RCU or a wake-up makes. */
+static void inject_atomic_asked(const struct fault *fault)
+{
+	dawdle_in_parts(fault, true);
 }
 
 static noinline __noclone void inject_masked_part(const struct fault *part)
@@ -93,6 +108,7 @@ static void inject_timer_on_idle(const struct fault *fault)
 const struct bug unyielding_bugs[] = {
 	{ "dawdle", inject_dawdle },
 	{ "atomic", inject_atomic },
+	{ "atomic_asked", inject_atomic_asked },
 	{ "atomic_masked", inject_atomic_masked },
 	{ "atomic_then_masked", inject_atomic_then_masked },
 	{ "timer_on_idle", inject_timer_on_idle },

@@ -6,7 +6,10 @@
  * way. So one that finds the kernel running asks the task to reschedule, as a waiting task would,
  * and the stretch lasts for as long as the request stands. Most are over by the next pulse.
  *
- * All of it runs on that CPU: in a pulse, or in the irq_work that asks once interrupts are on.
+ * By then the kernel can have made a request of its own, which looks the same. So the ticks in
+ * between look too, and if ours lasts they wake our thread: a context switch leaves no doubt.
+ *
+ * All of it runs on that CPU: in a pulse, or in one of two irq_works.
  */
 #include <linux/irq_work.h>
 #include <linux/preempt.h>
@@ -14,14 +17,21 @@
 
 #include "arch/inspect.h"
 #include "grace.h"
+#include "health.h"
 #include "memory.h"
 #include "nosched.h"
 #include "resched.h"
 #include "test_stall.h"
+#include "thread.h"
 #include "watchdog/incident/stats.h"
 
+/* Code that gives way within this time is spared the context switch. */
+#define PATIENCE_NS NSEC_PER_MSEC
+
 struct nosched {
-	struct irq_work ask;
+	struct irq_work ask;		/* once interrupts are on */
+	struct irq_work tick;		/* lazy, so it costs no interrupt */
+	u64 asked_ns;			/* zero once a tick has found the request answered */
 	unsigned int requests;		/* nw_resched_requests(), once the task has been asked */
 	unsigned int interrupts;	/* the CPU's count at the last look */
 	u64 stalled_ns;			/* the total of its logged stalls at that time */
@@ -32,22 +42,58 @@ struct nosched {
 
 static struct nosched __percpu *noscheds __read_mostly;
 
-static void ask(struct nosched *own)
+static bool request_stands(const struct nosched *own)
+{
+	return own->asked_ns && need_resched() && own->requests == nw_resched_requests();
+}
+
+/* Without a tick a lazy irq_work runs at once, and on PREEMPT_RT it needs a thread. */
+static bool can_wait_for_tick(unsigned int cpu)
+{
+	return !IS_ENABLED(CONFIG_PREEMPT_RT) && !is_idle_task(current) &&
+	       !tick_nohz_full_cpu(cpu) && nw_is_online(cpu);
+}
+
+static void watch_request(struct nosched *own, u64 now)
+{
+	unsigned int cpu = smp_processor_id();
+	/* A context switch would end that suspicion. */
+	bool storm = nw_has_reached(nw_incident(cpu, NW_KIND_STORM), NW_CONFIRMED);
+
+	if ((storm || now < own->asked_ns + PATIENCE_NS) && can_wait_for_tick(cpu))
+		irq_work_queue(&own->tick);
+	else if (!storm)
+		nw_wake_thread();
+}
+
+static void look_in_tick(struct irq_work *work)
+{
+	struct nosched *own = container_of(work, struct nosched, tick);
+
+	if (request_stands(own))
+		watch_request(own, nw_now());
+	else
+		own->asked_ns = 0;
+}
+
+static void ask(struct nosched *own, u64 now)
 {
 	nw_ask_to_reschedule();
 	own->requests = nw_resched_requests();
+	own->asked_ns = now;
+	watch_request(own, now);
 }
 
 static void ask_when_unmasked(struct irq_work *work)
 {
-	ask(container_of(work, struct nosched, ask));
+	ask(container_of(work, struct nosched, ask), nw_now());
 }
 
 static bool is_unanswered(struct nosched *own, const struct nw_check *check)
 {
 	if (irq_work_is_busy(&own->ask))
 		return check->sample->flags & NMIWATCH_SAMPLE_MASKED;
-	return need_resched() && own->requests == nw_resched_requests();
+	return request_stands(own);
 }
 
 /* The selftest's stall and our reports are no code of the user's, and a hog has its own report. */
@@ -82,7 +128,7 @@ static noinline void begin(struct nosched *own, const struct nw_check *check)
 	if (check->sample->flags & NMIWATCH_SAMPLE_MASKED)
 		irq_work_queue(&own->ask);
 	else
-		ask(own);
+		ask(own, check->now);
 	/* A session's pulses are no reason to ask more often than at rest. */
 	own->calm_until_ns = check->now + check->limits.period_ns;
 	own->interrupts = nw_interrupt_count();
@@ -190,7 +236,9 @@ int nw_nosched_setup(void)
 	noscheds = nw_alloc_percpu(struct nosched);
 	if (!noscheds)
 		return -ENOMEM;
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
 		per_cpu_ptr(noscheds, cpu)->ask = IRQ_WORK_INIT_HARD(ask_when_unmasked);
+		per_cpu_ptr(noscheds, cpu)->tick = IRQ_WORK_INIT_LAZY(look_in_tick);
+	}
 	return 0;
 }
