@@ -47,10 +47,11 @@ struct absence {
 struct silence {
 	/* These three are the CPU's own, under no lock. */
 	u64 promised_ns;	/* its deadline */
-	u64 longest_gap_ns;	/* between two pulses, since its last heartbeat */
+	u64 longest_gap_ns;	/* for how long it has been late with no pulse, at most */
 	struct absence absence;
 
 	u64 deadline_ns;	/* the heartbeat that was missed; zero if none is */
+	u64 confirmed_ns;	/* that of the last silence that was confirmed */
 	u64 heard_ns;		/* the CPU's last pulse, when we last looked */
 	unsigned int answers;	/* how many pulses in a row found it taking interrupts */
 	unsigned int excuses;	/* for nw_was_excused() */
@@ -129,6 +130,8 @@ static void tell_absence(struct silence *silence, const struct nw_incident *inci
 	const struct absence *absence = &silence->absence;
 	u64 missed_ns = absence->missed_ns, late_ns = absence->back_ns - missed_ns;
 
+	if (missed_ns == silence->confirmed_ns)
+		return;
 	if (!silence->deadline_ns)
 		begin(silence, incident, missed_ns, missed_ns, absence->back_ns);
 	if (nw_has_reached(incident, NW_CONFIRMED))
@@ -233,8 +236,11 @@ static enum nw_verdict judge(struct silence *silence, const struct nw_incident *
 		verdict = NW_VERDICT_SILENT;
 	news = nw_is_news(verdict, nw_state_in(incident->passed)) && can_announce(cpu, verdict);
 	verdict = nw_actions_ask(incident, limits, verdict);
-	if ((verdict || silence->quiet_ns >= CONFIRM_NS) && !nw_has_reached(incident, NW_CONFIRMED))
+	if ((verdict || silence->quiet_ns >= CONFIRM_NS) &&
+	    !nw_has_reached(incident, NW_CONFIRMED)) {
 		nw_incident_confirm(incident);
+		silence->confirmed_ns = silence->deadline_ns;
+	}
 	/* Only a verdict needs the task: on this CPU, or on another. */
 	if (news || (!silence->searched && (silence->quiet_ns >= NW_BRIEF_NS || nw_is_silent(cpu))))
 		find_task(silence, incident);
@@ -254,16 +260,19 @@ static void settle(unsigned int cpu)
 {
 	struct silence *silence = per_cpu_ptr(silences, cpu);
 
-	/*
-	 * Pairs with itself. Either a CPU that has moved its deadline finds the
-	 * silence and its lock free, or the buddy that has freed it sees the move.
-	 */
-	smp_mb();
-	if (!(is_over(silence, cpu) || READ_ONCE(silence->absence.untold)) ||
-	    !nw_silence_trylock(cpu))
-		return;
-	end_if_over(silence, cpu);
-	nw_silence_unlock(cpu);
+	/* It goes round again only if the CPU has come back just now. */
+	for (;;) {
+		/*
+		 * Pairs with itself. Either a CPU that has moved its deadline finds the
+		 * silence and its lock free, or the buddy that has freed it sees the move.
+		 */
+		smp_mb();
+		if (!(is_over(silence, cpu) || READ_ONCE(silence->absence.untold)) ||
+		    !nw_silence_trylock(cpu))
+			return;
+		end_if_over(silence, cpu);
+		nw_silence_unlock(cpu);
+	}
 }
 
 static void own_up(struct silence *silence, unsigned int cpu, u64 missed_ns, u64 now)
@@ -291,8 +300,11 @@ static void own_up(struct silence *silence, unsigned int cpu, u64 missed_ns, u64
 void nw_silence_check(const struct nw_check *check)
 {
 	struct silence *silence = this_cpu_ptr(silences);
+	s64 late_ns = check->now - silence->promised_ns;
 
-	silence->longest_gap_ns = max(silence->longest_gap_ns, check->gap_ns);
+	if (late_ns > 0)
+		silence->longest_gap_ns = max(silence->longest_gap_ns,
+					      min_t(u64, check->gap_ns, late_ns));
 }
 
 void nw_silence_beat(void)
