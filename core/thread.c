@@ -26,6 +26,7 @@ struct thread {
 
 	unsigned long bits;	/* its CPU sets TODO_*, and the thread does the rest */
 	u64 queued_ns;		/* by its CPU: when TODO_COUNTER was set */
+	unsigned long turns;	/* by the thread: how often it has been woken */
 };
 
 static DEFINE_PER_CPU(struct thread, threads);
@@ -38,6 +39,11 @@ bool nw_in_thread(void)
 bool nw_in_real_time_task(void)
 {
 	return current->prio < MAX_RT_PRIO && !nw_in_thread();
+}
+
+bool nw_other_task_has_run(struct nw_task_mark *mark)
+{
+	return !nw_in_thread() && nw_has_switched_beyond(mark, this_cpu_read(threads.turns));
 }
 
 static bool has_counter_work(const struct thread *thread)
@@ -53,8 +59,10 @@ static int run(void *data)
 		set_current_state(TASK_IDLE);
 		if (kthread_should_stop())
 			break;
-		if (!READ_ONCE(own->bits))
+		if (!READ_ONCE(own->bits)) {
 			schedule();
+			WRITE_ONCE(own->turns, own->turns + 1);
+		}
 		__set_current_state(TASK_RUNNING);
 
 		if (test_and_clear_bit(TODO_WORK, &own->bits)) {
@@ -117,10 +125,8 @@ static void wake(struct irq_work *work)
 
 void nw_wake_thread(void)
 {
-	struct thread *own = this_cpu_ptr(&threads);
-
-	if (nw_is_online(smp_processor_id()) && own->task->prio < current->prio)
-		irq_work_queue(&own->wake);
+	if (nw_is_online(smp_processor_id()) && current->prio >= MAX_RT_PRIO)
+		irq_work_queue(&this_cpu_ptr(&threads)->wake);
 }
 
 void nw_queue_counter_work(void)

@@ -48,16 +48,22 @@ struct nw_task_mark {
 	unsigned long switches;
 };
 
-/* Whether this CPU has had a context switch since the last call with @mark. */
-static inline bool nw_has_switched(struct nw_task_mark *mark)
+/* @left_out is a running count of the context switches that are to be ignored. */
+static inline bool nw_has_switched_beyond(struct nw_task_mark *mark, unsigned long left_out)
 {
-	unsigned long switches = current->nvcsw + current->nivcsw;
+	unsigned long switches = current->nvcsw + current->nivcsw - left_out;
 
 	if (current->pid == mark->tid && switches == mark->switches)
 		return false;
 	WRITE_ONCE(mark->tid, current->pid);
 	mark->switches = switches;
 	return true;
+}
+
+/* Whether this CPU has had a context switch since the last call with @mark. */
+static inline bool nw_has_switched(struct nw_task_mark *mark)
+{
+	return nw_has_switched_beyond(mark, 0);
 }
 
 #endif

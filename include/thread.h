@@ -11,6 +11,8 @@
 
 #include <linux/types.h>
 
+struct nw_task_mark;
+
 /* These are for this CPU, with interrupts off but not in an NMI. */
 
 /* Have the clients' work() run. */
@@ -22,13 +24,15 @@ void nw_check_thread(u64 now);
 
 /*
  * In an interrupt or an NMI. Have it wait for this CPU with nothing to do, so that the next pass
- * through the scheduler is a context switch. A task of its priority or higher is left alone.
+ * through the scheduler is a context switch. A real-time task is left alone.
  */
 void nw_wake_thread(void);
 
 /* Any context. Whether this CPU's task is its thread; or else one of real-time priority. */
 bool nw_in_thread(void);
 bool nw_in_real_time_task(void);
+/* As nw_has_switched(), but a turn of the thread's is none. */
+bool nw_other_task_has_run(struct nw_task_mark *mark);
 
 /* These may sleep, and wait for no task to yield @cpu. Nothing may be queued outside them. */
 int nw_thread_start(unsigned int cpu, void (*tend)(unsigned int cpu));

@@ -93,7 +93,30 @@ static void inject_ipi_storm(const struct fault *fault)
 	irq_work_sync(&storm.work);
 }
 
+static noinline void inject_slow_handler(struct irq_work *work)
+{
+	mdelay(2);
+	barrier();
+}
+
+/* Its task has a fortieth of the CPU, and would give way every 10 ms. */
+static void inject_crawl(const struct fault *fault)
+{
+	struct irq_work work = IRQ_WORK_INIT_HARD(inject_slow_handler);
+
+	inject_begun();
+	while (!fault_is_over(fault)) {
+		for (int i = 0; i < 5; i++) {
+			irq_work_queue(&work);
+			udelay(50);
+		}
+		cond_resched();
+	}
+	irq_work_sync(&work);
+}
+
 const struct bug storm_bugs[] = {
+	{ "crawl", inject_crawl },
 	{ "storm", inject_storm },
 	{ "ipi_storm", inject_ipi_storm },
 	{}

@@ -56,13 +56,9 @@ static bool can_wait_for_tick(unsigned int cpu)
 
 static void watch_request(struct nosched *own, u64 now)
 {
-	unsigned int cpu = smp_processor_id();
-	/* A context switch would end that suspicion. */
-	bool storm = nw_has_reached(nw_incident(cpu, NW_KIND_STORM), NW_CONFIRMED);
-
-	if ((storm || now < own->asked_ns + PATIENCE_NS) && can_wait_for_tick(cpu))
+	if (now < own->asked_ns + PATIENCE_NS && can_wait_for_tick(smp_processor_id()))
 		irq_work_queue(&own->tick);
-	else if (!storm)
+	else
 		nw_wake_thread();
 }
 

@@ -16,6 +16,7 @@
 #include "storm.h"
 #include "storm_state.h"
 #include "system.h"
+#include "thread.h"
 #include "watchdog/incident/symbol.h"
 
 /* More than one in this time, besides ticks and heartbeats, is many. */
@@ -34,7 +35,8 @@ struct storm {
 	u32 recent;		/* a bit for each of the last ones, set for a hit */
 	unsigned int interrupts; /* the CPU's count at the last check */
 	u64 gap_ns;		/* since the last NMI, or the opening if that was later */
-	bool switched;		/* there was a context switch in that time */
+	bool switched;		/* another task has run in that time */
+	struct nw_task_mark task;
 	u64 calm_until_ns;	/* after a false suspicion, there is no other before this */
 	/* What the heartbeat last counted. */
 	struct {
@@ -141,7 +143,7 @@ void nw_storm_check(const struct nw_check *check)
 
 	storm->interrupts += interrupts;
 	storm->gap_ns += check->gap_ns;
-	storm->switched |= check->switched;
+	storm->switched |= nw_other_task_has_run(&storm->task);
 	if (!nw_is_nmi(check)) {
 		if (nw_has_reached(incident, NW_OPEN) &&
 		    check->now > incident->length.last_ns + LOST_PERIODS * limits->period_ns)
@@ -178,7 +180,7 @@ void nw_storm_count_interrupts(void)
 	extra = nw_interrupt_count() - last->interrupts - div_u64(span_ns, TICK_NSEC) - 1;
 	busy = extra > 0 && extra * BUSY_INTERRUPT_NS > span_ns;
 
-	if (!nw_has_switched(&last->task) && (busy || (last->starved && need_resched())) &&
+	if (!nw_other_task_has_run(&last->task) && (busy || (last->starved && need_resched())) &&
 	    !nw_has_reached(incident, NW_OPEN) && now >= storm->calm_until_ns &&
 	    nw_takes_nmis(cpu)) {
 		/* Only fast pulses are NMIs here, so it is confirmed before it can be tracked. */
