@@ -12,6 +12,9 @@
 /* The parallel port's. */
 #define SPARE_ISA_IRQ 7
 
+/* How far a starved task gets between two interrupts. */
+#define CRAWL_US 50
+
 struct storm {
 	struct irq_work work;
 	const struct fault *fault;
@@ -108,7 +111,7 @@ static void inject_crawl(const struct fault *fault)
 	while (!fault_is_over(fault)) {
 		for (int i = 0; i < 5; i++) {
 			irq_work_queue(&work);
-			udelay(50);
+			udelay(CRAWL_US);
 		}
 		cond_resched();
 	}
