@@ -111,7 +111,7 @@ test_a_stall_is_timed_to_within_two_periods() {
 # A stretch is seen from the first pulse in it, which under "timer" can take two and a half periods.
 test_a_nosched_is_timed_to_within_three_periods_and_shorter_ones_do_not_add_up() {
 	prepare_to_time
-	inject 1 atomic 600 190
+	inject 1 atomic 1000 190
 	inject 1 atomic_asked 700 170
 	lacks kind=nosched $INCIDENTS
 	for ms in 350 400 450; do
