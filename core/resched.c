@@ -5,18 +5,19 @@
 
 #include "resched.h"
 
-/* Each CPU writes its own. */
+/* How many of our requests found none standing. Each CPU writes its own. */
 static DEFINE_PER_CPU(unsigned int, requests);
 
-void nw_ask_to_reschedule(void)
+unsigned int nw_ask_to_reschedule(void)
 {
 	if (!need_resched())
 		this_cpu_inc(requests);
 	set_tsk_need_resched(current);
 	set_preempt_need_resched();
+	return this_cpu_read(requests);
 }
 
-unsigned int nw_resched_requests(void)
+bool nw_request_stands(unsigned int request)
 {
-	return this_cpu_read(requests);
+	return need_resched() && request == this_cpu_read(requests);
 }

@@ -8,16 +8,17 @@
 #ifndef NW_RESCHED_H
 #define NW_RESCHED_H
 
-/* In a hard interrupt, or in an NMI that has found interrupts on. */
-void nw_ask_to_reschedule(void);
+#include <linux/types.h>
+
+/* In a hard interrupt, or in an NMI that has found interrupts on. Returns the request's number. */
+unsigned int nw_ask_to_reschedule(void);
 
 /*
- * How many of those calls have found no request standing. If this changes, or need_resched() no
- * longer holds, the last request has been answered. Any context.
+ * False once @request has been answered, even if we have asked again since. Any context.
  *
  * The kernel's own next request looks like ours still standing. Only a context switch leaves a mark
  * for good, so whoever finds a request standing for long calls nw_wake_thread().
  */
-unsigned int nw_resched_requests(void);
+bool nw_request_stands(unsigned int request);
 
 #endif

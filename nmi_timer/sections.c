@@ -75,7 +75,7 @@ struct nw_sections {
 
 	struct nw_section nosched;
 	struct nw_task_mark task;
-	unsigned int requests;		/* nw_resched_requests() after our last */
+	unsigned int request;		/* our last to reschedule */
 
 	struct nw_sample scratch;
 };
@@ -345,8 +345,7 @@ static void check_scheduling(struct nw_sections *sections, struct pt_regs *regs,
 	bool at_work = is_kernel_at_work(regs), switched = nw_has_switched(&sections->task);
 	struct nw_section *nosched = &sections->nosched;
 
-	if (!at_work || switched || !need_resched() ||
-	    sections->requests != nw_resched_requests()) {
+	if (!at_work || switched || !nw_request_stands(sections->request)) {
 		if (nosched->told_ns)
 			nw_tell_end(&sections->writer, nosched, NULL, nosched->seen_ns,
 				    max(by_ns, nosched->seen_ns), 0);
@@ -357,8 +356,7 @@ static void check_scheduling(struct nw_sections *sections, struct pt_regs *regs,
 	if (!nosched->seen_ns) {
 		nosched->after_ns = sections->timer.ran_ns;
 		nosched->by_ns = by_ns;
-		nw_ask_to_reschedule();
-		sections->requests = nw_resched_requests();
+		sections->request = nw_ask_to_reschedule();
 	} else if (now >= nosched->told_ns + sections->writer.timer_ns * 3 / 4 &&
 		   nw_look_is_due(&sections->writer, nosched, now)) {
 		if (!nosched->told_ns)

@@ -32,7 +32,7 @@ struct nosched {
 	struct irq_work ask;		/* once interrupts are on */
 	struct irq_work tick;		/* lazy, so it costs no interrupt */
 	u64 asked_ns;			/* zero once a tick has found the request answered */
-	unsigned int requests;		/* nw_resched_requests(), once the task has been asked */
+	unsigned int request;		/* its number */
 	unsigned int interrupts;	/* the CPU's count at the last look */
 	u64 stalled_ns;			/* the total of its logged stalls at that time */
 	u64 masked_ns;			/* of the length, what may be part of the latest stall */
@@ -44,7 +44,7 @@ static struct nosched __percpu *noscheds __read_mostly;
 
 static bool request_stands(const struct nosched *own)
 {
-	return own->asked_ns && need_resched() && own->requests == nw_resched_requests();
+	return own->asked_ns && nw_request_stands(own->request);
 }
 
 /* Without a tick a lazy irq_work runs at once, and on PREEMPT_RT it needs a thread. */
@@ -74,8 +74,7 @@ static void look_in_tick(struct irq_work *work)
 
 static void ask(struct nosched *own, u64 now)
 {
-	nw_ask_to_reschedule();
-	own->requests = nw_resched_requests();
+	own->request = nw_ask_to_reschedule();
 	own->asked_ns = now;
 	watch_request(own, now);
 }
