@@ -22,8 +22,8 @@ endif
 obj-$(CONFIG_NMIWATCH) += nmiwatch.o
 
 nmiwatch-y := $(addprefix core/, main.o client.o clock.o health.o history.o hotplug.o kick.o \
-	knob.o memory.o pulse.o pulse_lock.o rate.o resched.o stack.o status.o system.o thread.o \
-	compat/log.o compat/next_timer.o \
+	knob.o memory.o pulse.o pulse_lock.o rate.o resched.o sleep.o stack.o status.o system.o \
+	thread.o compat/log.o compat/next_timer.o \
 	$(addprefix sources/, buddy.o fallback.o nmi.o source.o timer.o) \
 	$(if $(CONFIG_PERF_EVENTS), counters.o roll_call.o \
 		$(addprefix sources/, cycles.o idle.o speed.o) \

@@ -11,7 +11,6 @@
  * each such call only after a roll call of the CPUs that it needs. What a stuck CPU is in the
  * way of is tried again later, and the rest goes ahead.
  */
-#include <linux/delay.h>
 #include <linux/perf_event.h>
 #include <linux/workqueue.h>
 
@@ -22,6 +21,7 @@
 #include "pulse_lock.h"
 #include "rate.h"
 #include "roll_call.h"
+#include "sleep.h"
 
 #define SETTLE_NS	(5ULL * NSEC_PER_SEC)
 #define RETRY_MS	50
@@ -348,7 +348,7 @@ void nw_counters_settle(void)
 
 		if (nw_now() > start_ns + (tried ? USER_WAITS_NS : SETTLE_NS))
 			return;
-		usleep_range(1000, 2000);
+		nw_sleep_us(1000, 2000);
 	}
 }
 

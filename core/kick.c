@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The interrupt in which a CPU applies the latest settings. The header has the protocol. */
-#include <linux/delay.h>
 #include <linux/irq_work.h>
 #include <linux/smp.h>
 
 #include "clock.h"
 #include "health.h"
 #include "kick.h"
+#include "sleep.h"
 
 struct requests {
 	call_single_data_t call;	/* from another CPU; belongs to whoever has set @sent */
@@ -111,7 +111,7 @@ static void wait_until_applied(unsigned int cpu, u64 until_ns)
 {
 	might_sleep();
 	while (nw_is_kicked(cpu) && nw_now() < until_ns)
-		usleep_range(500, 1000);
+		nw_sleep_us(500, 1000);
 }
 
 void nw_settle(void)

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Waiting for the pulses that are under way on any CPU. The header has the protocol. */
-#include <linux/delay.h>
-
 #include "pulse_lock.h"
+#include "sleep.h"
 
 DEFINE_PER_CPU(unsigned int, nw_pulse_seq);
 
@@ -19,6 +18,6 @@ void nw_pulse_sync(void)
 		unsigned int seen = smp_load_acquire(seq);
 
 		while ((seen & 1) && smp_load_acquire(seq) == seen) /* as above */
-			usleep_range(50, 200);
+			nw_sleep_us(50, 200);
 	}
 }

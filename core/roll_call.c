@@ -4,11 +4,11 @@
  * spins for, and sleeps until the answer. So it also finds a stall that is too young for the
  * watchdog, and one on a CPU that is not watched.
  */
-#include <linux/delay.h>
 #include <linux/smp.h>
 
 #include "clock.h"
 #include "roll_call.h"
+#include "sleep.h"
 
 /* An answer holds for this long, so that CPUs which all ask at once share it. */
 #define FRESH_NS	NSEC_PER_MSEC
@@ -53,7 +53,7 @@ static bool answers(unsigned int cpu, u64 patience_ns)
 	while ((asked_ns = READ_ONCE(per_cpu(questions, cpu).asked_ns))) {
 		if (nw_now() > asked_ns + patience_ns)
 			return false;
-		usleep_range(100, 1000);
+		nw_sleep_us(100, 1000);
 	}
 	return true;
 }

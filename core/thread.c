@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each CPU's thread. */
-#include <linux/delay.h>
 #include <linux/irq_work.h>
 #include <linux/kthread.h>
 #include <linux/sched/rt.h>
@@ -9,6 +8,7 @@
 #include "client.h"
 #include "clock.h"
 #include "health.h"
+#include "sleep.h"
 #include "thread.h"
 
 /* How long the counter's work waits for its own CPU. */
@@ -104,7 +104,7 @@ static void lend_cpu(struct work_struct *work)
 	for (unsigned int turn = 0; has_counter_work(thread); turn++) {
 		move(thread, turn);
 		wake_up_process(thread->task);
-		usleep_range(1000, 2000);
+		nw_sleep_us(1000, 2000);
 	}
 	set_cpus_allowed_ptr(thread->task, cpumask_of(thread->cpu));
 }

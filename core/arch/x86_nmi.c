@@ -9,7 +9,6 @@
  * an NMI that has one of ours, is a credit for one such stray. It lasts until our sender has sent,
  * and for as long as another's vCPU may be held up. No other NMI is ever claimed.
  */
-#include <linux/delay.h>
 #include <asm/apic.h>
 #include <asm/mach_traps.h>
 #include <asm/nmi.h>
@@ -18,11 +17,12 @@
 #include "clock.h"
 #include "compat/nmi_claims.h"
 #include "compat/task.h"
+#include "sleep.h"
 
 #define STRAY_NS	(100 * NSEC_PER_MSEC)
 /* Few senders share a CPU, and each has one NMI on its way. Any more have merged. */
 #define MAX_CREDITS	4
-#define DRAIN_MS	10
+#define DRAIN_US	10000
 #define DRAIN_TRIES	100
 
 struct mailbox {
@@ -237,7 +237,7 @@ static bool nmi_in_flight(void)
 void nw_arch_nmi_shutdown(void)
 {
 	for (int try = 0; try < DRAIN_TRIES && nmi_in_flight(); try++)
-		msleep(DRAIN_MS);
+		nw_sleep_us(DRAIN_US, 2 * DRAIN_US);
 	unregister_nmi_handler(NMI_LOCAL, "nmiwatch");
 	nw_claims_shutdown();
 }

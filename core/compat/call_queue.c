@@ -18,6 +18,7 @@
 
 #include "arch/inspect.h"
 #include "compat/call_queue.h"
+#include "sleep.h"
 
 #define MAX_ENTRIES	64
 #define MAX_DISTANCE	SZ_512K
@@ -173,7 +174,7 @@ static void try_sender(unsigned int sender)
 	INIT_WORK_ONSTACK(&test.sender, send_calls);
 	queue_work_on(sender, system_highpri_wq, &test.sender);
 	for (int i = 0; i < START_STEPS && !READ_ONCE(test.started); i++)
-		usleep_range(START_STEP_US, START_STEP_US + START_STEP_US / 4);
+		nw_sleep_us(START_STEP_US, START_STEP_US + START_STEP_US / 4);
 	if (READ_ONCE(test.started))
 		run_rounds(&test, calls);
 	WRITE_ONCE(test.over, true);

@@ -24,6 +24,7 @@
 #include "idle.h"
 #include "memory.h"
 #include "pulse.h"
+#include "sleep.h"
 #include "speed.h"
 
 /* What perf leaves in hw.interrupts when it throttles an event. */
@@ -332,7 +333,7 @@ static enum nw_fault probe(struct cycles *cy, unsigned int cpu)
 		for (int us = 0; us < PROBE_SPIN_US && !READ_ONCE(*overflow_ns); us++)
 			udelay(1);
 		if (!READ_ONCE(*overflow_ns))
-			usleep_range(800, 1000);
+			nw_sleep_us(800, 1000);
 	}
 	return NW_FAULT_NO_OVERFLOW;
 }

@@ -13,7 +13,6 @@
  * Only CPU 0 runs this, with interrupts off, but for the setup. An NMI inside the heartbeat costs
  * one early or late NMI.
  */
-#include <linux/delay.h>
 #include <linux/smp.h>
 #include <asm/cpufeature.h>
 
@@ -24,6 +23,7 @@
 #include "health.h"
 #include "rate.h"
 #include "relay.h"
+#include "sleep.h"
 #include "system.h"
 
 /* Each NMI costs a hypervisor a dozen exits, and can collide with one from outside. */
@@ -200,7 +200,7 @@ static bool passes_trial(void)
 	if (smp_call_function_single(0, begin_trial, NULL, true))
 		return false;
 	for (int ms = 0; ms < TRIAL_MS && READ_ONCE(armed) && !READ_ONCE(fired); ms++)
-		usleep_range(1000, 1100);
+		nw_sleep_us(1000, 1100);
 	smp_call_function_single(0, end_trial, NULL, true);
 	return proven;
 }

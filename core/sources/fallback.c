@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A CPU that cannot have its cycle counter uses the timer, and tries again. */
-#include <linux/delay.h>
 
 #include "clock.h"
 #include "fallback.h"
 #include "kick.h"
 #include "log.h"
 #include "rate.h"
+#include "sleep.h"
 #include "thread.h"
 
 #define RETRY_NS		(2ULL * NSEC_PER_SEC)
 #define BOOT_RETRY_NS		(50 * NSEC_PER_MSEC)
-#define RELEASE_RETRY_MS	50
+#define RELEASE_RETRY_US	50000
 #define MAX_RETRY_DOUBLINGS	5U
 
 struct fallback {
@@ -147,7 +147,7 @@ void nw_tend_counter(unsigned int cpu)
 
 	/* A counter that cannot be released yet is kept, and may be wanted again meanwhile. */
 	while (its->made && !READ_ONCE(its->wanted) && !nw_cycles_can_change(cpu))
-		msleep(RELEASE_RETRY_MS);
+		nw_sleep_us(RELEASE_RETRY_US, 2 * RELEASE_RETRY_US);
 	if (READ_ONCE(its->wanted))
 		try_counter(its, cpu);
 	else

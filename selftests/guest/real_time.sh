@@ -25,10 +25,24 @@ own_cpu_1() {
 	wait_for is_polling "$1"
 }
 
-# How often our thread of CPU 1 has run.
-runs() {
+set_cpus_for_workers() {
+	workers=/sys/devices/virtual/workqueue/cpumask
+	echo "echo $(cat $workers) >$workers" >>undo
+	echo "$1" >$workers
+}
+
+# Of our thread of CPU 1.
+thread_status() {
 	thread=$(grep -lx nmiwatch/1 /proc/[0-9]*/comm)
-	awk '/ctxt_switches/ { sum += $2 } END { print sum }' "${thread%comm}status"
+	cat "${thread%comm}status"
+}
+
+runs() {
+	thread_status | awk '/ctxt_switches/ { sum += $2 } END { print sum }'
+}
+
+thread_is_home() {
+	thread_status | grep -q '^Cpus_allowed_list:.1$'
 }
 
 # First: once throttling has been off, Linux 6.12 refuses to stop a fair server.
@@ -62,12 +76,23 @@ test_a_polled_cpu_is_loaded_set_and_unloaded() {
 # The loader's own CPU then seems owned too, and the worker that is to lend it another runs on it.
 test_a_real_time_task_loads_it_on_the_only_cpu_for_workers() {
 	own_cpu_1 99
-	workers=/sys/devices/virtual/workqueue/cpumask
-	echo "echo $(cat $workers) >$workers" >>undo
-	echo 1 >$workers
+	set_cpus_for_workers 1
 	"$here/poller" 0 1 modprobe nmiwatch
 	wait_for settled
 	same "$(cell 0 source) $(cell 1 source)" "$(best_source 0) $(best_source 1)"
+}
+
+# Throttling lets the worker run there. On PREEMPT_RT it does not let the thread for timers run.
+test_a_worker_that_sleeps_on_a_polled_cpu_wakes_up() {
+	need_consent
+	load nmi_watchdog=0
+	set_cpus_for_workers 2
+	"$here/poller" 1 99 &
+	poller=$!
+	wait_for is_polling 99
+	set_knob nmi_watchdog 1
+	wait_for thread_is_home
+	same "$(cell 1 source) $(cell 1 covered)" "$(best_source 1) yes"
 }
 
 test_a_polled_cpu_is_profiled_and_then_left_alone() {

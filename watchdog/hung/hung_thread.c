@@ -78,7 +78,7 @@ static int run(void *unused)
 
 		set_current_state(TASK_IDLE);
 		if (!kthread_should_stop() && ms == READ_ONCE(thresh_ms))
-			schedule_hrtimeout(gap ? &gap : NULL, HRTIMER_MODE_REL_PINNED);
+			schedule_hrtimeout(gap ? &gap : NULL, HRTIMER_MODE_REL_PINNED_HARD);
 		__set_current_state(TASK_RUNNING);
 	}
 	nw_forget_hangs();

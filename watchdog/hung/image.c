@@ -12,7 +12,6 @@
  *
  * An interrupt that comes late finds no request, or serves a later one.
  */
-#include <linux/delay.h>
 #include <linux/kthread.h>
 #include <linux/smp.h>
 
@@ -24,6 +23,7 @@
 #include "health.h"
 #include "image.h"
 #include "memory.h"
+#include "sleep.h"
 #include "watchdog/incident/symbol.h"
 
 #define TRIES		3
@@ -110,7 +110,7 @@ static enum answer ask(struct nw_image *image, u32 tid, unsigned int cpu)
 	while (!(answer = smp_load_acquire(&request.answer))) {
 		if (nw_now() > until_ns && cmpxchg(&mailbox->request, &request, NULL) == &request)
 			break;
-		usleep_range(100, 200);
+		nw_sleep_us(100, 200);
 	}
 	return answer;
 }

@@ -3,7 +3,6 @@
  * /proc/nmiwatch/why; see Documentation/incidents.rst. Writes name tasks. The first read makes a
  * short survey of its own, in the reader's time, and so waits for nothing that the detector does.
  */
-#include <linux/delay.h>
 #include <linux/proc_fs.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
@@ -16,6 +15,7 @@
 #include "compat/kptr.h"
 #include "cpus.h"
 #include "pass.h"
+#include "sleep.h"
 #include "verdict.h"
 #include "why.h"
 
@@ -70,7 +70,7 @@ static void make_survey(struct nw_survey *survey, const struct nw_question *ques
 		if ((is_settled(survey, question) && survey->pass >= LEAST_PASSES) ||
 		    survey->pass == MOST_PASSES || fatal_signal_pending(current))
 			return;
-		usleep_range_state(PERIOD_US, PERIOD_US + 1000, TASK_IDLE);
+		nw_sleep_us(PERIOD_US, PERIOD_US + 1000);
 	}
 }
 

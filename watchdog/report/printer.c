@@ -22,6 +22,7 @@
 #include "kick.h"
 #include "log.h"
 #include "printer.h"
+#include "sleep.h"
 #include "thread.h"
 #include "watchdog/detect/grace.h"
 #include "watchdog/detect/haste.h"
@@ -142,7 +143,7 @@ void nw_print_lines(const char *lines, size_t len)
 		if (have_console)
 			console_unlock();
 		if (!done)
-			schedule_timeout_idle(1);
+			nw_sleep_us(1000, 4000);
 	} while (!done);
 	nw_wake_console_threads();
 }
