@@ -84,25 +84,42 @@ static int run(void *data)
 }
 
 /*
- * To the caller's CPU, which evidently runs ordinary tasks. If that is the thread's own, it may do
- * so only for a moment. But a real-time task may own the other too, so those two take turns.
+ * A worker also runs on a CPU that a real-time task owns, while that is throttled. The thread then
+ * does not, though it outranks the worker. Its own CPU is suspect from the start.
  */
-static void move(struct thread *thread, unsigned int turn)
+static bool seems_owned(const struct thread *thread, unsigned int cpu, unsigned int turn)
 {
-	unsigned int cpu = raw_smp_processor_id();
-
-	if (cpu == thread->cpu && turn % 2 == 0)
-		cpu = nw_healthy_other(cpu, nw_now());
-	if (cpu < nr_cpu_ids)
-		set_cpus_allowed_ptr(thread->task, cpumask_of(cpu));
+	return (!turn && cpu == thread->cpu) ||
+	       (task_cpu(thread->task) == cpu && task_is_running(thread->task));
 }
 
+/* The next healthy CPU after *@tried, or @owned if there is no other. */
+static unsigned int try_next(unsigned int *tried, unsigned int owned)
+{
+	unsigned int cpu = nw_next_in_ring(*tried);
+
+	for (unsigned int i = 0; i < nr_cpu_ids && cpu < nr_cpu_ids; i++) {
+		if (cpu != owned && nw_is_healthy(cpu, nw_now())) {
+			*tried = cpu;
+			return cpu;
+		}
+		cpu = nw_next_in_ring(cpu);
+	}
+	return owned;
+}
+
+/* The worker's CPU, and where that will not do, each of the others in turn. */
 static void lend_cpu(struct work_struct *work)
 {
 	struct thread *thread = container_of(work, struct thread, loan);
+	unsigned int tried = nr_cpu_ids - 1;
 
 	for (unsigned int turn = 0; has_counter_work(thread); turn++) {
-		move(thread, turn);
+		unsigned int cpu = raw_smp_processor_id();
+
+		if (seems_owned(thread, cpu, turn))
+			cpu = try_next(&tried, cpu);
+		set_cpus_allowed_ptr(thread->task, cpumask_of(cpu));
 		wake_up_process(thread->task);
 		nw_sleep_us(1000, 2000);
 	}

@@ -3,8 +3,8 @@
 # Builds the checkout for a machine, in the cache, and packs the guest's root.
 
 guest_packages="binutils busybox-static kexec-tools linux-perf ncurses-base trace-cmd stress-ng"
-guest_packages+=" dmsetup $tool_packages"
-guest_programs='dmsetup kexec vmcore-dmesg'
+guest_packages+=" dmsetup util-linux $tool_packages"
+guest_programs='chrt dmsetup kexec vmcore-dmesg'
 # With their libraries these are most of a guest's root, and "run --bare" leaves them out.
 large_programs='objdump perf trace-cmd stress-ng'
 
