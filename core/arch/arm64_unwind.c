@@ -192,7 +192,7 @@ struct pt_regs *nw_arch_ipi_regs(void)
 }
 
 /* As two of unsafe_get_user(), but with nothing to test after them. */
-static __always_inline void follow_user_frame(struct nw_user_frame *frame)
+static __always_inline void follow_user_frame(struct nw_user_frame *frame, unsigned long ceiling)
 {
 	const struct nw_user_frame __user *next = (void __user *)frame->fp;
 	/* A fault zeroes it. This is also the register in which a signature is stripped. */

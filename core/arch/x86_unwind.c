@@ -230,10 +230,18 @@ struct pt_regs *nw_arch_ipi_regs(void)
 	return NULL;
 }
 
-static __always_inline void follow_user_frame(struct nw_user_frame *frame)
+/*
+ * Keeps speculation out of the kernel. @ceiling is TASK_SIZE_MAX, so the mask is __VIRTUAL_MASK
+ * without its test for five-level paging.
+ */
+static __always_inline void __user *mask_user(unsigned long address, unsigned long ceiling)
 {
-	/* The mask keeps speculation out of the kernel. */
-	const struct nw_user_frame __user *next = (void __user *)(frame->fp & __VIRTUAL_MASK);
+	return (void __user *)(address & (ceiling | ~PAGE_MASK));
+}
+
+static __always_inline void follow_user_frame(struct nw_user_frame *frame, unsigned long ceiling)
+{
+	const struct nw_user_frame __user *next = mask_user(frame->fp, ceiling);
 
 	unsafe_get_user(frame->fp, &next->fp, fault);
 	unsafe_get_user(frame->caller, &next->caller, fault);
@@ -244,11 +252,11 @@ fault:
 }
 
 /* Zero if it is not in memory. */
-static __always_inline unsigned long top_of_stack(unsigned long sp)
+static __always_inline unsigned long top_of_stack(unsigned long sp, unsigned long ceiling)
 {
 	unsigned long word;
 
-	unsafe_get_user(word, (unsigned long __user *)(sp & __VIRTUAL_MASK), fault);
+	unsafe_get_user(word, (unsigned long __user *)mask_user(sp, ceiling), fault);
 	return word;
 
 fault:
@@ -272,7 +280,7 @@ void nw_arch_unwind_user(struct nw_user_stack *stack, struct pt_regs *live, unsi
 	if (likely(user_64bit_mode(regs) && regs->sp <= ceiling - sizeof(long) &&
 		   (live->flags & X86_EFLAGS_IF || nw_arch_own_memory_is_mapped())) &&
 	    user_access_begin((void __user *)regs->sp, ceiling - regs->sp)) {
-		count = nw_push_user_pc(stack, regs->ip, top_of_stack(regs->sp));
+		count = nw_push_user_pc(stack, regs->ip, top_of_stack(regs->sp, ceiling));
 		count = nw_walk_user(stack, count, max, regs->bp, regs->sp, ceiling,
 				     follow_user_frame);
 		user_access_end();

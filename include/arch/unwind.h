@@ -121,14 +121,14 @@ struct nw_user_frame {
 static __always_inline size_t nw_walk_user(struct nw_user_stack *stack, size_t count, size_t max,
 					   unsigned long fp, unsigned long sp,
 					   unsigned long ceiling,
-					   void (*follow)(struct nw_user_frame *frame))
+					   void (*follow)(struct nw_user_frame *, unsigned long))
 {
 	struct nw_user_frame frame = { .fp = fp };
 	unsigned long floor = sp, end = TASK_SIZE_MAX;
 
 	/* Records lie above the stack pointer, and ascend. */
 	while (fp >= floor && fp <= ceiling - sizeof(frame) && IS_ALIGNED(fp, sizeof(long))) {
-		follow(&frame);
+		follow(&frame, ceiling);
 		if (!nw_may_be_user_code(frame.caller, end))
 			break;
 		if (unlikely(count >= max)) {
