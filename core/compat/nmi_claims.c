@@ -113,13 +113,8 @@ static bool is_baseless(void *handler, s64 ns, int handled)
 	return now > amd.overflow_ns + ECHO_NS || !is_echo();
 }
 
-static void after_handler(void *ours, void *handler, s64 ns, int handled)
+static noinline void add_claim(struct tally *tally, void *handler, s64 ns, int handled)
 {
-	struct tally *tally;
-
-	if (handled <= 0 || handler == ours)
-		return;
-	tally = own_tally();
 	if (tally->claims.earlier && nw_claimed_for_overflow()) {
 		tally->claims.shared = handled;
 		tally->claims.shared_ns = nw_now();
@@ -130,6 +125,20 @@ static void after_handler(void *ours, void *handler, s64 ns, int handled)
 		tally->claims.later += handled;
 	else
 		tally->claims.earlier += handled;
+}
+
+static void after_handler(void *ours, void *handler, s64 ns, int handled)
+{
+	struct tally *tally;
+
+	if (handled <= 0 || handler == ours)
+		return;
+	tally = own_tally();
+	/* Each sample makes a first claim, which is spared the call. */
+	if (!tally->claims.earlier && !nw_claims_on_amd && tally->taken_in != tally->made_in)
+		tally->claims.earlier = handled;
+	else
+		add_claim(tally, handler, ns, handled);
 }
 
 struct nw_claims nw_take_claims(void)
