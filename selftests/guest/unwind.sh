@@ -145,7 +145,8 @@ test_the_entry_to_the_kernel_has_its_own_callers_and_not_the_last_ones() {
 	profile frames 1500 faults -F 4000
 	found ";$MAIN;faults;toucher;.*handle_mm_fault"
 	found ";$MAIN;faults;madvise;.*sys_madvise"
-	lacks ';toucher;entry_SYSCALL_64|;madvise;(asm_exc_page_fault|error_entry)' p.folded
+	# error_entry tells nothing: an interrupt in either function goes through it too.
+	lacks ';toucher;entry_SYSCALL_64|;madvise;asm_exc_page_fault' p.folded
 	grep -E ';(toucher|madvise)[; ]' p.folded >under
 	at_least "$(samples under ";$MAIN;faults;")" $(($(samples under .) * 99 / 100)) 'the whole'
 }
