@@ -142,7 +142,9 @@ test_auto_copies_only_while_frame_pointers_will_not_do() {
 }
 
 test_the_entry_to_the_kernel_has_its_own_callers_and_not_the_last_ones() {
-	profile frames 1500 faults -F 4000
+	# No stack can be read in a context switch, so the reader keeps off the program's CPU.
+	exits 0 taskset 2 nmiwatch record -C 0 -F 4000 -o p.folded -- \
+		taskset 1 "$here/frames" 1500 faults
 	found ";$MAIN;faults;toucher;.*handle_mm_fault"
 	found ";$MAIN;faults;madvise;.*sys_madvise"
 	# error_entry tells nothing: an interrupt in either function goes through it too.
