@@ -151,13 +151,13 @@ test_a_further_counter_is_done_without_until_it_can_be_made() {
 	need_injector
 	need_faults
 	load stall_thresh_ms=50
-	# It is made by a worker of the CPU that writes the knob.
+	# It is made by a worker of the CPU that writes the knob. One that is long idle may exit.
 	grep -l '^kworker/0:' /proc/[0-9]*/comm | sed 's/comm$/fail-nth/' >workers
 	sed 's/^/echo 0 >/' workers >>undo
-	while read -r worker; do echo 1 >"$worker"; done <workers
+	while read -r worker; do echo 1 >"$worker" || [ ! -e "$worker" ]; done <workers
 	set_knob counters cpu-clock
 	wait_for counted_in_a_stall
-	xargs cat <workers >left
+	xargs cat <workers >left || true
 	has '^0$' left
 }
 
