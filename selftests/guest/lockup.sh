@@ -12,7 +12,9 @@ trace() {
 test_a_lockup_is_reported_once_and_not_early_and_so_is_its_end() {
 	need_nmi
 	need_injector
-	load watchdog_thresh_ms=300
+	# Under KASAN, emulated, looking at the stuck CPU can hold another for over 300 ms.
+	threshold=$((PATIENCE * 5))
+	load watchdog_thresh_ms=$threshold
 	inject 1 spin 0 &
 	await "$HEADLINE 1"
 	sleep 0.7
@@ -20,16 +22,16 @@ test_a_lockup_is_reported_once_and_not_early_and_so_is_its_end() {
 	await 'cpu 1 recovered'
 
 	sed -n "/^$HEADLINE/,/^Hardware name:/p" text >top
-	has '^nmiwatch: cpu 1 stuck for [0-9]+ ms with interrupts off \(threshold 300 ms, source (cycles|timer)\)$' top
+	has "^nmiwatch: cpu 1 stuck for [0-9]+ ms with interrupts off \(threshold $threshold ms, source (cycles|timer)\)\$" top
 	has "^CPU: 1 PID: [1-9][0-9]* Comm: sh Tainted: G.* O.* $(uname -r | tr + .)\$" top
 	has '^(RAX: [0-9a-f]{16} RBX|x29: [0-9a-f]{16} x28)' text
 	trace >frames
 	has '(^| )inject_spin inject_write .*vfs_write ksys_write' frames
 	lacks 'nmi|nw_|overflow' frames
 	same "$(grep -c "$HEADLINE" text) $(grep -c recovered text) $(cell 1 lockups)" '1 1 1'
-	at_least "$(ms_between 'spin starts' LOCKUP <log)" 300 'the delay'
-	at_least "$(sed -n 's/^nmiwatch: cpu 1 recovered after \([0-9]*\) ms$/\1/p' text)" 500 \
-		'the length'
+	at_least "$(ms_between 'spin starts' LOCKUP <log)" $threshold 'the delay'
+	at_least "$(sed -n 's/^nmiwatch: cpu 1 recovered after \([0-9]*\) ms$/\1/p' text)" \
+		$((threshold + 200)) 'the length'
 	# Not the lines between: a busy host adds stalls, which are warnings.
 	dmesg -r | sed -n "/$mark/,\$p" | sed -n '/LOCKUP/,/while stuck/p; / recovered /p' |
 		sed -n 's/^\(<[0-9]*>\).*\(+0x\|nmiwatch: \|NMI w\).*/\1/p' | sort -u >levels
