@@ -20,13 +20,14 @@ function check(names, cpu, where) {
 	remark("(" where " of cpu " cpu ": " names ")")
 }
 
-# A brief incident with no frame of the bugs' module, short of an interrupt, is the host's doing.
+# A brief incident is the host's doing unless its culprit, or half of its samples, have a frame of
+# the bugs' module short of an interrupt. One sample can be from the last moment of the bug.
 function close_incident(    names, grave) {
 	if (!("kind" in incident))
 		return
 	names = accused_by(incident)
 	grave = incident["kind"] ~ /^(lockup|hog)$/
-	if (grave || in_module)
+	if (grave || (in_module && 2 * in_module >= incident["samples"] + 0))
 		check(names, incident["cpu"], incident["kind"])
 	if (grave && incident["ended"] != 1)
 		remark("!the incident of cpu " incident["cpu"] " did not end")
@@ -94,10 +95,13 @@ FILENAME ~ /incidents$/ {
 	if ($1 == "incident") {
 		close_incident()
 		read_fields(incident)
-	} else if (!/^ / || $1 == "</IRQ>") {
-		interrupted = /^ /
-	} else if (/\[acme\]/ && !interrupted) {
-		in_module = 1
+	} else if (!/^ /) {
+		weight = $1 == "stack" ? number_after("samples=", $0) : incident["samples"] + 1
+	} else if ($1 == "</IRQ>") {
+		weight = 0
+	} else if (/\[acme\]/) {
+		in_module += weight
+		weight = 0
 	}
 }
 
