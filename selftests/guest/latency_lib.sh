@@ -49,12 +49,12 @@ read_truth() {
 	count=$2 worst=$3 total=$4
 }
 
-# has_true_length KIND FUNCTION
+# has_true_length KIND FUNCTION [UNSEEN_US]: that is what the injector's clock may have missed.
 has_true_length() {
 	is_listed "$1" "$2"
 	read_truth "$2"
 	doubt=$(field "$1" "$2" uncertainty_us)
-	between "$(field "$1" "$2" worst_us)" $((worst - doubt)) $((worst + doubt)) \
+	between "$(field "$1" "$2" worst_us)" $((worst - doubt)) $((worst + doubt + ${3:-0})) \
 		"the worst of $2 (by rights $worst)"
 }
 
