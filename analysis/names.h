@@ -122,6 +122,9 @@ enum nw_callback nw_awaits_callback(const char *name);
 /* A task's or an interrupt's way into the code that does its work. It holds no spinlock. */
 bool nw_is_outermost(const char *name);
 
+/* These run the softirqs that are pending. */
+#define NW_SOFTIRQS "____do_softirq __do_softirq handle_softirqs"
+
 /* The part of a function that the compiler has put aside. */
 bool nw_is_cold(const char *name);
 

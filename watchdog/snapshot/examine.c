@@ -56,6 +56,7 @@ static void describe(struct nw_function *function, u64 address)
 	function->waits = symbol.role == NW_ROLE_LOCK || symbol.role == NW_ROLE_CALL ||
 			  nw_awaits_callback(symbol.text);
 	function->calls_back = symbol.role == NW_ROLE_DISPATCH ||
+			       nw_name_is(symbol.text, NW_SOFTIRQS) ||
 			       (symbol.role != NW_ROLE_CALL && nw_runs_callback(symbol.text));
 }
 

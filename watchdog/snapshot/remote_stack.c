@@ -19,6 +19,7 @@
 #include <linux/uaccess.h>
 #include <asm/pointer_auth.h>
 
+#include "analysis/names.h"
 #include "arch/inspect.h"
 #include "compat/task.h"
 #include "descent.h"
@@ -34,7 +35,6 @@
 #define RECORD_IN_REGS	offsetof(struct pt_regs, stackframe)
 #define CONTEXT_BITS	(NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)
 
-#define SOFTIRQS	"____do_softirq __do_softirq handle_softirqs"
 #define SLOW_PATHS	"queued_spin_lock_slowpath queued_read_lock_slowpath queued_write_lock_slowpath"
 
 struct reading {
@@ -293,8 +293,8 @@ static bool read_softirq(struct reading *r)
 	bool for_softirq;
 
 	if (find_switch(r, &frame, &for_softirq) && for_softirq)
-		return read_inward(r, &frame) && has_function(r, r->irq_stack, SOFTIRQS);
-	return read_from_regs(r, r->user_regs) && has_function(r, r->task_stack, SOFTIRQS);
+		return read_inward(r, &frame) && has_function(r, r->irq_stack, NW_SOFTIRQS);
+	return read_from_regs(r, r->user_regs) && has_function(r, r->task_stack, NW_SOFTIRQS);
 }
 
 /* Its result replaces its first argument. If the two are equal, later calls may yet tell. */
