@@ -29,7 +29,7 @@ static const struct nw_role_names log_roles[] = {
 	  "end_repeat_nmi asm_exc_nmi nmi __sdei_asm_handler soft_nmi_common"
 	},
 	{ NW_ROLE_SOFTIRQ,
-	  "__do_softirq ____do_softirq handle_softirqs __softirqentry_text_start do_softirq* call_softirq"
+	  NW_SOFTIRQS " __softirqentry_text_start do_softirq* call_softirq"
 	},
 	{ NW_ROLE_ROOT,
 	  "ret_from_fork* entry_SYSCALL* entry_SYSENTER* system_call* tracesys secondary_startup_64* common_startup_64 __secondary_switched __primary_switched el0t_64_sync el0_sync el0_svc_naked ret_from_kernel_* start_kernel_thread ret_fast_syscall __sys_trace_return ret_from_syscall sysc_noemu kernel_thread_starter start_secondary_prolog"
